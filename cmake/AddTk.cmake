@@ -1,0 +1,61 @@
+# How tk's TableGen files, libraries and tools are built.
+
+# What everything that includes MLIR needs. The shared MLIR and LLVM libraries
+# link in a fraction of a second, and a plugin could not use static ones.
+add_library(TkHeaders INTERFACE)
+target_include_directories(TkHeaders INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(TkHeaders SYSTEM INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+target_link_libraries(TkHeaders INTERFACE MLIR LLVM)
+
+set(TK_COMPILE_OPTIONS -Wall -Wextra -Wno-unused-parameter -fno-exceptions)
+
+# MLIR's headers take ten times as long to parse as a typical source file.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
+add_library(TkPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+target_link_libraries(TkPrecompiled PRIVATE TkHeaders)
+target_compile_options(TkPrecompiled PRIVATE ${TK_COMPILE_OPTIONS})
+target_precompile_headers(TkPrecompiled PRIVATE
+  ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
+
+add_custom_target(TkGeneratedHeaders)
+
+# tk_tablegen(<file.td> <output> <generator> [<output> <generator> ...])
+# A generator with flags is one quoted string.
+function(tk_tablegen source)
+  set(LLVM_TARGET_DEFINITIONS ${source})
+  while(ARGN)
+    list(POP_FRONT ARGN output generator)
+    separate_arguments(generator)
+    tablegen(MLIR ${output} ${generator}
+      EXTRA_INCLUDES ${PROJECT_SOURCE_DIR}/include ${MLIR_INCLUDE_DIRS})
+  endwhile()
+  file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR}
+    ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+  string(MAKE_C_IDENTIFIER ${path} target)
+  add_custom_target(${target} DEPENDS ${TABLEGEN_OUTPUT})
+  add_dependencies(TkGeneratedHeaders ${target})
+endfunction()
+
+# tk_add_library(<name> <source>... [LINK_LIBS <library>...])
+function(tk_add_library name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PUBLIC TkHeaders ${ARG_LINK_LIBS})
+  target_compile_options(${name} PRIVATE ${TK_COMPILE_OPTIONS})
+  target_precompile_headers(${name} REUSE_FROM TkPrecompiled)
+  add_dependencies(${name} TkGeneratedHeaders)
+endfunction()
+
+# tk_add_tool(<name> <source>... [LINK_LIBS <library>...])
+function(tk_add_tool name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  # A library in between, because an executable's -fPIE does not match the
+  # precompiled header's -fPIC.
+  tk_add_library(${name}-main ${ARG_UNPARSED_ARGUMENTS}
+    LINK_LIBS ${ARG_LINK_LIBS})
+  add_executable(${name} $<TARGET_OBJECTS:${name}-main>)
+  target_link_libraries(${name} PRIVATE TkHeaders ${ARG_LINK_LIBS})
+endfunction()

@@ -1,0 +1,31 @@
+//===- Processor.h - The processor that code is generated for ---*- C++ -*-===//
+
+#ifndef TK_TARGET_PROCESSOR_H
+#define TK_TARGET_PROCESSOR_H
+
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace mlir::tk {
+
+/// A processor as LLVM names it, and what the schedules need to know about it.
+struct Processor {
+  /// An empty `triple` is the host's. An empty `chip` is the host processor,
+  /// or the baseline of another architecture.
+  static llvm::Expected<Processor> get(llvm::StringRef triple,
+                                       llvm::StringRef chip);
+
+  std::string triple;
+  std::string chip;
+  std::string features;
+
+  unsigned vectorBits = 128;
+  unsigned vectorRegisters = 16;
+  /// Whether it converts between f16 and f32 without a library call.
+  bool convertsHalf = false;
+};
+
+} // namespace mlir::tk
+
+#endif // TK_TARGET_PROCESSOR_H

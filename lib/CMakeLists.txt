@@ -1,0 +1,2 @@
+add_subdirectory(Dialect/Tk/IR)
+add_subdirectory(Target)

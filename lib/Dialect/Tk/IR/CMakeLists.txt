@@ -1,0 +1,3 @@
+tk_add_library(TkDialect
+  SupportOps.cpp
+  TkDialect.cpp)

@@ -1,0 +1,1 @@
+tk_add_library(TkTarget Processor.cpp)

@@ -1,0 +1,82 @@
+//===- Processor.cpp - The processor that code is generated for -----------===//
+
+#include "tk/Target/Processor.h"
+
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
+#include "llvm/TargetParser/Triple.h"
+
+#include <mutex>
+
+using namespace mlir::tk;
+
+static std::string getHostFeatures() {
+  llvm::SubtargetFeatures features;
+  llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
+  llvm::SmallVector<llvm::StringRef> names(host.keys());
+  llvm::sort(names);
+  for (llvm::StringRef name : names)
+    features.AddFeature(name, host.lookup(name));
+  return features.getString();
+}
+
+llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
+                                         llvm::StringRef chip) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargetMCs();
+  });
+
+  llvm::Triple host(llvm::sys::getProcessTriple());
+  llvm::Triple triple =
+      tripleName.empty() ? host
+                         : llvm::Triple(llvm::Triple::normalize(tripleName));
+  bool isX86 = triple.getArch() == llvm::Triple::x86_64;
+  if (!isX86 && triple.getArch() != llvm::Triple::aarch64)
+    return llvm::createStringError("unsupported triple '" + tripleName +
+                                   "'; expected x86_64 or aarch64");
+
+  Processor processor;
+  processor.triple = triple.str();
+  if (!chip.empty()) {
+    processor.chip = chip;
+  } else if (triple.getArch() == host.getArch()) {
+    processor.chip = llvm::sys::getHostCPUName();
+    processor.features = getHostFeatures();
+  } else {
+    processor.chip = isX86 ? "x86-64" : "generic";
+  }
+
+  std::string error;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, error);
+  if (!target)
+    return llvm::createStringError(error);
+  std::unique_ptr<llvm::MCSubtargetInfo> info(
+      target->createMCSubtargetInfo(triple, "", ""));
+  if (!info->isCPUStringValid(processor.chip))
+    return llvm::createStringError("unknown processor '" + processor.chip +
+                                   "' for " + processor.triple);
+  info->setDefaultFeatures(processor.chip, processor.chip, processor.features);
+
+  if (!isX86) {
+    processor.vectorRegisters = 32;
+    processor.convertsHalf = true;
+    return processor;
+  }
+  if (!info->checkFeatures("+64bit"))
+    return llvm::createStringError("processor '" + processor.chip +
+                                   "' cannot run 64-bit code");
+  if (info->checkFeatures("+avx512f")) {
+    processor.vectorBits = 512;
+    processor.vectorRegisters = 32;
+  } else if (info->checkFeatures("+avx")) {
+    processor.vectorBits = 256;
+  }
+  processor.convertsHalf = info->checkFeatures("+f16c");
+  return processor;
+}
