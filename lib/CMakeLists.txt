@@ -1,2 +1,3 @@
+add_subdirectory(Conversion/Common)
 add_subdirectory(Dialect/Tk/IR)
 add_subdirectory(Target)

@@ -1,0 +1,50 @@
+//===- Combiner.h - The arithmetic of scans and scatters --------*- C++ -*-===//
+
+#ifndef TK_CONVERSION_COMMON_COMBINER_H
+#define TK_CONVERSION_COMMON_COMBINER_H
+
+#include "tk/Conversion/Common/Element.h"
+#include "tk/Dialect/Tk/IR/TkDialect.h"
+
+namespace mlir::tk {
+
+/// An associative operation on *states*, which are tuples of scalars or of
+/// vectors. A scan of a, b is `finish(combine(lift(a), lift(b)))`; a scatter
+/// stores `combine(destination, lift(update))`.
+///
+/// A state is the element's parts, except for logaddexp: there (m, s) stands
+/// for m + log(s), so that a long run rounds like a sum. Float states may be
+/// converted to f64 and back at any point.
+class Combiner {
+public:
+  Combiner(CombinerKind kind, ElementType element)
+      : kind(kind), element(element) {}
+
+  CombinerKind getKind() const { return kind; }
+  ElementType getElement() const { return element; }
+
+  /// Whether combining rounds, so that order and precision matter.
+  bool rounds() const;
+  /// Whether a scatter may combine each part of a complex number on its own.
+  bool actsOnParts() const;
+  /// The type in which a state can be carried over any length.
+  Type getCarryType() const;
+
+  /// The state that changes nothing, as scalars. `assign` has none.
+  Vals identity(Emitter &e) const;
+  Vals lift(ArrayRef<Val> parts) const;
+  /// `earlier` and `later` are never swapped.
+  Vals combine(ArrayRef<Val> earlier, ArrayRef<Val> later) const;
+  Vals finish(ArrayRef<Val> state) const;
+
+private:
+  Val extremeIdentity(Emitter &e) const;
+  Val extreme(Val earlier, Val later) const;
+
+  CombinerKind kind;
+  ElementType element;
+};
+
+} // namespace mlir::tk
+
+#endif // TK_CONVERSION_COMMON_COMBINER_H

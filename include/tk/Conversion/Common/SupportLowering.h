@@ -1,0 +1,16 @@
+//===- SupportLowering.h - tk's support ops as upstream ops -----*- C++ -*-===//
+
+#ifndef TK_CONVERSION_COMMON_SUPPORTLOWERING_H
+#define TK_CONVERSION_COMMON_SUPPORTLOWERING_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::tk {
+
+/// For compilers without tk's runtime: within `root`, turns `tk.check` into
+/// `cf.assert` and `tk.concurrency` into the constant `threads`.
+void lowerSupportOps(Operation *root, int64_t threads = 1);
+
+} // namespace mlir::tk
+
+#endif // TK_CONVERSION_COMMON_SUPPORTLOWERING_H

@@ -1,0 +1,119 @@
+//===- Combiner.cpp - The arithmetic of scans and scatters ----------------===//
+
+#include "tk/Conversion/Common/Combiner.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+bool Combiner::rounds() const {
+  return isa<FloatType>(element.getComputeType()) &&
+         !llvm::is_contained(
+             {CombinerKind::Assign, CombinerKind::Min, CombinerKind::Max},
+             kind);
+}
+
+bool Combiner::actsOnParts() const {
+  return !element.isComplex() || kind != CombinerKind::Mul;
+}
+
+Type Combiner::getCarryType() const {
+  Type type = element.getComputeType();
+  return rounds() ? Float64Type::get(type.getContext()) : type;
+}
+
+Val Combiner::extremeIdentity(Emitter &e) const {
+  Type type = element.getComputeType();
+  bool largest = kind == CombinerKind::Min;
+  if (isa<FloatType>(type))
+    return e.constant(type, largest ? kInfinity : -kInfinity);
+  if (element.isUnsigned())
+    return e.constant(type, largest ? -1 : 0);
+  int64_t bits = getByteWidth(type) * 8;
+  return e.constant(type, largest ? llvm::maxIntN(bits) : llvm::minIntN(bits));
+}
+
+Vals Combiner::identity(Emitter &e) const {
+  Type type = element.getComputeType();
+  Vals state(element.getNumParts(), e.constant(type, 0));
+  switch (kind) {
+  case CombinerKind::Add:
+  case CombinerKind::Sub:
+    return state;
+  case CombinerKind::Mul:
+    state.front() = e.constant(type, 1);
+    return state;
+  case CombinerKind::Min:
+  case CombinerKind::Max:
+    return {extremeIdentity(e)};
+  case CombinerKind::LogAddExp:
+    return {e.constant(type, -kInfinity), state.front()};
+  case CombinerKind::Assign:
+    break;
+  }
+  llvm_unreachable("assign has no identity");
+}
+
+Vals Combiner::lift(ArrayRef<Val> parts) const {
+  if (kind == CombinerKind::Sub)
+    return llvm::map_to_vector<4>(parts, [](Val part) { return -part; });
+  if (kind == CombinerKind::LogAddExp)
+    return {parts[0], parts[0].getEmitter().constant(parts[0].getType(), 1)};
+  return Vals(parts);
+}
+
+Val Combiner::extreme(Val earlier, Val later) const {
+  bool smallest = kind == CombinerKind::Min;
+  if (element.isUnsigned())
+    return select(smallest ? unsignedLess(earlier, later)
+                           : unsignedLess(later, earlier),
+                  earlier, later);
+  Val result = smallest ? min(earlier, later) : max(earlier, later);
+  if (!result.isFloat())
+    return result;
+  // min and max already pass on a NaN in `later`.
+  Val isNaN = earlier.getEmitter().emit<arith::CmpFOp>(
+      arith::CmpFPredicate::UNO, earlier, earlier);
+  return select(isNaN, earlier, result);
+}
+
+/// Scales the sum that has the smaller maximum, and adds. A NaN in either
+/// maximum reaches the sum and stays there.
+static Vals logAddExp(ArrayRef<Val> earlier, ArrayRef<Val> later) {
+  Emitter &e = earlier[0].getEmitter();
+  Val rises = later[0] > earlier[0];
+  Val high = select(rises, later[0], earlier[0]);
+  Val low = select(rises, earlier[0], later[0]);
+  // Equal infinities have no difference.
+  Val scale = e.emit<math::ExpOp>(select(low == high, 0, low - high));
+  return {high, fma(select(rises, earlier[1], later[1]), scale,
+                    select(rises, later[1], earlier[1]))};
+}
+
+Vals Combiner::combine(ArrayRef<Val> earlier, ArrayRef<Val> later) const {
+  switch (kind) {
+  case CombinerKind::Assign:
+    return Vals(later);
+  case CombinerKind::Add:
+  case CombinerKind::Sub:
+    return add(earlier, later);
+  case CombinerKind::Mul:
+    return multiply(earlier, later);
+  case CombinerKind::Min:
+  case CombinerKind::Max:
+    return {extreme(earlier[0], later[0])};
+  case CombinerKind::LogAddExp:
+    return logAddExp(earlier, later);
+  }
+  llvm_unreachable("unknown combiner");
+}
+
+Vals Combiner::finish(ArrayRef<Val> state) const {
+  if (kind != CombinerKind::LogAddExp)
+    return Vals(state);
+  return {state[0] + state[0].getEmitter().emit<math::LogOp>(state[1])};
+}

@@ -1,0 +1,32 @@
+//===- SupportLowering.cpp - tk's support ops as upstream ops -------------===//
+
+#include "tk/Conversion/Common/SupportLowering.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/IR/PatternMatch.h"
+#include "tk/Dialect/Tk/IR/SupportOps.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+/// cf.assert cannot print values, so a question mark stands for each.
+static std::string getPlainMessage(CheckOp op) {
+  if (op.getValues().empty())
+    return op.getMessage().str();
+  SmallVector<StringRef> pieces;
+  op.getMessage().split(pieces, "{}");
+  return llvm::join(pieces, "?");
+}
+
+void tk::lowerSupportOps(Operation *root, int64_t threads) {
+  IRRewriter rewriter(root->getContext());
+  root->walk([&](Operation *op) {
+    rewriter.setInsertionPoint(op);
+    if (auto check = dyn_cast<CheckOp>(op))
+      rewriter.replaceOpWithNewOp<cf::AssertOp>(op, check.getCondition(),
+                                                getPlainMessage(check));
+    else if (isa<ConcurrencyOp>(op))
+      rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(op, threads);
+  });
+}
