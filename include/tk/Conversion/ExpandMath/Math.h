@@ -1,0 +1,39 @@
+//===- Math.h - Elementary functions as plain arithmetic --------*- C++ -*-===//
+//
+// Each function takes a scalar or vector of f32 or f64 and builds branch-free
+// `arith` ops, so that neither libm nor libdevice is needed. The error bounds
+// hold with and without fused multiply-add.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TK_CONVERSION_EXPANDMATH_MATH_H
+#define TK_CONVERSION_EXPANDMATH_MATH_H
+
+#include "tk/Conversion/Common/Emitter.h"
+
+namespace mlir::tk {
+
+/// These are within 4 units in the last place over the whole range, and treat
+/// NaN, infinities, zeros and subnormal numbers as C does.
+Val exp(Val x);
+Val exp2(Val x);
+Val expm1(Val x);
+Val log(Val x);
+Val log2(Val x);
+Val log10(Val x);
+Val log1p(Val x);
+Val tanh(Val x);
+Val erf(Val x);
+
+/// A faster exp for x <= 0 or NaN, with a relative error under 1e-6 in f32 and
+/// 1e-14 in f64. It is exactly 1 at 0. Results under 1e-37 (1e-307 in f64) may
+/// be 0, and are never subnormal; -inf gives 0.
+Val expNonPositive(Val x);
+
+/// Within `roots`, replaces the `math` ops that have a function above, on f16
+/// and bf16 too. A root that is such an op is itself replaced.
+void expandMath(ArrayRef<Operation *> roots);
+
+} // namespace mlir::tk
+
+#endif // TK_CONVERSION_EXPANDMATH_MATH_H
