@@ -1,3 +1,9 @@
 tk_add_library(TkDialect
+  OpSupport.cpp
+  ScanOp.cpp
+  ScatterNdOp.cpp
+  SoftmaxOp.cpp
+  SparseMatmulOp.cpp
   SupportOps.cpp
-  TkDialect.cpp)
+  TkDialect.cpp
+  TkOps.cpp)

@@ -8,3 +8,6 @@ tk_tablegen(TkBase.td
 tk_tablegen(SupportOps.td
   SupportOps.h.inc -gen-op-decls
   SupportOps.cpp.inc -gen-op-defs)
+tk_tablegen(TkOps.td
+  TkOps.h.inc -gen-op-decls
+  TkOps.cpp.inc -gen-op-defs)

@@ -10,12 +10,61 @@ def Tk_Dialect : Dialect {
   let name = "tk";
   let cppNamespace = "::mlir::tk";
   let summary = "Tensor ops with one meaning on every target";
+  let description = [{
+    All four ops take and return ranked tensors and never change their operands.
+    Any size may be zero. Static and dynamic sizes mix freely: two sizes *agree*
+    if they are equal when the program runs. Trailing keywords are optional and
+    come in any order.
+
+    | name | element types |
+    |---|---|
+    | *float* | `f16`, `bf16`, `f32`, `f64` |
+    | *integer* | `i8`, `i16`, `i32`, `i64` (read as signed); `ui8`, `ui16`, `ui32`, `ui64` |
+    | *complex* | `complex<f32>`, `complex<f64>` |
+    | *index* | `i32`, `i64`, `index` |
+
+    **Arithmetic.** Integers wrap. `f16` and `bf16` compute and accumulate in
+    `f32` or wider, and round once. A complex product is
+    (ac - bd) + (ad + bc)i, with no rescue of infinities. Offsets are computed in
+    64 bits whatever the index type. Where an op gives no tighter bound, a sum of
+    n terms errs by at most n·eps times the sum of their magnitudes, and a
+    product by n·eps, relatively, barring overflow and underflow. The bounds hold
+    on every target; within them, targets may differ, and so may the static and
+    dynamic forms of a program.
+
+    **Repeatability.** On a CPU the order of arithmetic depends only on sizes,
+    indices and the processor, so every run gives the same bits. `deterministic`
+    asks the same of a target that would otherwise race, such as a GPU.
+
+    **Failure.** The verifier rejects what the types show to be wrong, and its
+    message cites the numbered constraint. What shows only at run time (sizes
+    that disagree, an axis or index out of range) fails the call with a message.
+    An op whose result is unused may be deleted along with its checks, but an op
+    that can fail is never hoisted past its guard.
+
+    **Donation.** A function's arguments are read-only, unless a tensor argument
+    is marked `{tk.donated}`. A scatter into a donated argument works in place,
+    and its result is that same buffer.
+
+    Constraints on every op:
+
+    - (G1) No tensor has a rank above 32.
+    - (G2) No tensor has an encoding.
+  }];
+  let dependentDialects = ["::mlir::tensor::TensorDialect"];
   let useDefaultAttributePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
   let extraClassDeclaration = [{
     /// Marks a function argument whose buffer the function may overwrite.
     static constexpr ::llvm::StringLiteral kDonatedAttrName = "tk.donated";
 
+    /// The highest rank that an op accepts.
+    static constexpr int64_t kMaxRank = 32;
+
   private:
+    void registerTensorOps();
     void registerSupportOps();
     void registerKernelOps();
   }];
@@ -44,6 +93,15 @@ def Tk_OutOfBounds : I32Enum<"OutOfBounds", "what a bad index does", [
   let cppNamespace = "::mlir::tk";
 }
 def Tk_OutOfBoundsAttr : EnumAttr<Tk_Dialect, Tk_OutOfBounds, "out_of_bounds"> {
+  let assemblyFormat = "`<` $value `>`";
+}
+
+def Tk_SparseFormat : I32Enum<"SparseFormat", "how a sparse matrix is stored", [
+    I32EnumCase<"Coo", 0, "coo">,
+    I32EnumCase<"Csr", 1, "csr">]> {
+  let cppNamespace = "::mlir::tk";
+}
+def Tk_SparseFormatAttr : EnumAttr<Tk_Dialect, Tk_SparseFormat, "format"> {
   let assemblyFormat = "`<` $value `>`";
 }
 

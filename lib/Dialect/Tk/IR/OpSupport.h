@@ -1,0 +1,67 @@
+//===- OpSupport.h - What the tensor ops' verifiers share -------*- C++ -*-===//
+
+#ifndef TK_LIB_DIALECT_TK_IR_OPSUPPORT_H
+#define TK_LIB_DIALECT_TK_IR_OPSUPPORT_H
+
+#include "tk/Dialect/Tk/IR/TkOps.h"
+
+namespace mlir::tk::detail {
+
+/// The classes of element types that the dialect's description names.
+bool isFloat(Type type);
+bool isInteger(Type type);
+bool isComplex(Type type);
+bool isIndex(Type type);
+
+/// Starts an error that cites a numbered constraint of TkOps.td, such as "C2".
+InFlightDiagnostic violates(Operation *op, StringRef constraint);
+
+/// The constraints on every op.
+LogicalResult verifyTensorTypes(Operation *op);
+
+/// C1 of scan and scatter_nd: `kind` is one of `kinds` and combines `element`.
+LogicalResult verifyCombiner(Operation *op, CombinerKind kind,
+                             ArrayRef<CombinerKind> kinds, Type element);
+
+/// C2 and C3 of softmax and scan.
+LogicalResult verifyAxis(Operation *op, int64_t rank,
+                         std::optional<int64_t> axis);
+
+inline bool isValidAxis(int64_t axis, int64_t rank) {
+  return -rank <= axis && axis < rank;
+}
+
+inline int64_t normalizeAxis(int64_t axis, int64_t rank) {
+  return axis < 0 ? axis + rank : axis;
+}
+
+/// The attribute that holds a constant axis.
+IntegerAttr getAxisAttr(MLIRContext *context, int64_t axis);
+
+/// Verifies that `actual`, the shape of the tensor called `name`, can agree
+/// with `expected`. `why` says where `expected` comes from.
+LogicalResult verifyShape(Operation *op, StringRef constraint, StringRef name,
+                          ArrayRef<int64_t> actual, ArrayRef<int64_t> expected,
+                          StringRef why);
+
+/// Whether two shapes agree with no need for a run-time check.
+inline bool surelyAgree(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs) {
+  return lhs == rhs && ShapedType::isStaticShape(lhs);
+}
+
+/// Whether a result whose sizes are `computed` has the shape `declared` with no
+/// need for a run-time check.
+bool surelyHasShape(ArrayRef<int64_t> computed, ArrayRef<int64_t> declared);
+
+inline bool surelyEmpty(ArrayRef<int64_t> shape) {
+  return llvm::is_contained(shape, 0);
+}
+
+/// The sizes of `op`'s result, given as `sizes`, in the form that reification
+/// asks for: attributes exactly where the result's type is static.
+SmallVector<OpFoldResult> reifySizes(OpBuilder &builder, Operation *op,
+                                     ArrayRef<OpFoldResult> sizes);
+
+} // namespace mlir::tk::detail
+
+#endif // TK_LIB_DIALECT_TK_IR_OPSUPPORT_H

@@ -1,0 +1,178 @@
+//===- SparseMatmulOp.cpp - tk.sparse_matmul ------------------------------===//
+
+#include "OpSupport.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+using namespace mlir::tk::detail;
+
+SmallVector<OpFoldResult> SparseMatmulOp::getMixedShape() {
+  return getMixedValues(getStaticShape(), getDynamicShape(), getContext());
+}
+
+namespace {
+/// One of the constraints C5 to C8: `tensor` agrees with `expected`.
+struct ShapeRule {
+  ArrayRef<int64_t> getActual() const {
+    return cast<RankedTensorType>(tensor.getType()).getShape();
+  }
+
+  StringRef constraint;
+  StringRef name;
+  Value tensor;
+  SmallVector<int64_t, 2> expected;
+  StringRef why;
+};
+} // namespace
+
+/// The rules that apply if A has the given `shape`.
+static SmallVector<ShapeRule> getShapeRules(SparseMatmulOp op,
+                                            ArrayRef<int64_t> shape) {
+  OperandRange structure = op.getStructure();
+  int64_t nnz = op.getValues().getType().getDimSize(0);
+  int64_t rows = shape[op.getAdjointA() ? 1 : 0];
+  int64_t inner = shape[op.getAdjointA() ? 0 : 1];
+  int64_t columns =
+      op.getDense().getType().getDimSize(op.getAdjointB() ? 0 : 1);
+
+  SmallVector<ShapeRule> rules;
+  if (op.getFormat() == SparseFormat::Csr) {
+    int64_t count = ShapedType::isDynamic(shape[0]) ? shape[0] : shape[0] + 1;
+    rules.push_back(
+        {"C6", "offsets", structure[0], {count}, "the rows of A plus one"});
+  } else if (structure.size() == 1) {
+    rules.push_back(
+        {"C5", "indices", structure[0], {nnz, 2}, "a pair for each value"});
+  } else {
+    rules.push_back({"C5", "rows", structure[0], {nnz}, "one for each value"});
+  }
+  if (structure.size() == 2)
+    rules.push_back(
+        {"C5", "columns", structure[1], {nnz}, "one for each value"});
+
+  SmallVector<int64_t, 2> dense = {inner, columns};
+  if (op.getAdjointB())
+    std::swap(dense[0], dense[1]);
+  rules.push_back({"C7", "B", op.getDense(), dense,
+                   "a row of op(B) for each column of op(A)"});
+  rules.push_back({"C8",
+                   "the result",
+                   op.getResult(),
+                   {rows, columns},
+                   "the rows of op(A) by the columns of op(B)"});
+  return rules;
+}
+
+static LogicalResult verifyElementTypes(SparseMatmulOp op) {
+  Type element = op.getValues().getType().getElementType();
+  if (!isFloat(element) && !isComplex(element) &&
+      !element.isSignlessInteger(32) && !element.isSignlessInteger(64))
+    return violates(op, "C1")
+           << "expected float, complex, i32 or i64 elements, but got "
+           << element;
+  Type dense = op.getDense().getType().getElementType();
+  Type result = op.getType().getElementType();
+  if (dense != element || result != element)
+    return violates(op, "C2")
+           << "expected values, B and the result to have one element type, but "
+           << "got " << element << ", " << dense << " and " << result;
+  return success();
+}
+
+static LogicalResult verifyStructure(SparseMatmulOp op) {
+  size_t count = op.getStructure().size();
+  bool isCoo = op.getFormat() == SparseFormat::Coo;
+  if (count != 2 && (count != 1 || !isCoo))
+    return violates(op, "C3")
+           << "expected "
+           << (isCoo ? "coo(indices, values) or coo(rows, columns, values)"
+                     : "csr(offsets, columns, values)")
+           << ", but got " << count + 1 << " tensor(s)";
+  for (Type type : op.getStructure().getTypes())
+    if (!isIndex(getElementTypeOrSelf(type)))
+      return violates(op, "C3")
+             << "expected i32, i64 or index positions, but got " << type;
+  return success();
+}
+
+/// The largest int64_t is left out, because CSR counts one past it.
+static bool isValidSize(int64_t size) {
+  return 0 <= size && size < std::numeric_limits<int64_t>::max();
+}
+
+static LogicalResult verifyShapeOfA(SparseMatmulOp op) {
+  ArrayRef<int64_t> shape = op.getStaticShape();
+  if (shape.size() != 2)
+    return violates(op, "C4")
+           << "expected two sizes in shape, but got " << shape.size();
+  size_t dynamic = llvm::count_if(shape, ShapedType::isDynamic);
+  if (dynamic != op.getDynamicShape().size())
+    return violates(op, "C4")
+           << "expected " << dynamic << " operand(s) for the dynamic sizes in "
+           << "shape, but got " << op.getDynamicShape().size();
+  for (int64_t size : shape)
+    if (ShapedType::isStatic(size) && !isValidSize(size))
+      return violates(op, "C4")
+             << "expected sizes in [0, 2^63 - 1) in shape, but got " << size;
+  return success();
+}
+
+LogicalResult SparseMatmulOp::verify() {
+  if (failed(verifyTensorTypes(*this)) || failed(verifyElementTypes(*this)) ||
+      failed(verifyStructure(*this)) || failed(verifyShapeOfA(*this)))
+    return failure();
+  if (getValues().getType().getRank() != 1)
+    return violates(*this, "C5") << "expected values to be a vector, but got "
+                                 << getValues().getType();
+  if (getDense().getType().getRank() != 2)
+    return violates(*this, "C7")
+           << "expected B to be a matrix, but got " << getDense().getType();
+  for (const ShapeRule &rule : getShapeRules(*this, getStaticShape()))
+    if (failed(verifyShape(*this, rule.constraint, rule.name, rule.getActual(),
+                           rule.expected, rule.why)))
+      return failure();
+  return success();
+}
+
+/// Moves constant sizes of A into the attribute. Sizes that the verifier would
+/// then reject stay operands, to fail at run time.
+OpFoldResult SparseMatmulOp::fold(FoldAdaptor) {
+  SmallVector<OpFoldResult> mixed = getMixedShape();
+  for (OpFoldResult size : mixed)
+    if (!isValidSize(getConstantIntValue(size).value_or(0)))
+      return {};
+  if (failed(foldDynamicIndexList(mixed)))
+    return {};
+
+  auto [shape, operands] = decomposeMixedValues(mixed);
+  for (const ShapeRule &rule : getShapeRules(*this, shape))
+    if (failed(verifyCompatibleShape(rule.getActual(), rule.expected)))
+      return {};
+  setStaticShape(shape);
+  getDynamicShapeMutable().assign(operands);
+  return getResult();
+}
+
+Speculation::Speculatability SparseMatmulOp::getSpeculatability() {
+  bool cannotFail =
+      getOutOfBounds() == OutOfBounds::Skip && getDynamicShape().empty() &&
+      llvm::all_of(getShapeRules(*this, getStaticShape()),
+                   [](const ShapeRule &rule) {
+                     return surelyAgree(rule.getActual(), rule.expected);
+                   });
+  return cannotFail ? Speculation::Speculatable : Speculation::NotSpeculatable;
+}
+
+LogicalResult
+SparseMatmulOp::reifyResultShapes(OpBuilder &builder,
+                                  ReifiedRankedShapedTypeDims &shapes) {
+  OpFoldResult rows = getMixedShape()[getAdjointA() ? 1 : 0];
+  OpFoldResult columns = tensor::getMixedSize(builder, getLoc(), getDense(),
+                                              getAdjointB() ? 0 : 1);
+  shapes.push_back(reifySizes(builder, *this, {rows, columns}));
+  return success();
+}

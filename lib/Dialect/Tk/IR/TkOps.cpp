@@ -1,0 +1,96 @@
+//===- TkOps.cpp - Syntax and registration of the tensor ops --------------===//
+
+#include "tk/Dialect/Tk/IR/TkOps.h"
+
+#include "mlir/IR/DialectImplementation.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+using UnresolvedOperand = OpAsmParser::UnresolvedOperand;
+
+/// custom<Keyword>: an enum attribute as a bare word, such as `add`.
+template <typename EnumAttr>
+static ParseResult parseKeyword(OpAsmParser &parser, EnumAttr &attr) {
+  auto value = FieldParser<decltype(attr.getValue())>::parse(parser);
+  if (failed(value))
+    return failure();
+  attr = EnumAttr::get(parser.getContext(), *value);
+  return success();
+}
+
+template <typename EnumAttr>
+static void printKeyword(OpAsmPrinter &printer, Operation *, EnumAttr attr) {
+  printer << stringifyEnum(attr.getValue());
+}
+
+/// custom<Axis>: `-1`, or `%axis : i64`.
+static ParseResult parseAxis(OpAsmParser &parser, IntegerAttr &constant,
+                             std::optional<UnresolvedOperand> &value,
+                             Type &type) {
+  UnresolvedOperand operand;
+  OptionalParseResult parsed = parser.parseOptionalOperand(operand);
+  if (!parsed.has_value())
+    return parser.parseAttribute(
+        constant, parser.getBuilder().getIntegerType(64, /*isSigned=*/true));
+  value = operand;
+  return failure(failed(*parsed) || parser.parseColonType(type));
+}
+
+static void printAxis(OpAsmPrinter &printer, Operation *, IntegerAttr constant,
+                      Value value, Type type) {
+  if (value)
+    printer << value << " : " << type;
+  else
+    printer << constant.getSInt();
+}
+
+/// custom<SparseOperands>: `(%structure..., %values)`.
+static ParseResult
+parseSparseOperands(OpAsmParser &parser,
+                    SmallVectorImpl<UnresolvedOperand> &structure,
+                    UnresolvedOperand &values) {
+  SMLoc loc = parser.getCurrentLocation();
+  if (parser.parseOperandList(structure, OpAsmParser::Delimiter::Paren))
+    return failure();
+  if (structure.empty())
+    return parser.emitError(loc, "expected the sparse matrix's tensors");
+  values = structure.pop_back_val();
+  return success();
+}
+
+static void printSparseOperands(OpAsmPrinter &printer, Operation *,
+                                OperandRange structure, Value values) {
+  printer << '(' << structure << ", " << values << ')';
+}
+
+/// custom<SparseTypes>: `(structure..., values, dense)`.
+static ParseResult parseSparseTypes(OpAsmParser &parser,
+                                    SmallVectorImpl<Type> &structure,
+                                    Type &values, Type &dense) {
+  SMLoc loc = parser.getCurrentLocation();
+  if (parser.parseLParen() || parser.parseTypeList(structure) ||
+      parser.parseRParen())
+    return failure();
+  if (structure.size() < 2)
+    return parser.emitError(loc, "expected a type for each tensor operand");
+  dense = structure.pop_back_val();
+  values = structure.pop_back_val();
+  return success();
+}
+
+static void printSparseTypes(OpAsmPrinter &printer, Operation *,
+                             TypeRange structure, Type values, Type dense) {
+  printer << '(' << structure << ", " << values << ", " << dense << ')';
+}
+
+#define GET_OP_CLASSES
+#include "tk/Dialect/Tk/IR/TkOps.cpp.inc"
+
+void TkDialect::registerTensorOps() {
+  addOperations<
+#define GET_OP_LIST
+#include "tk/Dialect/Tk/IR/TkOps.cpp.inc"
+      >();
+}

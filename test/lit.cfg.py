@@ -1,0 +1,31 @@
+"""Configures lit, which provides `config` and `lit_config`."""
+
+import os
+import shlex
+from pathlib import Path
+
+import lit.formats
+
+source = Path(config.tk_source_dir)
+build = Path(config.tk_build_dir)
+
+config.name = "tk"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test")
+
+# LLVM's folder gives FileCheck, not, split-file, mlir-opt and mlir-runner.
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
+)
+
+for name, path in {
+    "%python": config.python,
+    "%{source}": source,
+    "%{build}": build,
+    "%{llvm-lib}": config.llvm_lib_dir,
+    "%{llvm-include}": config.llvm_include_dir,
+}.items():
+    config.substitutions.append((name, shlex.quote(str(path))))
