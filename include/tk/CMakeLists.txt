@@ -1,1 +1,2 @@
+add_subdirectory(Conversion/ExpandMath)
 add_subdirectory(Dialect/Tk/IR)

@@ -4,6 +4,7 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "tk/Conversion/ExpandMath/Passes.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
 
 int main(int argc, char **argv) {
@@ -11,6 +12,7 @@ int main(int argc, char **argv) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
   mlir::registerAllPasses();
+  mlir::tk::registerExpandMathPasses();
   registry.insert<mlir::tk::TkDialect>();
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, "tk optimizer driver\n", registry));

@@ -13,6 +13,8 @@
 
 namespace mlir::tk {
 
+Val abs(Val x);
+
 /// These are within 4 units in the last place over the whole range, and treat
 /// NaN, infinities, zeros and subnormal numbers as C does.
 Val exp(Val x);
