@@ -67,7 +67,7 @@ def Tk_SoftmaxOp
   let assemblyFormat = [{
     $input `axis` `(` $axis `)`
     oilist(`log` $log | `zero_if_masked` $zero_if_masked)
-    attr-dict `:` type($input)
+    attr-dict `:` qualified(type($input))
   }];
   let extraClassDeclaration = [{
     /// The axis, in [0, rank).
@@ -136,7 +136,7 @@ def Tk_ScanOp : Tk_TensorOp<"scan", [AllTypesMatch<["input", "result"]>]> {
     `axis` `(` custom<Axis>($static_axis, $dynamic_axis, type($dynamic_axis)) `)`
     oilist(`exclusive` $exclusive | `reverse` $reverse
          | `deterministic` $deterministic)
-    attr-dict `:` type($input)
+    attr-dict `:` qualified(type($input))
   }];
   let extraClassDeclaration = [{
     /// The axis, in [0, rank), unless it is known only at run time.
@@ -280,7 +280,7 @@ def Tk_SparseMatmulOp
          | `deterministic` $deterministic)
     attr-dict `:`
     custom<SparseTypes>(type($structure), type($values), type($dense))
-    `->` type($result)
+    `->` qualified(type($result))
   }];
   let extraClassDeclaration = [{
     /// The rows and columns of A, before any adjoint.

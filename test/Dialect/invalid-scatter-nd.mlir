@@ -1,0 +1,95 @@
+// RUN: tk-opt %s --split-input-file --verify-diagnostics
+
+func.func @kind(%d: tensor<4xf32>, %i: tensor<2x1xi64>, %u: tensor<2xf32>) {
+  // expected-error @+1 {{(C1) expected one of the kinds assign, add, sub, mul, min, max, but got logaddexp}}
+  %y = tk.scatter_nd logaddexp %d, %i, %u : (tensor<4xf32>, tensor<2x1xi64>, tensor<2xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @boolean(%d: tensor<4xi1>, %i: tensor<2x1xi64>, %u: tensor<2xi1>) {
+  // expected-error @+1 {{(C1) expected float or integer elements for max, but got 'i1'}}
+  %y = tk.scatter_nd max %d, %i, %u : (tensor<4xi1>, tensor<2x1xi64>, tensor<2xi1>) -> tensor<4xi1>
+  return
+}
+
+// -----
+
+func.func @odd_width(%d: tensor<4xi7>, %i: tensor<2x1xi64>, %u: tensor<2xi7>) {
+  // expected-error @+1 {{(C1) expected float, integer, complex or i1 elements for assign, but got 'i7'}}
+  %y = tk.scatter_nd assign %d, %i, %u : (tensor<4xi7>, tensor<2x1xi64>, tensor<2xi7>) -> tensor<4xi7>
+  return
+}
+
+// -----
+
+func.func @mixed_elements(%d: tensor<4xf32>, %i: tensor<2x1xi64>, %u: tensor<2xf64>) {
+  // expected-error @+1 {{(C2) expected dest, updates and the result to have one element type, but got 'f32', 'f64' and 'f32'}}
+  %y = tk.scatter_nd add %d, %i, %u : (tensor<4xf32>, tensor<2x1xi64>, tensor<2xf64>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @index_type(%d: tensor<4xf32>, %i: tensor<2x1xui32>, %u: tensor<2xf32>) {
+  // expected-error @+1 {{(C3) expected i32, i64 or index indices, but got 'ui32'}}
+  %y = tk.scatter_nd add %d, %i, %u : (tensor<4xf32>, tensor<2x1xui32>, tensor<2xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @no_depth(%d: tensor<4xf32>, %i: tensor<i64>, %u: tensor<f32>) {
+  // expected-error @+1 {{(C4) expected indices with a static last dimension, but got 'tensor<i64>'}}
+  %y = tk.scatter_nd add %d, %i, %u : (tensor<4xf32>, tensor<i64>, tensor<f32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @dynamic_depth(%d: tensor<4xf32>, %i: tensor<2x?xi64>, %u: tensor<2xf32>) {
+  // expected-error @+1 {{(C4) expected indices with a static last dimension, but got 'tensor<2x?xi64>'}}
+  %y = tk.scatter_nd add %d, %i, %u : (tensor<4xf32>, tensor<2x?xi64>, tensor<2xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @too_deep(%d: tensor<4xf32>, %i: tensor<2x2xi64>, %u: tensor<2xf32>) {
+  // expected-error @+1 {{(C4) expected the last dimension of indices to be at most 1 (the rank of dest), but got 2}}
+  %y = tk.scatter_nd add %d, %i, %u : (tensor<4xf32>, tensor<2x2xi64>, tensor<2xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @batch(%d: tensor<4x?xf32>, %i: tensor<2x1xi64>, %u: tensor<3x5xf32>) {
+  // expected-error @+1 {{(C5) expected updates to have shape [2, ?] (the batch of indices, then a slice of dest), but got [3, 5]}}
+  %y = tk.scatter_nd add %d, %i, %u : (tensor<4x?xf32>, tensor<2x1xi64>, tensor<3x5xf32>) -> tensor<4x?xf32>
+  return
+}
+
+// -----
+
+func.func @slice_rank(%d: tensor<4x5xf32>, %i: tensor<2x1xi64>, %u: tensor<2xf32>) {
+  // expected-error @+1 {{(C5) expected updates to have shape [2, 5]}}
+  %y = tk.scatter_nd add %d, %i, %u : (tensor<4x5xf32>, tensor<2x1xi64>, tensor<2xf32>) -> tensor<4x5xf32>
+  return
+}
+
+// -----
+
+func.func @result(%d: tensor<4xf32>, %i: tensor<2x1xi64>, %u: tensor<2xf32>) {
+  // expected-error @+1 {{(C6) expected the result to have shape [4] (that of dest), but got [5]}}
+  %y = tk.scatter_nd add %d, %i, %u : (tensor<4xf32>, tensor<2x1xi64>, tensor<2xf32>) -> tensor<5xf32>
+  return
+}
+
+// -----
+
+func.func @mode(%d: tensor<4xf32>, %i: tensor<2x1xi64>, %u: tensor<2xf32>) {
+  // expected-error @+1 {{expected one of [error, skip] for what a bad index does, got: clamp}}
+  %y = tk.scatter_nd add %d, %i, %u out_of_bounds(clamp) : (tensor<4xf32>, tensor<2x1xi64>, tensor<2xf32>) -> tensor<4xf32>
+  return
+}
