@@ -54,9 +54,10 @@ static Val fromBFloat(Val x) {
 
 static Val toBFloat(Val x) {
   Emitter &e = x.getEmitter();
+  Val bits = x.bitcast(e.getI32Type());
   // All ones is a NaN, and what a vector comparison gives anyway.
-  Val rounded = addRounding(x.bitcast(e.getI32Type()), 16) |
-                select(isNaN(x), -1, e.constant(e.getI32Type(), 0));
+  Val rounded = addRounding(bits, 16) |
+                select(isNaN(x), -1, e.constant(bits.getType(), 0));
   return (rounded >> 16).to(e.getI16Type()).bitcast(e.getBF16Type());
 }
 
