@@ -27,6 +27,7 @@ include(AddTk)
 
 add_subdirectory(include/tk)
 add_subdirectory(lib)
+add_subdirectory(runtime)
 add_subdirectory(tools)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(test)

@@ -1,4 +1,7 @@
+add_subdirectory(Compiler)
 add_subdirectory(Conversion/Common)
 add_subdirectory(Conversion/ExpandMath)
+add_subdirectory(Conversion/TkToLLVM)
 add_subdirectory(Dialect/Tk/IR)
+add_subdirectory(Pipelines)
 add_subdirectory(Target)

@@ -1,1 +1,2 @@
 add_subdirectory(tk-opt)
+add_subdirectory(tk-run)

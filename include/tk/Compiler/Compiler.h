@@ -1,0 +1,35 @@
+//===- Compiler.h - From a tensor program to machine code -------*- C++ -*-===//
+
+#ifndef TK_COMPILER_COMPILER_H
+#define TK_COMPILER_COMPILER_H
+
+#include "tk/Pipelines/Signature.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace mlir::tk {
+
+struct CompileOptions {
+  std::string target = "cpu";
+  /// As for `Processor::get`.
+  std::string triple, chip;
+  /// The C identifier in front of `_library`.
+  std::string name = "tk";
+  /// Without them, a library cannot be asked for dynamic result shapes.
+  bool shapeFunctions = true;
+};
+
+enum class CodeFormat { LLVM, Assembly, Object };
+
+/// The function that returns the table of the library called `name`.
+std::string getLibrarySymbol(StringRef name = "tk");
+
+/// Lowers `program` in place, and returns its code, with the table of
+/// tk/CInterface.h. The code needs only tk's runtime, libc and libm.
+llvm::Expected<std::string>
+compile(ModuleOp program, const CompileOptions &options, CodeFormat format);
+
+} // namespace mlir::tk
+
+#endif // TK_COMPILER_COMPILER_H

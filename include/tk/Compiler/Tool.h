@@ -1,0 +1,32 @@
+//===- Tool.h - What tk-run and tk-compile share ----------------*- C++ -*-===//
+
+#ifndef TK_COMPILER_TOOL_H
+#define TK_COMPILER_TOOL_H
+
+#include "tk/Compiler/Compiler.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace mlir::tk {
+
+/// The options that `--help` lists.
+llvm::cl::OptionCategory &getToolCategory();
+
+/// The whole of a tool's main: adds the shared options, parses the command
+/// line, calls `body` with the program's path, and reports its error.
+int runTool(int argc, char **argv, StringRef overview,
+            function_ref<llvm::Error(StringRef, CompileOptions)> body);
+
+struct OutputFile {
+  /// "-" is standard output.
+  std::string path;
+  /// The file's contents, in pieces.
+  SmallVector<StringRef, 2> contents;
+  bool isExecutable = false;
+};
+
+/// Replaces each file whole, and none until all have been written.
+llvm::Error writeFiles(ArrayRef<OutputFile> files);
+
+} // namespace mlir::tk
+
+#endif // TK_COMPILER_TOOL_H

@@ -1,0 +1,38 @@
+//===- Pipelines.h - From a tensor program to the LLVM dialect --*- C++ -*-===//
+
+#ifndef TK_PIPELINES_PIPELINES_H
+#define TK_PIPELINES_PIPELINES_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::tk {
+
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<std::string> triple{
+      *this, "triple", llvm::cl::desc("Target triple; the host's by default")};
+  Option<std::string> chip{*this, "chip",
+                           llvm::cl::desc("Processor; the host's by default")};
+  Option<bool> shapeFunctions{
+      *this, "shape-functions",
+      llvm::cl::desc("Also generate functions that find result shapes"),
+      llvm::cl::init(false)};
+};
+
+void buildReferencePipeline(OpPassManager &pm, const PipelineOptions &options);
+void buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options);
+
+/// A value of `--target`.
+struct Target {
+  StringLiteral name;
+  void (*buildPipeline)(OpPassManager &, const PipelineOptions &);
+};
+
+ArrayRef<Target> getTargets();
+
+/// Registers `--tk-NAME-pipeline` for each target.
+void registerPipelines();
+
+} // namespace mlir::tk
+
+#endif // TK_PIPELINES_PIPELINES_H

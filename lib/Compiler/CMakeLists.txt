@@ -1,0 +1,10 @@
+tk_add_library(TkCompiler
+  Compiler.cpp
+  Jit.cpp
+  LibraryTable.cpp
+  Source.cpp
+  Tool.cpp
+  LINK_LIBS TkPipelines TkRuntime)
+
+configure_file(Version.h.in Version.h @ONLY)
+target_include_directories(TkCompiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

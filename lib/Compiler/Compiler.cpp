@@ -1,0 +1,172 @@
+//===- Compiler.cpp - From a tensor program to machine code ---------------===//
+
+#include "tk/Compiler/Compiler.h"
+
+#include "LibraryTable.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Support/Timing.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "tk/Compiler/Source.h"
+#include "tk/Pipelines/Pipelines.h"
+#include "tk/Target/Processor.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::tk;
+
+/// The schedules have already vectorised and unrolled what should be, so LLVM
+/// only tidies up. That takes a fraction of the time of its own -O2.
+static constexpr StringLiteral kLLVMPipeline =
+    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop-mssa(loop-rotate,licm,indvars,loop-deletion),early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,adce),constmerge,globaldce";
+
+static llvm::Expected<Target> findTarget(StringRef name) {
+  for (const Target &target : getTargets())
+    if (target.name == name)
+      return target;
+  auto names = llvm::map_range(getTargets(), [](const Target &target) {
+    return StringRef(target.name);
+  });
+  return llvm::createStringError("unknown target '" + name +
+                                 "'; expected one of " +
+                                 llvm::join(names, ", "));
+}
+
+static LogicalResult runPipeline(ModuleOp program, const Target &target,
+                                 const CompileOptions &options,
+                                 TimingScope &timing) {
+  PipelineOptions pipelineOptions;
+  pipelineOptions.triple = options.triple;
+  pipelineOptions.chip = options.chip;
+  pipelineOptions.shapeFunctions = options.shapeFunctions;
+  auto pm = PassManager::on<ModuleOp>(program.getContext());
+  // Fails only in a host that has not registered these options.
+  (void)applyPassManagerCLOptions(pm);
+  pm.enableTiming(timing);
+  target.buildPipeline(pm, pipelineOptions);
+  return pm.run(program);
+}
+
+static std::unique_ptr<llvm::TargetMachine>
+createMachine(const Processor &processor) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllAsmPrinters();
+  });
+  llvm::Triple triple(processor.triple);
+  std::string error;
+  return std::unique_ptr<llvm::TargetMachine>(
+      llvm::TargetRegistry::lookupTarget(triple, error)
+          ->createTargetMachine(triple, processor.chip, processor.features,
+                                llvm::TargetOptions(), llvm::Reloc::PIC_));
+}
+
+static std::unique_ptr<llvm::Module>
+translate(ModuleOp program, llvm::LLVMContext &context,
+          const llvm::TargetMachine &machine) {
+  registerBuiltinDialectTranslation(*program.getContext());
+  registerLLVMDialectTranslation(*program.getContext());
+  Builder builder(program);
+  program->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                   builder.getStringAttr(machine.getTargetTriple().str()));
+  program->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                   builder.getStringAttr(
+                       machine.createDataLayout().getStringRepresentation()));
+  return translateModuleToLLVMIR(program, context, "tk");
+}
+
+/// Says in the IR what it is for, so that it stands alone.
+static void setFunctionAttributes(llvm::Module &module,
+                                  const Processor &processor) {
+  std::string vectorBits = std::to_string(processor.vectorBits);
+  for (llvm::Function &function : module) {
+    function.setDoesNotThrow();
+    if (function.isDeclaration())
+      continue;
+    function.addFnAttr("target-cpu", processor.chip);
+    if (!processor.features.empty())
+      function.addFnAttr("target-features", processor.features);
+    // Or LLVM would split 512-bit vectors in two on most processors.
+    function.addFnAttr("prefer-vector-width", vectorBits);
+    function.addFnAttr("min-legal-vector-width", vectorBits);
+    function.addFnAttr("probe-stack", "inline-asm");
+    function.setUWTableKind(llvm::UWTableKind::Default);
+  }
+}
+
+static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, kLLVMPipeline));
+  passes.run(module, modules);
+}
+
+static std::string emit(llvm::Module &module, llvm::TargetMachine &machine,
+                        CodeFormat format) {
+  SmallString<0> code;
+  llvm::raw_svector_ostream os(code);
+  if (format == CodeFormat::LLVM) {
+    os << module;
+  } else {
+    llvm::legacy::PassManager passes;
+    machine.addPassesToEmitFile(passes, os, nullptr,
+                                format == CodeFormat::Object
+                                    ? llvm::CodeGenFileType::ObjectFile
+                                    : llvm::CodeGenFileType::AssemblyFile);
+    passes.run(module);
+  }
+  return std::string(code);
+}
+
+llvm::Expected<std::string> tk::compile(ModuleOp program,
+                                        const CompileOptions &options,
+                                        CodeFormat format) {
+  llvm::Expected<Target> target = findTarget(options.target);
+  if (!target)
+    return target.takeError();
+  llvm::Expected<Processor> processor =
+      Processor::get(options.triple, options.chip);
+  if (!processor)
+    return processor.takeError();
+
+  DefaultTimingManager timers;
+  applyDefaultTimingManagerCLOptions(timers);
+  TimingScope timing = timers.getRootScope();
+  FailureOr<SmallVector<Signature>> signatures = getSignatures(program);
+  if (failed(signatures) ||
+      failed(runPipeline(program, *target, options, timing)))
+    return llvm::make_error<DiagnosedError>();
+
+  TimingScope step = timing.nest("Translate to LLVM IR");
+  std::unique_ptr<llvm::TargetMachine> machine = createMachine(*processor);
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module = translate(program, context, *machine);
+  if (!module)
+    return llvm::make_error<DiagnosedError>();
+  setFunctionAttributes(*module, *processor);
+  addLibraryTable(*module, *signatures, options, *machine);
+
+  step = timing.nest("Optimize LLVM IR");
+  optimize(*module, *machine);
+  step = timing.nest("Generate code");
+  return emit(*module, *machine, format);
+}

@@ -1,0 +1,48 @@
+//===- Jit.cpp - Loading compiled code into this process ------------------===//
+
+#include "tk/Compiler/Jit.h"
+
+#include "tk/Compiler/Compiler.h"
+#include "tk/RuntimeABI.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+
+using namespace llvm::orc;
+
+static SymbolMap getRuntimeSymbols(LLJIT &jit) {
+  SymbolMap symbols;
+#define ADD(NAME)                                                              \
+  symbols[jit.mangleAndIntern(#NAME)] = {ExecutorAddr::fromPtr(&(NAME)),       \
+                                         llvm::JITSymbolFlags::Exported}
+  ADD(tkrt_allocate);
+  ADD(tkrt_api);
+  ADD(tkrt_argument_data);
+  ADD(tkrt_argument_size);
+  ADD(tkrt_concurrency);
+  ADD(tkrt_deallocate);
+  ADD(tkrt_fail);
+  ADD(tkrt_parallel_for);
+  ADD(tkrt_return);
+#undef ADD
+  return symbols;
+}
+
+llvm::Expected<std::shared_ptr<const TkLibrary>>
+mlir::tk::loadObject(llvm::StringRef object) {
+  auto created =
+      LLJITBuilder().setPlatformSetUp(setUpInactivePlatform).create();
+  if (!created)
+    return created.takeError();
+  std::shared_ptr<LLJIT> jit = std::move(*created);
+  if (llvm::Error error = jit->getMainJITDylib().define(
+          absoluteSymbols(getRuntimeSymbols(*jit))))
+    return error;
+  if (llvm::Error error =
+          jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
+    return error;
+  llvm::Expected<ExecutorAddr> accessor = jit->lookup(getLibrarySymbol());
+  if (!accessor)
+    return accessor.takeError();
+  return std::shared_ptr<const TkLibrary>(
+      jit, accessor->toPtr<const TkLibrary *()>()());
+}

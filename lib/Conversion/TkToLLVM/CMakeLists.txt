@@ -1,0 +1,5 @@
+tk_add_library(TkToLLVM
+  OutlineParallelLoops.cpp
+  RuntimeCalls.cpp
+  TkToLLVM.cpp
+  LINK_LIBS TkConversionCommon)

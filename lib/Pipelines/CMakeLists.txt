@@ -1,0 +1,15 @@
+tk_add_library(TkPipelines
+  DecomposeTensorOps.cpp
+  Entries.cpp
+  ExpandStridedCopies.cpp
+  InitAll.cpp
+  InsertChecks.cpp
+  Pipelines.cpp
+  Signature.cpp
+  LINK_LIBS
+  TkConversionCommon
+  TkDialect
+  TkExpandMath
+  TkRuntimeHeaders
+  TkTarget
+  TkToLLVM)

@@ -1,0 +1,134 @@
+//===- Pipelines.cpp - From a tensor program to the LLVM dialect ----------===//
+//
+// Every target takes the same steps, and adds its own lowering of tk's ops
+// before bufferization, after it, or both.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tk/Pipelines/Pipelines.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
+#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
+#include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/Transforms/Passes.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/Passes.h"
+#include "tk/Conversion/ExpandMath/Passes.h"
+#include "tk/Conversion/TkToLLVM/Passes.h"
+#include "tk/Pipelines/Passes.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+static void addCleanup(OpPassManager &pm) {
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
+}
+
+/// Leaves entries whose bodies are checked, canonical, and in linalg wherever
+/// they are elementwise. Only recursive functions stay calls.
+static void addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createCreateEntriesPass());
+  // No canonicalization yet: it would fold away what the checks are about.
+  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  pm.addPass(createSymbolDCEPass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  if (options.shapeFunctions)
+    pm.addPass(createCreateShapeFunctionsPass());
+  pm.addNestedPass<func::FuncOp>(createInsertChecksPass());
+  addCleanup(pm);
+}
+
+static void addBufferization(OpPassManager &pm) {
+  pm.addNestedPass<func::FuncOp>(createDecomposeTensorOpsPass());
+
+  bufferization::OneShotBufferizePassOptions bufferize;
+  bufferize.bufferizeFunctionBoundaries = true;
+  bufferize.allowReturnAllocsFromLoops = true;
+  bufferize.functionBoundaryTypeConversion = bufferize.unknownTypeConversion =
+      bufferization::LayoutMapOption::IdentityLayoutMap;
+  pm.addPass(bufferization::createOneShotBufferizePass(bufferize));
+  // Makes the two sides of an in-place update one view, and drops their copy.
+  pm.addPass(createCSEPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createForallToParallelLoopPass());
+
+  // A private function may return a buffer that it does not own, where a public
+  // one would have to clone it and so undo a donation.
+  pm.addPass(createSymbolPrivatizePass());
+  bufferization::BufferDeallocationPipelineOptions deallocate;
+  deallocate.privateFunctionDynamicOwnership = true;
+  bufferization::buildBufferDeallocationPipeline(pm, deallocate);
+  pm.addPass(createConvertBufferizationToMemRefPass());
+  pm.addNestedPass<func::FuncOp>(
+      bufferization::createOptimizeAllocationLivenessPass());
+  pm.addNestedPass<func::FuncOp>(createExpandStridedCopiesPass());
+}
+
+/// Leaves loops over plain buffers.
+static void addLoopLowering(OpPassManager &pm) {
+  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(memref::createExpandOpsPass());
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  addCleanup(pm);
+}
+
+/// Parallel loops that have not been outlined run serially.
+static void addLLVMLowering(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createConvertComplexToStandardPass());
+  pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMultiReductionPass());
+  pm.addPass(createConvertVectorToSCFPass());
+  pm.addPass(createExpandMathPass({options.triple, options.chip}));
+  pm.addPass(createConvertMathToFuncs());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createSCFToControlFlowPass());
+
+  ConvertVectorToLLVMPassOptions vectors;
+  vectors.force32BitVectorIndices = false;
+  pm.addPass(createConvertVectorToLLVMPass(vectors));
+  pm.addPass(createConvertTkToLLVMPass());
+  pm.addPass(createBFloatToBitsPass());
+}
+
+void tk::buildReferencePipeline(OpPassManager &pm,
+                                const PipelineOptions &options) {
+  addFrontEnd(pm, options);
+  addBufferization(pm);
+  addLoopLowering(pm);
+  addLLVMLowering(pm, options);
+}
+
+void tk::buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options) {
+  addFrontEnd(pm, options);
+  addBufferization(pm);
+  addLoopLowering(pm);
+  pm.addPass(createOutlineParallelLoopsPass());
+  addLLVMLowering(pm, options);
+}
+
+ArrayRef<Target> tk::getTargets() {
+  static constexpr Target targets[] = {
+      {"cpu", buildCpuPipeline},
+      {"reference", buildReferencePipeline},
+  };
+  return targets;
+}
+
+void tk::registerPipelines() {
+  for (const Target &target : getTargets())
+    PassPipelineRegistration<PipelineOptions>(
+        ("tk-" + target.name + "-pipeline").str(),
+        ("Lower a program for the " + target.name + " target").str(),
+        target.buildPipeline);
+}

@@ -1,0 +1,134 @@
+//===- Results.c - Handing results to the caller --------------------------===//
+//
+// A result is copied only if it is not already in its output buffer, a donated
+// argument or an allocation of its own: that is, if it is a constant, a
+// read-only argument, or the same buffer as an earlier result.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Runtime.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Result {
+  DLManagedTensor managed;
+  /// Null if the data is a donated argument's.
+  Block *block;
+  void *allocator;
+  void (*deallocate)(void *, void *, size_t);
+  int64_t shapeAndStrides[];
+} Result;
+
+static void deleteResult(DLManagedTensor *managed) {
+  Result *result = managed->manager_ctx;
+  if (result->block)
+    result->deallocate(result->allocator, result->block, result->block->bytes);
+  free(result);
+}
+
+/// Whether `value` is the whole of a donated argument that no result has yet.
+static bool claimsDonation(const TkCall *call, int64_t index,
+                           const DLTensor *value) {
+  for (int64_t i = 0; i < index; ++i)
+    if (call->results[i] && call->results[i]->dl_tensor.data == value->data)
+      return false;
+  for (uint32_t i = 0; i < call->function->num_arguments; ++i)
+    if (call->function->arguments[i].flags & TK_DONATED &&
+        dataOf(call->arguments[i]) == value->data &&
+        tkrt_tensor_bytes(call->arguments[i]) == tkrt_tensor_bytes(value))
+      return true;
+  return false;
+}
+
+static void copyData(void *to, const DLTensor *value) {
+  int64_t bytes = tkrt_tensor_bytes(value);
+  if (bytes > 0 && to != value->data)
+    memcpy(to, value->data, bytes);
+}
+
+static void returnManaged(TkScope *scope, int64_t index, DLTensor value) {
+  TkCall *call = scope->call;
+  Result *result = malloc(sizeof(Result) + 2 * sizeof(int64_t) * value.ndim);
+  if (!result) {
+    tkrt_abandon(scope, TK_OUT_OF_MEMORY, &(TkError){"out of memory"});
+    return;
+  }
+  result->allocator = call->context.allocator;
+  result->deallocate = call->context.deallocate;
+  result->block = tkrt_adopt(call, value.data);
+  if (!result->block && !claimsDonation(call, index, &value)) {
+    void *copy = tkrt_allocate_bytes(scope, tkrt_tensor_bytes(&value));
+    if (!copy) {
+      free(result);
+      return;
+    }
+    copyData(copy, &value);
+    value.data = copy;
+    result->block = tkrt_adopt(call, copy);
+  }
+
+  int64_t *shape = result->shapeAndStrides, *strides = shape + value.ndim;
+  uint64_t stride = 1;
+  for (int32_t i = value.ndim; i-- > 0; stride *= shape[i]) {
+    shape[i] = value.shape[i];
+    strides[i] = (int64_t)stride;
+  }
+  value.shape = shape;
+  value.strides = strides;
+  result->managed = (DLManagedTensor){value, result, deleteResult};
+  call->results[index] = &result->managed;
+}
+
+static void returnInOutput(TkScope *scope, int64_t index,
+                           const DLTensor *value) {
+  const DLTensor *output = outputOf(scope->call, index);
+  if (value->ndim == 0 ||
+      memcmp(output->shape, value->shape, sizeof(int64_t) * value->ndim) == 0) {
+    copyData(dataOf(output), value);
+    return;
+  }
+  TkError error = {""};
+  tkrt_append(&error, "output %" PRId64 " of '%s' must be ", index,
+              scope->call->function->name);
+  tkrt_append_type(&error, value->dtype, value->ndim, value->shape);
+  tkrt_append(&error, ", but is ");
+  tkrt_append_type(&error, output->dtype, output->ndim, output->shape);
+  tkrt_abandon(scope, TK_INVALID_ARGUMENT, &error);
+}
+
+/// A shape function returns one vector of sizes for each result.
+static void returnShape(TkScope *scope, int64_t index, const int64_t *sizes) {
+  for (int32_t i = 0; i < scope->call->function->results[index].rank; ++i) {
+    if (sizes[i] < 0) {
+      tkrt_fail(scope, "result {} would have the negative size {}", 2, index,
+                sizes[i]);
+      return;
+    }
+    scope->call->shapes[index][i] = sizes[i];
+  }
+}
+
+void tkrt_return(TkScope *scope, int64_t result, void *data, int64_t rank,
+                 ...) {
+  int64_t shape[TK_MAX_RANK];
+  va_list sizes;
+  va_start(sizes, rank);
+  for (int64_t i = 0; i < rank; ++i)
+    shape[i] = va_arg(sizes, int64_t);
+  va_end(sizes);
+
+  const TkCall *call = scope->call;
+  DLTensor value = {.data = data,
+                    .device = {kDLCPU, 0},
+                    .ndim = (int32_t)rank,
+                    .dtype = call->function->results[result].dtype,
+                    .shape = shape};
+  if (call->shapes)
+    returnShape(scope, result, data);
+  else if (outputOf(call, result))
+    returnInOutput(scope, result, &value);
+  else
+    returnManaged(scope, result, value);
+}

@@ -1,0 +1,6 @@
+tk_add_tool(tk-run
+  Literal.cpp
+  Npy.cpp
+  Tensor.cpp
+  tk-run.cpp
+  LINK_LIBS TkCompiler)
