@@ -1,14 +1,32 @@
 # How tk's TableGen files, libraries and tools are built.
 
+# tk_export(<target> <component>)
+# Installs a target, and names it TkMLIR::<target> here as there.
+function(tk_export target component)
+  install(TARGETS ${target} EXPORT TkMLIRTargets
+    RUNTIME DESTINATION bin COMPONENT ${component}
+    LIBRARY DESTINATION lib COMPONENT ${component}
+    ARCHIVE DESTINATION lib COMPONENT ${component})
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    add_executable(TkMLIR::${target} ALIAS ${target})
+  else()
+    add_library(TkMLIR::${target} ALIAS ${target})
+  endif()
+endfunction()
+
 # What everything that includes MLIR needs. The shared MLIR and LLVM libraries
 # link in a fraction of a second, and a plugin could not use static ones.
 add_library(TkHeaders INTERFACE)
 target_include_directories(TkHeaders INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:include>)
 target_include_directories(TkHeaders SYSTEM INTERFACE
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
-  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+  "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
 target_link_libraries(TkHeaders INTERFACE MLIR LLVM)
+target_compile_features(TkHeaders INTERFACE cxx_std_17)
+tk_export(TkHeaders development)
 
 set(TK_COMPILE_OPTIONS -Wall -Wextra -Wno-unused-parameter -fno-exceptions)
 
@@ -39,8 +57,8 @@ function(tk_tablegen source)
   add_dependencies(TkGeneratedHeaders ${target})
 endfunction()
 
-# tk_add_library(<name> <source>... [LINK_LIBS <library>...])
-function(tk_add_library name)
+# Takes the arguments of tk_add_library, but installs nothing.
+function(tk_add_private_library name)
   cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PUBLIC TkHeaders ${ARG_LINK_LIBS})
@@ -49,13 +67,21 @@ function(tk_add_library name)
   add_dependencies(${name} TkGeneratedHeaders)
 endfunction()
 
+# tk_add_library(<name> <source>... [LINK_LIBS <library>...])
+function(tk_add_library name)
+  tk_add_private_library(${name} ${ARGN})
+  tk_export(${name} development)
+endfunction()
+
 # tk_add_tool(<name> <source>... [LINK_LIBS <library>...])
 function(tk_add_tool name)
   cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
   # A library in between, because an executable's -fPIE does not match the
   # precompiled header's -fPIC.
-  tk_add_library(${name}-main ${ARG_UNPARSED_ARGUMENTS}
+  tk_add_private_library(${name}-main ${ARG_UNPARSED_ARGUMENTS}
     LINK_LIBS ${ARG_LINK_LIBS})
   add_executable(${name} $<TARGET_OBJECTS:${name}-main>)
   target_link_libraries(${name} PRIVATE TkHeaders ${ARG_LINK_LIBS})
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  tk_export(${name} tools)
 endfunction()

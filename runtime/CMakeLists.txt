@@ -1,6 +1,10 @@
 add_library(TkRuntimeHeaders INTERFACE)
 target_include_directories(TkRuntimeHeaders INTERFACE
-  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:include>)
+tk_export(TkRuntimeHeaders development)
+install(FILES include/tk/CInterface.h
+  DESTINATION include/tk COMPONENT development)
 
 # Linked into every compiled library, so it is plain C that needs only libc, is
 # always optimised, and exports nothing.
@@ -20,3 +24,12 @@ set_target_properties(TkRuntime PROPERTIES
 target_compile_options(TkRuntime PRIVATE
   -O2 -Wall -Wextra -Wno-unused-parameter)
 target_link_libraries(TkRuntime PUBLIC TkRuntimeHeaders m pthread)
+tk_export(TkRuntime tools)
+
+# tk-compile builds the runtime from source for another system, and copies the
+# interface into each header that it writes.
+install(DIRECTORY ./ DESTINATION share/tk/runtime COMPONENT tools
+  PATTERN CMakeLists.txt EXCLUDE)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tk)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}
+  ${PROJECT_BINARY_DIR}/share/tk/runtime SYMBOLIC)

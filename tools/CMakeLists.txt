@@ -1,2 +1,3 @@
+add_subdirectory(tk-compile)
 add_subdirectory(tk-opt)
 add_subdirectory(tk-run)

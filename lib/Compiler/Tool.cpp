@@ -72,8 +72,7 @@ static llvm::Error writeContents(llvm::raw_fd_ostream &os,
                : llvm::Error::success();
 }
 
-/// A pipe or a device, which can be written to but not replaced.
-static bool isStream(StringRef path) {
+bool tk::isStream(StringRef path) {
   fs::file_status status;
   return path == "-" || (!fs::status(path, status) && fs::is_other(status));
 }
@@ -89,7 +88,7 @@ static std::string resolve(StringRef path) {
   return std::string(resolved);
 }
 
-llvm::Error tk::writeFiles(ArrayRef<OutputFile> files) {
+llvm::Error tk::writeFiles(ArrayRef<OutputFile> files, StringRef program) {
   SmallVector<std::pair<std::string, std::string>> staged;
   llvm::scope_exit discard([&] {
     for (auto &[temporary, destination] : staged)
@@ -104,6 +103,9 @@ llvm::Error tk::writeFiles(ArrayRef<OutputFile> files) {
     if (fs::is_directory(destination))
       return llvm::createFileError(
           file.path, std::make_error_code(std::errc::is_a_directory));
+    if (fs::equivalent(destination, program))
+      return llvm::createStringError("the output '" + file.path +
+                                     "' is the program itself");
     if (!destinations.insert(destination).second)
       return llvm::createStringError("'" + file.path +
                                      "' is named for two outputs");

@@ -1,7 +1,7 @@
 tk_add_library(TkPipelines
+  DecomposeBufferOps.cpp
   DecomposeTensorOps.cpp
   Entries.cpp
-  ExpandStridedCopies.cpp
   InitAll.cpp
   InsertChecks.cpp
   Pipelines.cpp

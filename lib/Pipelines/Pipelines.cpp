@@ -72,7 +72,7 @@ static void addBufferization(OpPassManager &pm) {
   pm.addPass(createConvertBufferizationToMemRefPass());
   pm.addNestedPass<func::FuncOp>(
       bufferization::createOptimizeAllocationLivenessPass());
-  pm.addNestedPass<func::FuncOp>(createExpandStridedCopiesPass());
+  pm.addNestedPass<func::FuncOp>(createDecomposeBufferOpsPass());
 }
 
 /// Leaves loops over plain buffers.

@@ -32,17 +32,21 @@ llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
   });
 
   llvm::Triple host(llvm::sys::getProcessTriple());
-  llvm::Triple triple =
-      tripleName.empty() ? host
-                         : llvm::Triple(llvm::Triple::normalize(tripleName));
+  llvm::Triple triple = tripleName.empty()
+                            ? host
+                            : llvm::Triple(llvm::Triple::normalize(tripleName));
   bool isX86 = triple.getArch() == llvm::Triple::x86_64;
   if (!isX86 && triple.getArch() != llvm::Triple::aarch64)
     return llvm::createStringError("unsupported triple '" + tripleName +
                                    "'; expected x86_64 or aarch64");
 
+  if (!triple.isOSBinFormatELF() || triple.isX32())
+    return llvm::createStringError("unsupported triple '" + tripleName +
+                                   "'; expected 64-bit Linux");
+
   Processor processor;
   processor.triple = triple.str();
-  if (!chip.empty()) {
+  if (!chip.empty() && chip != "native") {
     processor.chip = chip;
   } else if (triple.getArch() == host.getArch()) {
     processor.chip = llvm::sys::getHostCPUName();

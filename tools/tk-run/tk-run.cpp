@@ -146,7 +146,7 @@ static Error time(Caller &caller, ArrayRef<Tensor> arguments,
   return Error::success();
 }
 
-static Error report(const Caller &caller, TypeRange types) {
+static Error report(const Caller &caller, TypeRange types, StringRef program) {
   SmallVector<std::string> texts(types.size());
   SmallVector<OutputFile> files;
   for (auto [i, type, text] : llvm::enumerate(types, texts)) {
@@ -161,7 +161,7 @@ static Error report(const Caller &caller, TypeRange types) {
     }
   }
   llvm::outs().flush();
-  return writeFiles(files);
+  return writeFiles(files, program);
 }
 
 static Error run(StringRef path, CompileOptions options) {
@@ -203,7 +203,7 @@ static Error run(StringRef path, CompileOptions options) {
       return error;
   if (Error error = caller.call())
     return error;
-  return report(caller, type.getResults());
+  return report(caller, type.getResults(), path);
 }
 
 int main(int argc, char **argv) {

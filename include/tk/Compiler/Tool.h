@@ -24,8 +24,12 @@ struct OutputFile {
   bool isExecutable = false;
 };
 
-/// Replaces each file whole, and none until all have been written.
-llvm::Error writeFiles(ArrayRef<OutputFile> files);
+/// Whether `path` is a pipe or a device, which cannot be replaced.
+bool isStream(StringRef path);
+
+/// Replaces each file whole, and none until all have been written. Refuses to
+/// replace the file `program`.
+llvm::Error writeFiles(ArrayRef<OutputFile> files, StringRef program = "");
 
 } // namespace mlir::tk
 

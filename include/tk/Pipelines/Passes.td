@@ -49,12 +49,11 @@ def DecomposeTensorOpsPass : Pass<"tk-decompose-tensor-ops", "func::FuncOp"> {
   ];
 }
 
-def ExpandStridedCopiesPass : Pass<"tk-expand-strided-copies", "func::FuncOp"> {
-  let summary = "Turn each memref.copy that is not a memcpy into linalg.copy";
-  let description = [{
-    Upstream lowers such a copy to a call into MLIR's runner library.
-  }];
-  let dependentDialects = ["linalg::LinalgDialect"];
+def DecomposeBufferOpsPass : Pass<"tk-decompose-buffer-ops", "func::FuncOp"> {
+  let summary = "Spell out strided copies and dynamic expansions of memrefs";
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "memref::MemRefDialect"
+  ];
 }
 
 #endif // TK_PIPELINES_PASSES_TD

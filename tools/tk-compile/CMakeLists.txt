@@ -1,0 +1,5 @@
+tk_add_tool(tk-compile
+  Header.cpp
+  Link.cpp
+  tk-compile.cpp
+  LINK_LIBS TkCompiler)

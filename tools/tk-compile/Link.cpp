@@ -1,0 +1,95 @@
+//===- Link.cpp - Linking a shared library --------------------------------===//
+
+#include "Library.h"
+
+#include "tk/Compiler/Tool.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+static std::string getInstalledPath(StringRef relativePath) {
+  std::string tool = fs::getMainExecutable("tk-compile", nullptr);
+  return (path::parent_path(path::parent_path(tool)) + "/" + relativePath)
+      .str();
+}
+
+static llvm::Expected<std::string> readFile(const Twine &name) {
+  auto file = llvm::MemoryBuffer::getFile(name);
+  if (!file)
+    return llvm::createFileError(name, file.getError());
+  return (*file)->getBuffer().str();
+}
+
+llvm::Expected<std::string> tk::readInstalledFile(StringRef relativePath) {
+  return readFile(getInstalledPath(relativePath));
+}
+
+/// The runtime is built only for the host; for another system, the C compiler
+/// gets its source.
+static SmallVector<std::string> getRuntimeArguments(bool isHost) {
+  if (isHost)
+    return {getInstalledPath("lib/libTkRuntime.a")};
+  std::string folder = getInstalledPath("share/tk/runtime");
+  SmallVector<std::string> sources;
+  std::error_code failure;
+  for (fs::directory_iterator file(folder, failure), end;
+       !failure && file != end; file.increment(failure))
+    if (path::extension(file->path()) == ".c")
+      sources.push_back(file->path());
+  llvm::sort(sources);
+  sources.append(
+      {"-O2", "-fPIC", "-fvisibility=hidden", "-I" + folder + "/include"});
+  return sources;
+}
+
+llvm::Expected<std::string> tk::linkSharedLibrary(StringRef object,
+                                                  StringRef soname,
+                                                  StringRef tripleName,
+                                                  StringRef cc) {
+  llvm::Triple triple(llvm::Triple::normalize(tripleName));
+  bool isHost =
+      tripleName.empty() ||
+      triple.getArch() == llvm::Triple(llvm::sys::getProcessTriple()).getArch();
+  std::string name = cc.str();
+  if (name.empty())
+    name = isHost ? "cc" : (triple.getArchName() + "-linux-gnu-gcc").str();
+  llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(name);
+  if (!program || !fs::can_execute(*program))
+    return llvm::createStringError("cannot find the C compiler '" + name +
+                                   "' to link with; install it or pass --cc");
+
+  SmallString<128> input, output;
+  std::error_code failure = fs::createTemporaryFile("tk", "o", input);
+  llvm::FileRemover removeInput(input, !failure);
+  if (!failure)
+    failure = fs::createTemporaryFile("tk", "so", output);
+  llvm::FileRemover removeOutput(output, !failure);
+  if (failure)
+    return llvm::createStringError("cannot create a temporary file: " +
+                                   failure.message());
+  if (llvm::Error error = writeFiles({{input.str().str(), {object}}}))
+    return error;
+
+  SmallVector<std::string> arguments = {*program, "-shared", "-o",
+                                        output.str().str(), input.str().str()};
+  arguments.append(getRuntimeArguments(isHost));
+  // nodelete, because the pool's threads and results' deleters outlive dlclose.
+  arguments.append({"-Wl,-z,defs,-z,nodelete,-Bsymbolic,--as-needed", "-lm",
+                    "-pthread", "-Xlinker", ("-soname=" + soname).str()});
+  std::string problem;
+  if (llvm::sys::ExecuteAndWait(
+          *program, SmallVector<StringRef>(arguments.begin(), arguments.end()),
+          std::nullopt, {}, 0, 0, &problem) != 0)
+    return llvm::createStringError("linking with '" + name + "' failed" +
+                                   (problem.empty() ? "" : ": ") + problem);
+  return readFile(output);
+}
