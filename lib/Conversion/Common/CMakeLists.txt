@@ -1,7 +1,12 @@
 tk_add_library(TkConversionCommon
+  Access.cpp
+  Buffer.cpp
+  Checks.cpp
   Combiner.cpp
   Element.cpp
   Emitter.cpp
+  Lanewise.cpp
+  Reader.cpp
   SupportLowering.cpp
   Val.cpp
   LINK_LIBS TkDialect)

@@ -254,6 +254,13 @@ Val tk::fma(Term a, Term b, Term c) {
   return e.emit<arith::AddFOp>(product, z, arith::FastMathFlags::contract);
 }
 
-Val tk::shuffle(Val lhs, Val rhs, ArrayRef<int64_t> lanes) {
+Val tk::shuffleLanes(Val lhs, Val rhs, ArrayRef<int64_t> lanes) {
   return lhs.getEmitter().emit<vector::ShuffleOp>(lhs, rhs, lanes);
+}
+
+Val tk::sliceLanes(Val vector, int64_t begin, int64_t width) {
+  if (width == 1)
+    return vector.lane(begin);
+  return shuffleLanes(vector, vector,
+                      llvm::to_vector(llvm::seq(begin, begin + width)));
 }

@@ -119,7 +119,9 @@ Val roundUp(Term value, Term multiple);
 /// a * b + c, with one rounding where the processor can.
 Val fma(Term a, Term b, Term c);
 /// Picks lanes from `lhs` followed by `rhs`.
-Val shuffle(Val lhs, Val rhs, ArrayRef<int64_t> lanes);
+Val shuffleLanes(Val lhs, Val rhs, ArrayRef<int64_t> lanes);
+/// `width` lanes from `begin` on; a scalar if that is one.
+Val sliceLanes(Val vector, int64_t begin, int64_t width);
 
 /// `elementType` in `width` lanes; a scalar type if the width is 1.
 Type getLaneType(Type elementType, int64_t width);

@@ -1,4 +1,5 @@
 tk_add_library(TkDialect
+  KernelOps.cpp
   OpSupport.cpp
   ScanOp.cpp
   ScatterNdOp.cpp

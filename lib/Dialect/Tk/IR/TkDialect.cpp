@@ -67,6 +67,7 @@ void TkDialect::initialize() {
   addInterfaces<TkBytecodeInterface, TkInlinerInterface>();
   registerTensorOps();
   registerSupportOps();
+  registerKernelOps();
 }
 
 static LogicalResult refuseDonation(Operation *op, NamedAttribute attribute) {

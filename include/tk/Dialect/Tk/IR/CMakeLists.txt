@@ -11,3 +11,8 @@ tk_tablegen(SupportOps.td
 tk_tablegen(TkOps.td
   TkOps.h.inc -gen-op-decls
   TkOps.cpp.inc -gen-op-defs)
+tk_tablegen(KernelOps.td
+  KernelOpInterface.h.inc -gen-op-interface-decls
+  KernelOpInterface.cpp.inc -gen-op-interface-defs
+  KernelOps.h.inc -gen-op-decls
+  KernelOps.cpp.inc -gen-op-defs)

@@ -1,0 +1,61 @@
+//===- Checks.h - What can go wrong at run time -----------------*- C++ -*-===//
+//
+// Every target fails on the same inputs with the same words, because they all
+// build their checks here.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TK_CONVERSION_COMMON_CHECKS_H
+#define TK_CONVERSION_COMMON_CHECKS_H
+
+#include "mlir/IR/PatternMatch.h"
+#include "tk/Conversion/Common/Emitter.h"
+#include "tk/Dialect/Tk/IR/TkOps.h"
+
+namespace mlir::tk {
+
+/// Checks the sizes that the types leave open.
+void checkShapes(Emitter &e, ScatterNdOp op);
+/// Also returns the two sizes of the result.
+Vals checkShapes(Emitter &e, SparseMatmulOp op);
+
+/// Returns `op` if its axis is static. Otherwise checks the axis, replaces `op`
+/// by a scan of [outer, length, inner] along axis 1, and returns that.
+ScanOp makeAxisStatic(RewriterBase &rewriter, ScanOp op);
+
+/// An index into the leading dimensions of a shape, in any number of lanes.
+struct ResolvedIndex {
+  /// Index values; wrapped, if that was asked for.
+  Vals components;
+  /// Whether each component lies within its own dimension.
+  Val isInBounds;
+};
+ResolvedIndex resolveIndex(Emitter &e, ArrayRef<Val> index, ArrayRef<Val> shape,
+                           bool wrapNegative = false);
+
+/// Fails unless `isInBounds`. `index`, as the user gave it, stands at
+/// `position` in the batch dimensions; `shape` is that of the destination.
+void checkScatterIndex(Val isInBounds, ArrayRef<Val> position,
+                       ArrayRef<Val> index, ArrayRef<Val> shape);
+
+/// Fails if an entry lies outside of A, whose `shape` is before any adjoint.
+void checkCooEntry(Val position, Val row, Val column, ArrayRef<Val> shape);
+void checkCsrColumn(Val position, Val column, ArrayRef<Val> shape);
+
+/// A CSR offset and what it must agree with, in any number of lanes. Bad
+/// offsets are reported before bad columns.
+struct CsrOffset {
+  Val isValid() const;
+  void check() const;
+
+  /// In [0, numRows].
+  Val position;
+  Val value;
+  /// The offset before it; at position 0, `value` again.
+  Val previous;
+  Val numRows, numEntries;
+};
+
+} // namespace mlir::tk
+
+#endif // TK_CONVERSION_COMMON_CHECKS_H

@@ -1,0 +1,27 @@
+//===- Lanewise.h - Scalar code, run on many lanes --------------*- C++ -*-===//
+
+#ifndef TK_CONVERSION_COMMON_LANEWISE_H
+#define TK_CONVERSION_COMMON_LANEWISE_H
+
+#include "tk/Conversion/Common/Buffer.h"
+
+namespace mlir::tk {
+
+/// Whether `op`, in the body of a linalg or kernel op, can run on vectors.
+bool runsLanewise(Operation &op);
+bool runsLanewise(Block &body);
+
+/// Builds a copy of `body` on parts, and returns the parts of what it yields.
+/// Scalars among the arguments are the same in every lane. `getIndex` gives the
+/// position along a dimension. Every rounding in `body` is kept, and so is that
+/// of an argument to its type.
+SmallVector<Vals> emitLanewise(Emitter &e, Block &body,
+                               ArrayRef<Vals> arguments, Lanes lanes,
+                               function_ref<Val(unsigned dim)> getIndex);
+
+/// The dimension whose position `op` gives, if it is an index op.
+std::optional<unsigned> getIndexedDim(Operation &op);
+
+} // namespace mlir::tk
+
+#endif // TK_CONVERSION_COMMON_LANEWISE_H

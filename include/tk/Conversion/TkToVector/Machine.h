@@ -1,0 +1,64 @@
+//===- Machine.h - Work, divided into vectors and tasks ---------*- C++ -*-===//
+
+#ifndef TK_CONVERSION_TKTOVECTOR_MACHINE_H
+#define TK_CONVERSION_TKTOVECTOR_MACHINE_H
+
+#include "tk/Conversion/Common/Buffer.h"
+#include "tk/Target/Processor.h"
+
+namespace mlir::tk {
+
+/// The vector unit that a schedule is built for.
+class Machine {
+public:
+  explicit Machine(const Processor &processor)
+      : vectorBytes(processor.vectorBits / 8),
+        numRegisters(processor.vectorRegisters) {}
+
+  /// The lanes of one register that holds a part of `element`.
+  int64_t getWidth(ElementType element) const;
+  int64_t getVectorBytes() const { return vectorBytes; }
+  int64_t getNumRegisters() const { return numRegisters; }
+
+private:
+  int64_t vectorBytes, numRegisters;
+};
+
+constexpr int64_t kCacheLineBytes = 64;
+
+/// Work is counted in elements that are loaded, lightly computed on and stored.
+/// This much takes a few microseconds, which pays for handing it to a thread.
+constexpr int64_t kTaskWork = 32768;
+
+/// Covers [begin, end) with vectors, of which only the last may be partial.
+void forEachVector(Emitter &e, Term begin, Term end, int64_t width,
+                   function_ref<void(Val, Lanes)> body);
+Vals forEachVector(Emitter &e, Term begin, Term end, int64_t width,
+                   const Vals &initial,
+                   function_ref<Vals(Val, Lanes, const Vals &)> body);
+
+/// Covers [begin, end) with ranges of `size`; the last may be shorter.
+void forEachRange(Emitter &e, Term begin, Term end, Term size,
+                  function_ref<void(Val begin, Val end)> body);
+Vals forEachRange(Emitter &e, Term begin, Term end, Term size,
+                  const Vals &initial,
+                  function_ref<Vals(Val begin, Val end, const Vals &)> body);
+
+/// Covers [0, count) with ranges that run in parallel and are each worth a
+/// task. They depend on the sizes alone, and start at multiples of `multiple`.
+void parallelRanges(Emitter &e, Term count, Term workPerItem,
+                    function_ref<void(Val begin, Val end)> body,
+                    int64_t multiple = 1);
+
+/// How many threads `work` can keep busy. It must not affect any rounding.
+Val countThreadsFor(Val work);
+
+/// Combines the lanes of a vector pairwise, into a scalar.
+Val reduceLanes(Val vector, function_ref<Val(Val, Val)> combine);
+
+/// Transposes a square of vectors, whose width is a power of two.
+Vals transposeLanes(ArrayRef<Val> rows);
+
+} // namespace mlir::tk
+
+#endif // TK_CONVERSION_TKTOVECTOR_MACHINE_H

@@ -1,0 +1,3 @@
+tk_add_library(TkToVector
+  Machine.cpp
+  LINK_LIBS TkConversionCommon TkExpandMath TkTarget)

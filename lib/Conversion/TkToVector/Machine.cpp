@@ -1,0 +1,109 @@
+//===- Machine.cpp - Work, divided into vectors and tasks -----------------===//
+
+#include "tk/Conversion/TkToVector/Machine.h"
+
+#include "tk/Dialect/Tk/IR/SupportOps.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+int64_t Machine::getWidth(ElementType element) const {
+  // More lanes of small integers would only make tails and shuffles longer.
+  constexpr int64_t kMaxWidth = 16;
+  return std::min(kMaxWidth,
+                  vectorBytes / getByteWidth(element.getComputeType()));
+}
+
+void tk::forEachVector(Emitter &e, Term begin, Term end, int64_t width,
+                       function_ref<void(Val, Lanes)> body) {
+  forEachVector(e, begin, end, width, {},
+                [&](Val i, Lanes lanes, const Vals &) {
+                  body(i, lanes);
+                  return Vals();
+                });
+}
+
+Vals tk::forEachVector(Emitter &e, Term begin, Term end, int64_t width,
+                       const Vals &initial,
+                       function_ref<Vals(Val, Lanes, const Vals &)> body) {
+  Val rest = (e.index(end) - begin) % width, tail = end - rest;
+  Vals state = e.loop(begin, tail, width, initial, [&](Val i, const Vals &in) {
+    return body(i, width, in);
+  });
+  return e.choose(
+      rest != 0, [&] { return body(tail, Lanes(width, rest), state); },
+      [&] { return state; });
+}
+
+void tk::forEachRange(Emitter &e, Term begin, Term end, Term size,
+                      function_ref<void(Val, Val)> body) {
+  forEachRange(e, begin, end, size, {}, [&](Val from, Val to, const Vals &) {
+    body(from, to);
+    return Vals();
+  });
+}
+
+Vals tk::forEachRange(Emitter &e, Term begin, Term end, Term size,
+                      const Vals &initial,
+                      function_ref<Vals(Val, Val, const Vals &)> body) {
+  return e.loop(begin, end, size, initial, [&](Val from, const Vals &in) {
+    return body(from, min(from + size, end), in);
+  });
+}
+
+void tk::parallelRanges(Emitter &e, Term count, Term workPerItem,
+                        function_ref<void(Val, Val)> body, int64_t multiple) {
+  Val total = e.index(count);
+  Val size =
+      roundUp(ceilDiv(kTaskWork, max(e.index(workPerItem), 1)), multiple);
+  e.parallel(ceilDiv(total, size), [&](Val task) {
+    body(task * size, min((task + 1) * size, total));
+  });
+}
+
+Val tk::countThreadsFor(Val work) {
+  Emitter &e = work.getEmitter();
+  Val useful = max(work / kTaskWork, 1);
+  return useful.is(1) ? useful
+                      : min(useful, e.emit<ConcurrencyOp>(e.getIndexType()));
+}
+
+Val tk::reduceLanes(Val vector, function_ref<Val(Val, Val)> combine) {
+  for (int64_t half = vector.getWidth() / 2; half >= 1; half /= 2)
+    vector =
+        combine(sliceLanes(vector, 0, half), sliceLanes(vector, half, half));
+  return vector;
+}
+
+// Each round exchanges one bit of the row number with one of the lane number.
+// Within 128 bits the rounds interleave, and beyond that they move whole
+// blocks: every processor has single instructions for both.
+Vals tk::transposeLanes(ArrayRef<Val> rows) {
+  Vals result(rows);
+  int64_t width = result.size();
+  if (width == 1)
+    return result;
+  int64_t block = std::min(width, 16 / getByteWidth(rows[0].getElementType()));
+  auto round = [&](int64_t bit, function_ref<int64_t(int64_t, bool)> source) {
+    for (int64_t row : llvm::seq(width)) {
+      if (row & bit)
+        continue;
+      Val a = result[row], b = result[row | bit];
+      for (bool isHigh : {false, true})
+        result[isHigh ? row | bit : row] = shuffleLanes(
+            a, b, llvm::map_to_vector(llvm::seq(width), [&](int64_t i) {
+              return source(i, isHigh);
+            }));
+    }
+  };
+  for (int64_t bit = block / 2; bit >= 1; bit /= 2)
+    round(bit, [&](int64_t lane, bool isHigh) {
+      return (lane % 2) * width + lane / block * block + lane % block / 2 +
+             (isHigh ? block / 2 : 0);
+    });
+  for (int64_t bit = block; bit < width; bit *= 2)
+    round(bit, [&](int64_t lane, bool isHigh) {
+      return (lane & bit ? width : 0) + (lane & ~bit) + (isHigh ? bit : 0);
+    });
+  return result;
+}

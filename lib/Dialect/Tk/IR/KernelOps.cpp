@@ -1,0 +1,163 @@
+//===- KernelOps.cpp - The form that schedules start from -----------------===//
+
+#include "tk/Dialect/Tk/IR/KernelOps.h"
+
+#include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+static void
+getKernelEffects(KernelOpInterface op,
+                 SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!isa<MemRefType>(operand.get().getType()))
+      continue;
+    bool isInit = &operand == &op.getInitMutable();
+    if (!isInit || op.readsInit())
+      effects.emplace_back(MemoryEffects::Read::get(), &operand);
+    if (isInit)
+      effects.emplace_back(MemoryEffects::Write::get(), &operand);
+  }
+}
+
+#include "tk/Dialect/Tk/IR/KernelOpInterface.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "tk/Dialect/Tk/IR/KernelOps.cpp.inc"
+
+bool SoftmaxKernelOp::readsInit() { return false; }
+bool ScanKernelOp::readsInit() { return false; }
+bool ScatterKernelOp::readsInit() { return true; }
+bool SparseMatmulKernelOp::readsInit() { return false; }
+
+static int64_t getRank(Value value) {
+  auto type = dyn_cast<ShapedType>(value.getType());
+  return type && type.hasRank() ? type.getRank() : 0;
+}
+
+int64_t SoftmaxKernelOp::getReaderRank() { return getRank(getInit()); }
+int64_t ScanKernelOp::getReaderRank() { return getRank(getInit()); }
+int64_t SparseMatmulKernelOp::getReaderRank() { return 2; }
+int64_t ScatterKernelOp::getReaderRank() {
+  ArrayRef<int64_t> indices =
+      cast<ShapedType>(getIndices().getType()).getShape();
+  if (indices.empty() || ShapedType::isDynamic(indices.back()))
+    return -1;
+  return getRank(getIndices()) - 1 + getRank(getInit()) - indices.back();
+}
+
+//===----------------------------------------------------------------------===//
+// Verification
+//===----------------------------------------------------------------------===//
+
+/// Checks that `body` takes `leading` arguments and then the elements of
+/// `inputs`, which `maps` index from a space of `rank` dimensions.
+static LogicalResult verifyBody(Operation *op, StringRef name, Block &body,
+                                unsigned leading, OperandRange inputs,
+                                ArrayAttr maps, int64_t rank) {
+  auto emitError = [&] { return op->emitOpError() << name << ": expected "; };
+  if (maps.size() != inputs.size() ||
+      body.getNumArguments() != leading + inputs.size())
+    return emitError() << "one map and one block argument for each input";
+  for (auto [input, map, argument] :
+       llvm::zip_equal(inputs, maps.getAsValueRange<AffineMapAttr>(),
+                       body.getArguments().drop_front(leading))) {
+    if (map.getNumDims() != rank || map.getNumResults() != getRank(input) ||
+        !llvm::all_of(map.getResults(),
+                      llvm::IsaPred<AffineDimExpr, AffineConstantExpr>))
+      return emitError() << "a map that picks " << getRank(input) << " of "
+                         << rank << " dimensions, but got "
+                         << AffineMapAttr::get(map);
+    if (argument.getType() != getElementTypeOrSelf(input))
+      return emitError() << "an argument of type "
+                         << getElementTypeOrSelf(input) << ", but got "
+                         << argument.getType();
+  }
+  for (KernelIndexOp index : body.getOps<KernelIndexOp>())
+    if (index.getDim() >= static_cast<uint64_t>(rank))
+      return emitError() << "a dimension below " << rank << ", but got "
+                         << index.getDim();
+  if (body.empty() || !isa<KernelYieldOp>(body.back()))
+    return emitError() << "tk.kernel.yield at the end";
+  return success();
+}
+
+LogicalResult tk::verifyKernelOp(Operation *operation) {
+  auto op = cast<KernelOpInterface>(operation);
+  Value init = op.getInitMutable().get();
+  Block &reader = op.getReader().front(), &writer = op.getWriter().front();
+  if (failed(verifyBody(op, "reader", reader, 0, op.getReaderInputsMutable(),
+                        op.getReaderMaps(), op.getReaderRank())) ||
+      failed(verifyBody(op, "writer", writer, 1, op.getWriterInputsMutable(),
+                        op.getWriterMaps(), getRank(init))))
+    return failure();
+
+  Value read = reader.back().getOperand(0),
+        written = writer.back().getOperand(0);
+  if (read.getType() != writer.getArgument(0).getType())
+    return op.emitOpError("expected the writer to take what the reader yields");
+  if (written.getType() != getElementTypeOrSelf(init))
+    return op.emitOpError("expected the writer to yield the result's elements");
+  if (op.readsInit() && written != writer.getArgument(0))
+    return op.emitOpError("expected the writer to yield its argument");
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Bufferization
+//===----------------------------------------------------------------------===//
+
+namespace {
+
+/// No input may share memory with the destination, which is what bufferization
+/// assumes of an op that does not claim elementwise access.
+template <typename Op>
+struct KernelBufferization
+    : bufferization::DstBufferizableOpInterfaceExternalModel<
+          KernelBufferization<Op>, Op> {
+  bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
+                              const bufferization::AnalysisState &) const {
+    return &operand != &cast<Op>(op).getInitMutable() ||
+           cast<Op>(op).readsInit();
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const bufferization::BufferizationOptions &options,
+                          bufferization::BufferizationState &state) const {
+    OperationState buffered(op->getLoc(), op->getName());
+    buffered.addAttributes(op->getAttrs());
+    for (Value operand : op->getOperands()) {
+      FailureOr<Value> buffer =
+          isa<TensorType>(operand.getType())
+              ? bufferization::getBuffer(rewriter, operand, options, state)
+              : operand;
+      if (failed(buffer))
+        return failure();
+      buffered.addOperands(*buffer);
+    }
+    for (Region &region : op->getRegions())
+      buffered.addRegion()->takeBody(region);
+    auto kernel = cast<Op>(rewriter.create(buffered));
+    bufferization::replaceOpWithBufferizedValues(rewriter, op,
+                                                 kernel.getInit());
+    return success();
+  }
+};
+
+} // namespace
+
+template <typename... Ops>
+static void attachBufferization(MLIRContext &context) {
+  (Ops::template attachInterface<KernelBufferization<Ops>>(context), ...);
+}
+
+void TkDialect::registerKernelOps() {
+  addOperations<
+#define GET_OP_LIST
+#include "tk/Dialect/Tk/IR/KernelOps.cpp.inc"
+      >();
+  attachBufferization<SoftmaxKernelOp, ScanKernelOp, ScatterKernelOp,
+                      SparseMatmulKernelOp>(*getContext());
+}
