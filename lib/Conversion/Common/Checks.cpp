@@ -2,8 +2,6 @@
 
 #include "tk/Conversion/Common/Checks.h"
 
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-
 using namespace mlir;
 using namespace mlir::tk;
 
@@ -85,60 +83,16 @@ Vals tk::checkShapes(Emitter &e, SparseMatmulOp op) {
   return result;
 }
 
-/// Gives `tensor` the `sizes` of `type` without moving an element.
-static Value reshape(Emitter &e, Value tensor, RankedTensorType type,
-                     ArrayRef<Val> sizes) {
-  auto allDims = [](int64_t rank) {
-    return SmallVector<ReassociationIndices>{
-        ReassociationIndices(llvm::to_vector(llvm::seq(rank)))};
-  };
-  auto dynamic = [&](int64_t rank) {
-    return type.clone(SmallVector<int64_t>(rank, ShapedType::kDynamic));
-  };
-  int64_t rank = cast<ShapedType>(tensor.getType()).getRank();
-  Value flat = e.createOrFold<tensor::CastOp>(
-      dynamic(1),
-      e.createOrFold<tensor::CollapseShapeOp>(tensor, allDims(rank)));
-  Value expanded = e.createOrFold<tensor::ExpandShapeOp>(
-      dynamic(type.getRank()), flat, allDims(type.getRank()),
-      SmallVector<OpFoldResult>(llvm::map_range(
-          sizes, [](Val size) { return OpFoldResult(size.getValue()); })));
-  return e.createOrFold<tensor::CastOp>(type, expanded);
-}
-
-ScanOp tk::makeAxisStatic(RewriterBase &rewriter, ScanOp op) {
-  if (!op.getDynamicAxis())
-    return op;
-  Emitter e(op, rewriter.getListener());
-  auto type = cast<RankedTensorType>(op.getType());
-  int64_t rank = type.getRank();
+Val tk::resolveAxis(Emitter &e, ScanOp op) {
+  if (std::optional<int64_t> axis = op.getNormalizedAxis())
+    return e.index(*axis);
+  int64_t rank = op.getType().getRank();
   Val given = e.wrap(op.getDynamicAxis()).to(e.getIndexType());
   e.check((given >= -rank) & (given < rank),
           "scan: axis {} is out of range; expected one in [" + Twine(-rank) +
               ", " + Twine(rank) + ")",
           given);
-  auto scanAlong = [&](Value input, int64_t axis) {
-    return ScanOp::create(e, op.getKind(), input, axis, op.getExclusive(),
-                          op.getReverse(), op.getDeterministic());
-  };
-  if (rank == 1) {
-    ScanOp scan = scanAlong(op.getInput(), 0);
-    rewriter.replaceOp(op, scan);
-    return scan;
-  }
-
-  Val axis = select(given < 0, given + rank, given);
-  Vals shape = e.shapeOf(op.getInput()), view(3, e.index(1));
-  for (auto [dim, size] : llvm::enumerate(shape)) {
-    view[0] = view[0] * select(axis > dim, size, 1);
-    view[1] = view[1] * select(axis == dim, size, 1);
-    view[2] = view[2] * select(axis < dim, size, 1);
-  }
-  RankedTensorType viewType =
-      type.clone(SmallVector<int64_t>(3, ShapedType::kDynamic));
-  ScanOp scan = scanAlong(reshape(e, op.getInput(), viewType, view), 1);
-  rewriter.replaceOp(op, reshape(e, scan, type, shape));
-  return scan;
+  return select(given < 0, given + rank, given);
 }
 
 ResolvedIndex tk::resolveIndex(Emitter &e, ArrayRef<Val> index,

@@ -8,7 +8,6 @@
 #ifndef TK_CONVERSION_COMMON_CHECKS_H
 #define TK_CONVERSION_COMMON_CHECKS_H
 
-#include "mlir/IR/PatternMatch.h"
 #include "tk/Conversion/Common/Emitter.h"
 #include "tk/Dialect/Tk/IR/TkOps.h"
 
@@ -19,9 +18,8 @@ void checkShapes(Emitter &e, ScatterNdOp op);
 /// Also returns the two sizes of the result.
 Vals checkShapes(Emitter &e, SparseMatmulOp op);
 
-/// Returns `op` if its axis is static. Otherwise checks the axis, replaces `op`
-/// by a scan of [outer, length, inner] along axis 1, and returns that.
-ScanOp makeAxisStatic(RewriterBase &rewriter, ScanOp op);
+/// Checks the axis, and returns it as an index in [0, rank).
+Val resolveAxis(Emitter &e, ScanOp op);
 
 /// An index into the leading dimensions of a shape, in any number of lanes.
 struct ResolvedIndex {
