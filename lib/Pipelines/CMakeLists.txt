@@ -12,4 +12,4 @@ tk_add_library(TkPipelines
   TkExpandMath
   TkRuntimeHeaders
   TkTarget
-  TkToLLVM)
+  TkToLLVM TkToLinalg)

@@ -6,6 +6,7 @@
 #include "mlir/InitAllExtensions.h"
 #include "tk/Conversion/ExpandMath/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
+#include "tk/Conversion/TkToLinalg/Passes.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
 #include "tk/Pipelines/Passes.h"
 #include "tk/Pipelines/Pipelines.h"
@@ -26,5 +27,6 @@ void tk::registerTk(DialectRegistry &registry) {
     registerPipelines();
     registerTkProgramPasses();
     registerTkToLLVMPasses();
+  registerTkToLinalgPasses();
   });
 }

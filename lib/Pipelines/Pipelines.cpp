@@ -25,6 +25,7 @@
 #include "mlir/Transforms/Passes.h"
 #include "tk/Conversion/ExpandMath/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
+#include "tk/Conversion/TkToLinalg/Passes.h"
 #include "tk/Pipelines/Passes.h"
 
 using namespace mlir;
@@ -104,6 +105,7 @@ static void addLLVMLowering(OpPassManager &pm, const PipelineOptions &options) {
 void tk::buildReferencePipeline(OpPassManager &pm,
                                 const PipelineOptions &options) {
   addFrontEnd(pm, options);
+  pm.addPass(createConvertTkToLinalgPass({/*keepChecks=*/true}));
   addBufferization(pm);
   addLoopLowering(pm);
   addLLVMLowering(pm, options);

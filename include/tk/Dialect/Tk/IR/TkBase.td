@@ -48,7 +48,7 @@ def Tk_Dialect : Dialect {
 
     Constraints on every op:
 
-    - (G1) No tensor has a rank above 32.
+    - (G1) No tensor has a rank above 64.
     - (G2) No tensor has an encoding.
   }];
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
@@ -61,7 +61,7 @@ def Tk_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kDonatedAttrName = "tk.donated";
 
     /// The highest rank that an op accepts.
-    static constexpr int64_t kMaxRank = 32;
+    static constexpr int64_t kMaxRank = 64;
 
   private:
     void registerTensorOps();

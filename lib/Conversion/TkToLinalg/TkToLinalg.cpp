@@ -1,0 +1,47 @@
+//===- TkToLinalg.cpp - The reference lowering ----------------------------===//
+
+#include "Definitions.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tk/Conversion/Common/SupportLowering.h"
+#include "tk/Conversion/TkToLinalg/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::tk {
+#define GEN_PASS_DEF_CONVERTTKTOLINALGPASS
+#include "tk/Conversion/TkToLinalg/Passes.h.inc"
+} // namespace mlir::tk
+
+using namespace mlir;
+using namespace mlir::tk;
+
+template <typename Op>
+static void replaceByDefinition(Op op) {
+  Emitter e(op);
+  Value result = reference::define(e, op);
+  op.replaceAllUsesWith(e.createOrFold<tensor::CastOp>(op.getType(), result));
+  op.erase();
+}
+
+namespace {
+struct ConvertTkToLinalg
+    : tk::impl::ConvertTkToLinalgPassBase<ConvertTkToLinalg> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    getOperation()->walk([](Operation *op) {
+      TypeSwitch<Operation *>(op)
+          .Case<SoftmaxOp, ScanOp, ScatterNdOp, SparseMatmulOp>(
+              [](auto op) { replaceByDefinition(op); });
+    });
+    if (!keepChecks)
+      lowerSupportOps(getOperation());
+  }
+};
+} // namespace
