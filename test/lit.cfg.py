@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import site
 from pathlib import Path
 
 import lit.formats
@@ -12,7 +13,7 @@ build = Path(config.tk_build_dir)
 config.name = "tk"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
-config.excludes = ["Inputs"]
+config.excludes = ["Inputs", "Support"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 
@@ -20,6 +21,12 @@ config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
+
+# Support/ holds Python modules for the configuration and for the tests.
+support = str(source / "test" / "Support")
+site.addsitedir(support)
+config.environment["PYTHONPATH"] = support
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
 for name, path in {
     "%python": config.python,

@@ -1,0 +1,28 @@
+# RUN: %python %s %t %{run}
+"""tk.scan on long, empty and dynamic shapes, and along a run-time axis."""
+
+import numpy as np
+from program import Program, sample
+
+LONG = 2**18 + 5
+
+with Program() as p:
+    p.scan("add", sample(LONG, np.int32), 0, "exclusive reverse")
+    p.scan("max", np.arange(LONG, dtype=np.float32) + 99 * sample(LONG, np.float32))
+
+    # Equal terms round the same way each time, so a plain sum would drift.
+    p.scan("add", np.full(LONG, 0.1, np.float32))
+    p.scan("add", np.full((LONG, 2), 0.1, np.float32), 0)
+    for dtype in (np.float32, np.float64):
+        p.scan("logaddexp", np.append(0, np.full(LONG, -0.1)).astype(dtype))
+    p.scan("logaddexp", np.arange(LONG) * 1e-7 - 12)
+    # Each term alone is too small to change the total.
+    p.scan("logaddexp", np.append(1, np.full(LONG, -36.0)))
+
+    p.scan("add", sample((300, 513), np.float32), 1, "reverse", dynamic=True)
+    p.scan("mul", sample((5, 0, 3), np.int64), 1, "exclusive", dynamic=True)
+
+    x = sample((4, 19, 6), np.int32)
+    p.scan("add", x, 0, axis_type="i32")
+    p.scan("min", x, -1, "exclusive", axis_type="index")
+    p.scan("add", sample(x.shape, np.complex64), -2, axis_type="i64", dynamic=True)

@@ -1,0 +1,57 @@
+# RUN: %python %s %t %{run}
+"""tk.scatter_nd of every kind in every type; keywords and shapes take turns."""
+
+import itertools
+
+import numpy as np
+from oracle import COMPLEXES, FLOATS, INTEGERS
+from program import Program, rng, sample
+
+ORDERED = FLOATS + INTEGERS
+NUMBERS = ORDERED + COMPLEXES
+TYPES = {
+    "assign": [*NUMBERS, np.bool_],
+    "add": NUMBERS,
+    "sub": NUMBERS,
+    "mul": NUMBERS,
+    "min": ORDERED,
+    "max": ORDERED,
+}
+all_keywords = itertools.cycle(
+    [
+        "",
+        "out_of_bounds(skip)",
+        "wrap_negative deterministic",
+        "unique",
+        "wrap_negative out_of_bounds(skip)",
+    ]
+)
+# The destination's shape, the batch's, and the depth.
+layouts = itertools.cycle(
+    [((11,), (9,), 1), ((7, 37), (2, 3), 1), ((3, 4, 3), (10,), 2)]
+)
+index_types = itertools.cycle([np.int32, np.int64])
+
+
+def draw_indices(sizes, batch, keywords):
+    if "unique" in keywords:
+        flat = rng.choice(np.prod(sizes), batch, replace=False)
+        return np.stack(np.unravel_index(flat, sizes), axis=-1)
+    low = -np.array(sizes) if "wrap_negative" in keywords else 0
+    beyond = int("skip" in keywords)
+    return rng.integers(low - beyond, np.add(sizes, beyond), (*batch, len(sizes)))
+
+
+with Program() as p:
+    for kind, types in TYPES.items():
+        for n, dtype in enumerate(types):
+            (shape, batch, depth), keywords = next(layouts), next(all_keywords)
+            indices = draw_indices(shape[:depth], batch, keywords)
+            p.scatter_nd(
+                kind,
+                sample(shape, dtype, kind),
+                indices.astype(next(index_types)),
+                sample(batch + shape[depth:], dtype, kind),
+                keywords,
+                donate=n % 4 < 2,
+            )

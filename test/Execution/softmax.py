@@ -1,0 +1,33 @@
+# RUN: %python %s %t %{run}
+"""tk.softmax in every type, with every keyword, along every axis."""
+
+import itertools
+
+import numpy as np
+from oracle import FLOATS
+from program import Program, sample
+
+KEYWORDS = ["", "log", "zero_if_masked", "log zero_if_masked"]
+# Short, odd and long rows; leading axes over few and many columns.
+SHAPES = [((37, 5), -1), ((3, 203), 1), ((2, 21, 35), 1), ((67, 2), -2), ((1031,), 0)]
+
+with Program() as p:
+    for (dtype, keywords), (shape, axis) in zip(
+        itertools.product(FLOATS, KEYWORDS), itertools.cycle(SHAPES)
+    ):
+        p.softmax((8 * sample(shape, np.float64)).astype(dtype), axis, keywords)
+
+    p.softmax(sample((300, 513), np.float32), dynamic=True)
+    p.softmax(sample((3, 7, 2, 11), np.float16), -3, "log", dynamic=True)
+    p.softmax(sample((9, 1), np.float32))
+    p.softmax(sample((2, 3) + (1,) * 61 + (2,), np.float32), 1)  # The highest rank.
+
+    # The whole range of exp, down to where results may flush to 0.
+    p.softmax(np.linspace(-110, 0, 999, dtype=np.float32))
+    p.softmax(np.linspace(-760, 0, 999))
+
+    # Equal terms round the same way each time, so a plain sum would drift.
+    for dtype in (np.float32, np.float64):
+        row = np.full(2**20 + 3, -0.1, dtype)
+        row[5] = 0
+        p.softmax(row)

@@ -1,0 +1,54 @@
+# RUN: %python %s %t %{run}
+"""tk.sparse_matmul in every form and type; keywords and widths take turns."""
+
+import itertools
+
+import numpy as np
+from oracle import COMPLEXES, FLOATS
+from program import Index, Program, rng, sample
+
+f32, i32, i64 = np.float32, np.int32, np.int64
+SKIP = "out_of_bounds(skip)"
+FORMS = ["pairs", "vectors", "csr"]
+KEYWORDS = ["", "adjoint_a", "adjoint_b deterministic", "adjoint_a adjoint_b", SKIP]
+widths = itertools.cycle([1, 7, 16, 75])
+
+
+def multiply(form, dtype, shape, nnz, width, keywords="", **options):
+    """Entries come in any order, with duplicates, and leave the last row empty."""
+    beyond = 2 * ("skip" in keywords)
+    rows = rng.integers(0, shape[0] - 1, nnz)
+    columns = rng.integers(-beyond, shape[1] + beyond, nnz)
+    if form == "csr":
+        offsets = np.searchsorted(np.sort(rows), np.arange(shape[0] + 1))
+        structure = [offsets, columns.astype(i32)]
+    elif form == "vectors":
+        structure = [(rows - beyond).astype(i32), columns.view(Index)]
+    else:
+        structure = [np.stack([rows + beyond, columns], axis=1)]
+    b = sample((shape["adjoint_a" not in keywords], width), dtype)
+    if "adjoint_b" in keywords:
+        b = b.T.copy()
+    form = "csr" if form == "csr" else "coo"
+    p.sparse_matmul(form, structure, sample(nnz, dtype), shape, b, keywords, **options)
+
+
+with Program() as p:
+    for (dtype, form), keywords in zip(
+        itertools.product([*FLOATS, *COMPLEXES, i32, i64], FORMS),
+        itertools.cycle(KEYWORDS),
+    ):
+        multiply(form, dtype, (13, 9), 70, next(widths), keywords)
+
+    # Enough work for threads.
+    multiply("csr", f32, (700, 300), 9000, 83, dynamic=True)
+    multiply("pairs", f32, (700, 300), 9000, 40, "adjoint_a", dynamic=True)
+
+    # Offsets are clamped, and a reversed range is empty.
+    structure = [i64([-5, 2, 1, 99, 3, 2**62]), i32([0, 1, 2, 0])]
+    p.sparse_matmul("csr", structure, sample(4, i32), (5, 3), sample((3, 9), i32), SKIP)
+
+    # No rows, no columns, and no width.
+    p.sparse_matmul("csr", [i32([0]), i32([])], f32([]), (0, 3), sample((3, 2), f32))
+    p.sparse_matmul("coo", [i32([[1, 0]])], f32([1]), (2, 0), sample((0, 2), f32), SKIP)
+    p.sparse_matmul("coo", [i32([[1, 0]])], f32([1]), (2, 3), sample((3, 0), f32))
