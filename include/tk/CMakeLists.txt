@@ -1,4 +1,5 @@
 add_subdirectory(Conversion/ExpandMath)
+add_subdirectory(Conversion/LinalgToVector)
 add_subdirectory(Conversion/TkToLLVM)
 add_subdirectory(Conversion/TkToLinalg)
 add_subdirectory(Dialect/Tk/IR)

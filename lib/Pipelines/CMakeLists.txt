@@ -10,6 +10,7 @@ tk_add_library(TkPipelines
   TkConversionCommon
   TkDialect
   TkExpandMath
+  TkLinalgToVector
   TkRuntimeHeaders
   TkTarget
   TkToLLVM TkToLinalg)

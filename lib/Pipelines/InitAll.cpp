@@ -5,6 +5,7 @@
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "tk/Conversion/ExpandMath/Passes.h"
+#include "tk/Conversion/LinalgToVector/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
@@ -24,6 +25,7 @@ void tk::registerTk(DialectRegistry &registry) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     registerExpandMathPasses();
+    registerLinalgToVectorPasses();
     registerPipelines();
     registerTkProgramPasses();
     registerTkToLLVMPasses();

@@ -24,6 +24,7 @@
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
 #include "tk/Conversion/ExpandMath/Passes.h"
+#include "tk/Conversion/LinalgToVector/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
 #include "tk/Pipelines/Passes.h"
@@ -114,6 +115,7 @@ void tk::buildReferencePipeline(OpPassManager &pm,
 void tk::buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options) {
   addFrontEnd(pm, options);
   addBufferization(pm);
+  pm.addPass(createVectorizeLinalgPass({options.triple, options.chip}));
   addLoopLowering(pm);
   pm.addPass(createOutlineParallelLoopsPass());
   addLLVMLowering(pm, options);

@@ -111,7 +111,7 @@ class Library:
         padded = np.resize(x, -(-len(x) // max(WIDTHS)) * max(WIDTHS))
         assert padded.dtype == STORAGE[kernel.source]
         results = [np.empty(len(padded), STORAGE[kernel.result]) for _ in WIDTHS]
-        for width, y in zip(WIDTHS, results):
+        for width, y in zip(WIDTHS, results, strict=True):
             function = self.library[self.names[kernel, width]]
             function(padded.ctypes, y.ctypes, ctypes.c_int64(len(padded)))
         np.testing.assert_array_equal(*results, err_msg=str(kernel))

@@ -1,0 +1,10 @@
+tk_add_library(TkLinalgToVector
+  LanesAcross.cpp
+  LanesAlong.cpp
+  Matmul.cpp
+  Nest.cpp
+  ScalarLoops.cpp
+  Tiling.cpp
+  Transpose.cpp
+  VectorizeLinalg.cpp
+  LINK_LIBS TkConversionCommon TkExpandMath TkToVector)

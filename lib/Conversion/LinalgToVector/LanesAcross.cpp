@@ -1,0 +1,112 @@
+//===- LanesAcross.cpp - One output in each lane --------------------------===//
+//
+//   for each block of steps
+//     for each vector of columns
+//       value = output
+//       for each step of the block
+//         value = body(inputs, value)
+//       output = value
+//
+// An elementwise op has one step. Within a split the steps keep their order, so
+// any body is right: an argmax, or a sum that rounds to bf16 each time.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Schedules.h"
+#include "Tiling.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+/// A block reads this many rows at once, which the prefetchers can follow, or
+/// as many short ones as stay in the first-level cache.
+static constexpr int64_t kMinBlockSteps = 8;
+static constexpr int64_t kBlockElements = 2048;
+
+/// The parallel dimensions. If an input is transposed, the dimension that it is
+/// contiguous in comes last but one, so that a tile uses whole cache lines.
+static SmallVector<unsigned> orderDims(const Nest &nest, const Reader &reader) {
+  SmallVector<unsigned> dims(nest.getParallelDims());
+  if (dims.empty())
+    return dims;
+  Axis last = nest.getAxis(dims.back(), reader);
+  for (const Access &input : reader.getInputs()) {
+    auto *found = llvm::find_if(
+        dims, [&](unsigned dim) { return isContiguous(input, dim); });
+    if (found < dims.end() - 1 && !input.getStride(last).is(0))
+      std::rotate(found, found + 1, dims.end() - 1);
+  }
+  return dims;
+}
+
+/// The fewest columns that make a good tile.
+static int64_t getMinColumns(const Nest &nest, bool gathers, int64_t width) {
+  if (nest.getReducedDims().empty())
+    return 64;
+  if (gathers)
+    return width;
+  return nest.getReducers().empty() ? 128 : 512;
+}
+
+static Vals flatten(ArrayRef<Vals> values) {
+  Vals parts;
+  for (const Vals &value : values)
+    parts.append(value);
+  return parts;
+}
+
+static SmallVector<Vals> unflatten(ArrayRef<Val> parts,
+                                   ArrayRef<Access> outputs) {
+  SmallVector<Vals> values;
+  for (const Access &output : outputs) {
+    values.emplace_back(parts.take_front(output.getElement().getNumParts()));
+    parts = parts.drop_front(values.back().size());
+  }
+  return values;
+}
+
+void tk::emitLanesAcross(Nest &nest, const Machine &machine) {
+  Emitter &e = nest.getEmitter();
+  Reader updates = nest.readUpdates();
+  Axis outputs = nest.getAxis(orderDims(nest, updates), updates);
+  Space space{outputs.withoutLinearTail(), outputs.getLinearTail(),
+              nest.getAxis(nest.getReducedDims(), updates)};
+  Axis steps = space.depth.getLinearTail();
+
+  int64_t width = machine.getWidth(ElementType(nest.getWidestType()));
+  if (std::optional<int64_t> columns = space.columns.getSize().getConstant())
+    width = std::min<int64_t>(width, llvm::PowerOf2Ceil(*columns));
+  bool gathers = countGathers(updates, space.columns) > 0;
+  bool isElementwise = nest.getReducedDims().empty();
+  Tiling tiling(nest, space, getMinColumns(nest, gathers, width),
+                /*isTall=*/gathers && isElementwise);
+  // Where lanes gather, each is best left to follow its own row to the end.
+  Val blockSteps =
+      gathers || isElementwise
+          ? max(steps.getSize(), 1)
+          : max(kBlockElements / tiling.getTileColumns(), kMinBlockSteps);
+
+  tiling.run(width, [&](const Tiling::Strip &strip) {
+    auto emitBlock = [&](const Reader &reader, Val begin, Val end) {
+      auto emitVector = [&](Val column, Lanes lanes) {
+        Vals last =
+            e.loop(begin, end, 1, flatten(strip.load(column, lanes)),
+                   [&](Val step, const Vals &present) {
+                     return flatten(
+                         reader.at(steps, step)
+                             .evaluate(unflatten(present, nest.getOutputs()),
+                                       space.columns, column, lanes));
+                   });
+        strip.store(unflatten(last, nest.getOutputs()), column, lanes);
+      };
+      forEachVector(e, strip.columnBegin, strip.columnEnd, width, emitVector);
+    };
+    strip.forEachStretch(
+        updates.at(space.rows, strip.row), {},
+        [&](const Reader &reader, Val begin, Val end, const Vals &) {
+          forEachRange(e, begin, end, blockSteps,
+                       [&](Val from, Val to) { emitBlock(reader, from, to); });
+          return Vals();
+        });
+  });
+}

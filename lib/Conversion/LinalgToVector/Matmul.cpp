@@ -1,0 +1,279 @@
+//===- Matmul.cpp - Packed, register-blocked matrix products --------------===//
+//
+// C += A B, where the elements of A and of B may be computed from any inputs.
+//
+//                           B block: in the second-level cache
+//                          +----+----+----+
+//                          |    |    |    |  depth
+//                          +----+----+----+
+//    A panel: in the  +---++----+----+----+
+//    first-level cache|   ||tile|    |    |  in registers
+//                     +---++----+----+----+
+//
+// Both are packed, so the inner loop sees no strides, types or edges. The work
+// is a list of [batch, block of columns, panel of rows], of which each thread
+// takes an equal part. That cannot change the order of the sums.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Schedules.h"
+#include "Tiling.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+static constexpr int64_t kBlockDepth = 256;
+static constexpr int64_t kBlockBytes = 256 << 10;
+/// A block cuts the rows of B too short for the processor to prefetch them.
+static constexpr int64_t kRowsAhead = 4;
+/// How many multiply-adds take as long as one unit of work.
+static constexpr int64_t kProductsPerWork = 4;
+
+namespace {
+
+/// The operands of a product, all at the same place.
+struct Operands {
+  Operands at(const Axis &axis, Term steps) const {
+    return {a.at(axis, steps), b.at(axis, steps), c.at(axis, steps)};
+  }
+
+  Reader a, b;
+  Access c;
+};
+
+/// The sizes of a block, and where its thread packs it.
+struct PackedBlock {
+  Val depth, columns;
+  /// Offsets in scratch memory.
+  Val b, a, tile;
+};
+
+class Matmul {
+public:
+  Matmul(const Machine &machine, ElementType element, const Axis &batch,
+         const Space &space);
+  void emit(const Operands &operands);
+
+private:
+  void emitPanels(const Operands &operands, const PackedBlock &block,
+                  Val firstPanel, Val endPanel) const;
+  void packB(const Reader &b, const PackedBlock &block) const;
+  void packA(const Reader &a, Val rows, const PackedBlock &block) const;
+  Vals multiplyTile(const PackedBlock &block, Val column) const;
+  void addTile(const Vals &sums, const Access &c, Val rows, Val columns,
+               const PackedBlock &block) const;
+
+  Emitter &e;
+  ElementType element;
+  Axis batch, m, n, k;
+  int64_t width, tileRows, tileVectors, tileColumns;
+  std::optional<Buffer> scratch;
+};
+
+} // namespace
+
+Matmul::Matmul(const Machine &machine, ElementType element, const Axis &batch,
+               const Space &space)
+    : e(batch.getSize().getEmitter()), element(element), batch(batch),
+      m(space.rows), n(space.columns), k(space.depth),
+      width(machine.getWidth(element)) {
+  // Three quarters of the registers hold sums; the rest, a row of B and an A.
+  bool hasManyRegisters = machine.getNumRegisters() >= 32;
+  tileRows = hasManyRegisters ? 8 : 6;
+  tileVectors = hasManyRegisters ? 3 : 2;
+  if (std::optional<int64_t> columns = n.getSize().getConstant())
+    tileVectors = std::min(tileVectors, (*columns + width - 1) / width);
+  if (std::optional<int64_t> rows = m.getSize().getConstant())
+    tileRows = std::min(tileRows, *rows);
+  tileColumns = tileVectors * width;
+}
+
+/// B becomes [tile, depth, tileColumns], with zeros past its last column.
+void Matmul::packB(const Reader &b, const PackedBlock &block) const {
+  auto pack = [&](Val step, Val column, Lanes lanes) {
+    Val within = column % tileColumns;
+    Val values = b.at(k, step).read(n, column, lanes).front();
+    scratch->set(block.b + (column - within) * block.depth +
+                     step * tileColumns + within,
+                 lanes.fill(values, 0), width);
+  };
+  e.loop(roundUp(block.columns, width), roundUp(block.columns, tileColumns),
+         width, [&](Val column) {
+           Val within = column % tileColumns;
+           Val start = block.b + (column - within) * block.depth + within;
+           e.loop(0, block.depth, 1, [&](Val step) {
+             scratch->set(start + step * tileColumns, 0, width);
+           });
+         });
+  // Either way, B is read in the order of its memory.
+  if (countGathers(b, n) > 0)
+    return forEachVector(e, 0, block.columns, width,
+                         [&](Val column, Lanes lanes) {
+                           e.loop(0, block.depth, 1,
+                                  [&](Val step) { pack(step, column, lanes); });
+                         });
+  e.loop(0, block.depth, 1, [&](Val step) {
+    forEachVector(e, 0, block.columns, width, [&](Val column, Lanes lanes) {
+      b.at(k, step + kRowsAhead).at(n, column).prefetch();
+      pack(step, column, lanes);
+    });
+  });
+}
+
+/// A becomes [tileRows, kBlockDepth]. Its last row stands in for missing ones.
+void Matmul::packA(const Reader &a, Val rows, const PackedBlock &block) const {
+  e.loop(0, tileRows, 1, [&](Val row) {
+    Reader source = a.at(m, min(row, rows - 1));
+    forEachVector(e, 0, block.depth, width, [&](Val step, Lanes lanes) {
+      source.at(m, tileRows).at(k, step).prefetch();
+      scratch->set(block.a + row * kBlockDepth + step,
+                   source.read(k, step, lanes).front(), width);
+    });
+  });
+}
+
+Vals Matmul::multiplyTile(const PackedBlock &block, Val column) const {
+  Type type = getLaneType(element.getComputeType(), width);
+  Val panel = block.b + column * block.depth;
+  return e.loop(
+      0, block.depth, 1, Vals(tileRows * tileVectors, e.constant(type, 0)),
+      [&](Val step, const Vals &sums) {
+        Vals b, next;
+        for (int64_t vector : llvm::seq(tileVectors))
+          b.push_back(
+              scratch->get(panel + step * tileColumns + vector * width, width));
+        for (int64_t row : llvm::seq(tileRows)) {
+          Val a = scratch->get(block.a + step + row * kBlockDepth).splat(width);
+          for (Val factor : b)
+            next.push_back(fma(a, factor, sums[next.size()]));
+        }
+        return next;
+      });
+}
+
+void Matmul::addTile(const Vals &sums, const Access &c, Val rows, Val columns,
+                     const PackedBlock &block) const {
+  auto addTo = [&](Term row, Term column, Val sum, Lanes lanes) {
+    Access place = c.at(m, row);
+    place.store(place.load(n, column, lanes).front() + sum, n, column, lanes);
+  };
+  auto addWhole = [&] {
+    for (int64_t i : llvm::seq<int64_t>(sums.size()))
+      addTo(i / tileVectors, i % tileVectors * width, sums[i], width);
+  };
+  auto addEdge = [&] {
+    for (int64_t i : llvm::seq<int64_t>(sums.size()))
+      scratch->set(block.tile + i * width, sums[i], width);
+    e.loop(0, rows, 1, [&](Val row) {
+      forEachVector(e, 0, columns, width, [&](Val column, Lanes lanes) {
+        addTo(row, column,
+              scratch->get(block.tile + row * tileColumns + column, width),
+              lanes);
+      });
+    });
+  };
+  // A strided tile takes too much code to unroll.
+  if (!c.getStride(n).is(1))
+    return addEdge();
+  e.when((rows == tileRows) & (columns == tileColumns), addWhole, addEdge);
+}
+
+void Matmul::emitPanels(const Operands &operands, const PackedBlock &block,
+                        Val firstPanel, Val endPanel) const {
+  packB(operands.b, block);
+  e.loop(firstPanel, endPanel, 1, [&](Val panel) {
+    Operands here = operands.at(m, panel * tileRows);
+    Val rows = min(m.getSize() - panel * tileRows, tileRows);
+    packA(here.a, rows, block);
+    forEachRange(e, 0, block.columns, tileColumns, [&](Val begin, Val end) {
+      Access c = here.c.at(n, begin);
+      for (int64_t row : llvm::seq(tileRows))
+        c.at(m, row).at(n, tileColumns - 1).prefetch(/*forWriting=*/true);
+      addTile(multiplyTile(block, begin), c, rows, end - begin, block);
+    });
+  });
+}
+
+void Matmul::emit(const Operands &operands) {
+  Val columns = max(n.getSize(), 1);
+  Val numBlocks =
+      ceilDiv(columns, kBlockBytes / kBlockDepth / element.getBytes());
+  Val blockColumns = roundUp(ceilDiv(columns, numBlocks), tileColumns);
+  numBlocks = ceilDiv(n.getSize(), blockColumns);
+  Val numPanels = ceilDiv(m.getSize(), tileRows);
+  Val numItems = batch.getSize() * numBlocks * numPanels;
+  Val itemWork = blockColumns * k.getSize() * tileRows / kProductsPerWork;
+  Val numThreads = min(countThreadsFor(numItems * itemWork), max(numItems, 1));
+
+  int64_t line = kCacheLineBytes / element.getBytes();
+  Val bSize = roundUp(blockColumns * min(k.getSize(), kBlockDepth), line);
+  Val share = roundUp(bSize + tileRows * (kBlockDepth + tileColumns), line);
+  scratch = Buffer::onHeap(element.getType(), numThreads * share);
+
+  e.parallel(numThreads, [&](Val thread) {
+    Val b = thread * share, a = b + bSize, tile = a + tileRows * kBlockDepth;
+    auto emitStretch = [&](const Stretch &panels, const Vals &) {
+      Val column = panels.outer % numBlocks * blockColumns;
+      Operands here =
+          operands.at(batch, panels.outer / numBlocks).at(n, column);
+      Val blockWidth = min(n.getSize() - column, blockColumns);
+      forEachRange(e, 0, k.getSize(), kBlockDepth, [&](Val begin, Val end) {
+        emitPanels(here.at(k, begin), {end - begin, blockWidth, b, a, tile},
+                   panels.begin, panels.end);
+      });
+      return Vals();
+    };
+    forEachStretch(numItems * thread / numThreads,
+                   numItems * (thread + 1) / numThreads, numPanels, {},
+                   emitStretch);
+  });
+  scratch->free();
+}
+
+/// The two factors, if the only output is a sum of products.
+static std::optional<std::pair<Value, Value>> matchFactors(const Nest &nest) {
+  if (nest.getReducers().size() != 1 || !nest.getReducers().front().isSum())
+    return std::nullopt;
+  Operation *product = nest.getReducers().front().getTerm().getDefiningOp();
+  if (!isa_and_present<arith::MulFOp, arith::MulIOp>(product))
+    return std::nullopt;
+  return std::pair(product->getOperand(0), product->getOperand(1));
+}
+
+LogicalResult tk::emitMatmul(Nest &nest, const Machine &machine,
+                             function_ref<void()> emitSingleRow) {
+  std::optional<std::pair<Value, Value>> factors = matchFactors(nest);
+  if (!factors || nest.getParallelDims().empty())
+    return failure();
+  auto [a, b] = *factors;
+  // B is the factor that varies along the rows of C in memory.
+  if (nest.varies(a, nest.getParallelDims().back()))
+    std::swap(a, b);
+  SmallVector<unsigned> batchDims, rowDims, columnDims;
+  for (unsigned dim : nest.getParallelDims()) {
+    bool inA = nest.varies(a, dim), inB = nest.varies(b, dim);
+    (inA == inB ? batchDims : inA ? rowDims : columnDims).push_back(dim);
+  }
+  if (rowDims.empty() || columnDims.empty())
+    return failure();
+
+  Reader both = nest.read({a, b});
+  Axis rows = nest.getAxis(rowDims, both);
+  Axis columns = nest.getAxis(columnDims, both);
+  Axis depth = nest.getAxis(nest.getReducedDims(), both);
+  if (!depth.isLinear())
+    return failure();
+  Axis batch = nest.getAxis(batchDims, both)
+                   .followedBy(rows.withoutLinearTail())
+                   .followedBy(columns.withoutLinearTail());
+  const Access &c = nest.getOutputs().front();
+  Matmul matmul(machine, c.getElement(), batch,
+                {rows.getLinearTail(), columns.getLinearTail(), depth});
+  Operands operands{nest.read(a), nest.read(b), c};
+  // A single row uses each element of B once, so packing cannot pay.
+  nest.getEmitter().when(rows.getSize() == 1, emitSingleRow,
+                         [&] { matmul.emit(operands); });
+  return success();
+}

@@ -1,0 +1,98 @@
+//===- Nest.h - A linalg op as a loop nest ----------------------*- C++ -*-===//
+
+#ifndef TK_LIB_CONVERSION_LINALGTOVECTOR_NEST_H
+#define TK_LIB_CONVERSION_LINALGTOVECTOR_NEST_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "tk/Conversion/Common/Reader.h"
+
+#include <list>
+
+namespace mlir::tk {
+
+/// The dimensions, in order, along which iterations write different elements.
+SmallVector<unsigned> getParallelDims(linalg::LinalgOp op);
+
+/// How long the body takes, where a load, an add and a store take 1.
+int64_t estimateCost(linalg::LinalgOp op);
+
+/// How a result absorbs one more term, where the order of terms is free.
+class Reducer {
+public:
+  /// Nothing if `result` is not its old value combined with a term, or if the
+  /// order shows in more than the last bits.
+  static std::optional<Reducer> match(linalg::LinalgOp op, unsigned result);
+
+  /// The value in the body that is absorbed.
+  Value getTerm() const { return term; }
+  bool isSum() const;
+  /// These are in the compute type.
+  Val identity(Emitter &e) const;
+  Val combine(Val lhs, Val rhs) const;
+
+private:
+  Reducer(Operation *combiner, Value term, TypedAttr neutral)
+      : combiner(combiner), term(term), neutral(neutral) {}
+
+  Operation *combiner;
+  Value term;
+  TypedAttr neutral;
+};
+
+/// The iteration space of an op that can run on vectors.
+class Nest {
+public:
+  static bool supports(linalg::LinalgOp op);
+  Nest(Emitter &e, linalg::LinalgOp op);
+
+  Emitter &getEmitter() const { return e; }
+  linalg::LinalgOp getOp() const { return op; }
+  ArrayRef<Access> getOutputs() const { return outputs; }
+  /// In the order of the first output in memory.
+  ArrayRef<unsigned> getParallelDims() const { return parallelDims; }
+  /// All other dimensions, in the order of the op's loops.
+  ArrayRef<unsigned> getReducedDims() const { return reducedDims; }
+  /// One for each output, or none unless every output has one.
+  ArrayRef<Reducer> getReducers() const { return reducers; }
+  /// The widest type that the body computes in.
+  Type getWidestType() const;
+
+  /// Reads `values` of the body, which must not depend on the outputs.
+  Reader read(ValueRange values) { return read({}, values); }
+  /// Reads the terms of the reducers.
+  Reader readTerms();
+  /// Reads the outputs' next values, given the present ones as `leading`.
+  Reader readUpdates();
+  /// Whether `value` of the body can change along `dim`.
+  bool varies(Value value, unsigned dim) const;
+
+  /// An axis along which `reader` and the outputs can all be walked.
+  Axis getAxis(ArrayRef<unsigned> dims, const Reader &reader) const;
+
+private:
+  Reader read(ArrayRef<BlockArgument> leading, ValueRange values);
+
+  Emitter &e;
+  linalg::LinalgOp op;
+  Vals shape;
+  SmallVector<Access, 1> outputs;
+  SmallVector<unsigned> parallelDims, reducedDims;
+  SmallVector<Reducer, 1> reducers;
+  /// The parts of the body that readers refer to.
+  std::list<Block> excerpts;
+};
+
+/// A stretch [begin, end) of the linear tail of an axis, at step `outer` of the
+/// rest.
+struct Stretch {
+  Val outer, begin, end;
+};
+
+/// Walks steps [begin, end) of a flattened matrix with rows of `length`, a row
+/// at a time, and carries values like `Emitter::loop`.
+Vals forEachStretch(Val begin, Val end, Val length, const Vals &initial,
+                    function_ref<Vals(const Stretch &, const Vals &)> body);
+
+} // namespace mlir::tk
+
+#endif // TK_LIB_CONVERSION_LINALGTOVECTOR_NEST_H

@@ -1,0 +1,92 @@
+//===- Transpose.cpp - Inputs and output that run different ways ----------===//
+//
+// A square of elements is computed in vectors along the inputs' rows,
+// transposed in registers, and stored in vectors along the output's rows.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Schedules.h"
+#include "Tiling.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+/// A task reads this many rows of the inputs, whose lines stay in cache until
+/// all of their elements are used.
+static constexpr int64_t kTileColumns = 64;
+
+/// Whether an op only writes one real value for each position.
+static bool isPlainMap(const Nest &nest) {
+  return nest.getReducedDims().empty() && nest.getOutputs().size() == 1 &&
+         !nest.getOutputs().front().getElement().isComplex() &&
+         nest.getOp().getRegionOutputArgs().front().use_empty();
+}
+
+LogicalResult tk::emitTranspose(Nest &nest, const Machine &machine) {
+  if (!isPlainMap(nest) || nest.getParallelDims().size() < 2)
+    return failure();
+  Reader reader =
+      nest.read(nest.getOp().getBlock()->getTerminator()->getOperands());
+  const Access &output = nest.getOutputs().front();
+  auto gathers = [&](unsigned dim) {
+    return countGathers(reader, nest.getAxis(dim, reader)) > 0;
+  };
+
+  // The output's last dimensions are the columns. The rows end in a dimension
+  // that suits all inputs.
+  SmallVector<unsigned> dims(nest.getParallelDims());
+  auto *found = llvm::find_if_not(dims, gathers);
+  if (!gathers(dims.back()) || !isContiguous(output, dims.back()) ||
+      found == dims.end())
+    return failure();
+  Axis before = nest.getAxis({dims.begin(), found + 1}, reader);
+  Axis after = nest.getAxis({found + 1, dims.end()}, reader);
+  Axis rows = before.getLinearTail(), columns = after.getLinearTail();
+  Axis batch = before.withoutLinearTail().followedBy(after.withoutLinearTail());
+  int64_t width = machine.getWidth(ElementType(nest.getWidestType()));
+  if (((rows.getSize() < width) | (columns.getSize() < width)).is(true))
+    return failure();
+
+  Emitter &e = nest.getEmitter();
+  auto emitSquare = [&](const Reader &from, const Access &to, Val column) {
+    Vals square;
+    for (int64_t i : llvm::seq(width))
+      square.push_back(from.at(columns, column + i).read(rows, 0, width)[0]);
+    for (auto [i, vector] : llvm::enumerate(transposeLanes(square)))
+      to.at(rows, i).store(vector, columns, column, width);
+  };
+  auto emitStrip = [&](const Reader &from, const Access &to, Val height,
+                       Val begin, Val end) {
+    Val edge =
+        select(height == width, begin + roundDown(end - begin, width), begin);
+    e.loop(begin, edge, width,
+           [&](Val column) { emitSquare(from, to, column); });
+    e.loop(0, height, 1, [&](Val row) {
+      forEachVector(e, edge, end, width, [&](Val column, Lanes lanes) {
+        to.at(rows, row).store(from.at(rows, row).read(columns, column, lanes),
+                               columns, column, lanes);
+      });
+    });
+  };
+
+  Vals grid = {batch.getSize(), ceilDiv(columns.getSize(), kTileColumns),
+               ceilDiv(rows.getSize(), width)};
+  Val stripWork =
+      min(columns.getSize(), kTileColumns) * width * estimateCost(nest.getOp());
+  parallelRanges(e, e.product(grid), stripWork, [&](Val first, Val last) {
+    forEachStretch(
+        first, last, grid[2], {}, [&](const Stretch &strips, const Vals &) {
+          Val matrix = strips.outer / grid[1];
+          Val begin = strips.outer % grid[1] * kTileColumns;
+          Val end = min(begin + kTileColumns, columns.getSize());
+          Reader from = reader.at(batch, matrix);
+          Access to = output.at(batch, matrix);
+          e.loop(strips.begin * width, strips.end * width, width, [&](Val row) {
+            emitStrip(from.at(rows, row), to.at(rows, row),
+                      min(rows.getSize() - row, width), begin, end);
+          });
+          return Vals();
+        });
+  });
+  return success();
+}
