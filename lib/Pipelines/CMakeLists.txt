@@ -13,4 +13,6 @@ tk_add_library(TkPipelines
   TkLinalgToVector
   TkRuntimeHeaders
   TkTarget
-  TkToLLVM TkToLinalg)
+  TkToKernels
+  TkToLLVM
+  TkToLinalg)

@@ -6,6 +6,7 @@
 #include "mlir/InitAllExtensions.h"
 #include "tk/Conversion/ExpandMath/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
+#include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
@@ -28,7 +29,8 @@ void tk::registerTk(DialectRegistry &registry) {
     registerLinalgToVectorPasses();
     registerPipelines();
     registerTkProgramPasses();
+    registerTkToKernelsPasses();
     registerTkToLLVMPasses();
-  registerTkToLinalgPasses();
+    registerTkToLinalgPasses();
   });
 }

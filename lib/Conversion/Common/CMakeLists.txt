@@ -9,4 +9,5 @@ tk_add_library(TkConversionCommon
   Reader.cpp
   SupportLowering.cpp
   Val.cpp
+  Views.cpp
   LINK_LIBS TkDialect)

@@ -22,6 +22,15 @@ getKernelEffects(KernelOpInterface op,
   }
 }
 
+/// The regions run any number of times, and no value flows along an edge.
+/// Deallocation refuses an op with two regions that does not say so.
+static void getKernelSuccessors(Operation *op,
+                                SmallVectorImpl<RegionSuccessor> &successors) {
+  for (Region &region : op->getRegions())
+    successors.emplace_back(&region);
+  successors.emplace_back(op, op->getResults().take_front(0));
+}
+
 #include "tk/Dialect/Tk/IR/KernelOpInterface.cpp.inc"
 
 #define GET_OP_CLASSES
@@ -109,6 +118,15 @@ LogicalResult tk::verifyKernelOp(Operation *operation) {
 // Bufferization
 //===----------------------------------------------------------------------===//
 
+KernelOpInterface tk::cloneOnBuffers(OpBuilder &builder, KernelOpInterface op,
+                                     ValueRange operands) {
+  OperationState state(op.getLoc(), op->getName(), operands, /*types=*/{},
+                       op->getAttrs());
+  for (Region &region : op->getRegions())
+    state.addRegion()->takeBody(region);
+  return cast<KernelOpInterface>(builder.create(state));
+}
+
 namespace {
 
 /// No input may share memory with the destination, which is what bufferization
@@ -126,8 +144,7 @@ struct KernelBufferization
   LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
                           const bufferization::BufferizationOptions &options,
                           bufferization::BufferizationState &state) const {
-    OperationState buffered(op->getLoc(), op->getName());
-    buffered.addAttributes(op->getAttrs());
+    SmallVector<Value> operands;
     for (Value operand : op->getOperands()) {
       FailureOr<Value> buffer =
           isa<TensorType>(operand.getType())
@@ -135,13 +152,11 @@ struct KernelBufferization
               : operand;
       if (failed(buffer))
         return failure();
-      buffered.addOperands(*buffer);
+      operands.push_back(*buffer);
     }
-    for (Region &region : op->getRegions())
-      buffered.addRegion()->takeBody(region);
-    auto kernel = cast<Op>(rewriter.create(buffered));
+    KernelOpInterface kernel = cloneOnBuffers(rewriter, cast<Op>(op), operands);
     bufferization::replaceOpWithBufferizedValues(rewriter, op,
-                                                 kernel.getInit());
+                                                 kernel.getInitMutable().get());
     return success();
   }
 };

@@ -22,6 +22,7 @@
 #ifndef TK_DIALECT_TK_IR_KERNELOPS_TD
 #define TK_DIALECT_TK_IR_KERNELOPS_TD
 
+include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "tk/Dialect/Tk/IR/TkBase.td"
@@ -59,7 +60,8 @@ class Tk_KernelOp<string mnemonic, dag ownArguments, string ownFormat>
     : Tk_Op<"kernel." # mnemonic, [
         AttrSizedOperandSegments, DestinationStyleOpInterface,
         Tk_KernelOpInterface,
-        DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+        DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
+        DeclareOpInterfaceMethods<RegionBranchOpInterface>]> {
   let arguments = !con(ownArguments, (ins
     Variadic<AnyType>:$reader_inputs, AffineMapArrayAttr:$reader_maps,
     Variadic<AnyType>:$writer_inputs, AffineMapArrayAttr:$writer_maps,
@@ -84,6 +86,11 @@ class Tk_KernelOp<string mnemonic, dag ownArguments, string ownFormat>
     void $cppClass::getEffects(
         ::llvm::SmallVectorImpl<::mlir::MemoryEffects::EffectInstance> &out) {
       getKernelEffects(*this, out);
+    }
+    void $cppClass::getSuccessorRegions(
+        ::mlir::RegionBranchPoint,
+        ::llvm::SmallVectorImpl<::mlir::RegionSuccessor> &out) {
+      getKernelSuccessors(*this, out);
     }
   }];
 }

@@ -1,0 +1,106 @@
+//===- Views.h - A kernel op, as its schedules see it -----------*- C++ -*-===//
+//
+// A view reduces a bufferized kernel op of any rank and layout to a few axes.
+// All its readers, writers and accesses start at the origin.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TK_CONVERSION_COMMON_VIEWS_H
+#define TK_CONVERSION_COMMON_VIEWS_H
+
+#include "tk/Conversion/Common/Checks.h"
+#include "tk/Conversion/Common/Combiner.h"
+#include "tk/Conversion/Common/Reader.h"
+#include "tk/Dialect/Tk/IR/KernelOps.h"
+
+namespace mlir::tk {
+
+/// softmax and scan work on *lines* along `length`. There is one for each
+/// position in `outer` and `inner`. `length` and `inner` are linear.
+struct LineView {
+  static LineView get(Emitter &e, KernelOpInterface op, unsigned axis);
+
+  Val getNumElements() const;
+  /// Whether the axis is the last one, apart from dimensions of size 1.
+  Val areLinesRows() const;
+  /// The view to use where `areLinesRows`: it knows that rows are contiguous.
+  LineView asRows() const;
+  /// `length` and `inner` together, if that is linear.
+  std::optional<Axis> getPlane() const;
+  LineView at(const Axis &along, Term steps) const;
+
+  Reader reader;
+  Writer writer;
+  Axis outer, length, inner;
+
+  KernelOpInterface op;
+  unsigned axis;
+  Vals shape;
+};
+
+/// scatter combines `updates`, [batch, slice], into `dest`, [rows, slice].
+struct ScatterView {
+  static ScatterView get(Emitter &e, ScatterKernelOp op);
+
+  /// The row that an update names, and whether there is such a row.
+  struct Target {
+    Val row, exists;
+  };
+  /// The lanes run along `batch`, which need not be linear if there is one.
+  Target getTarget(Val update, Lanes lanes = {}) const;
+  /// Whether a bad index is an error, rather than skipped or impossible.
+  bool checksIndices() const;
+  /// Fails the call if the index of `update` is out of bounds.
+  void checkIndex(Val update) const;
+
+  Combiner combiner;
+  Reader updates;
+  Access dest, indices;
+  /// `batch` suits both `updates` and `indices`, `indexBatch` only the latter.
+  Axis batch, indexBatch, rows, slice, components;
+
+  ScatterKernelOp op;
+  Vals batchShape, destShape;
+
+private:
+  Vals loadIndex(Val update, Lanes lanes) const;
+};
+
+/// sparse_matmul writes [rows, columns] from op(A), [rows, inner], and from
+/// `dense`, [inner, columns]. A itself is a list along `entries`.
+struct SparseView {
+  static SparseView get(Emitter &e, SparseMatmulKernelOp op);
+
+  bool isCsr() const;
+  bool isAdjoint() const;
+  bool skipsBadEntries() const;
+  /// The shape of A, before any adjoint.
+  Vals getSparseShape() const;
+
+  /// These give index values, of A before any adjoint. Only COO has rows, and
+  /// only CSR offsets.
+  Val getRow(Term entry, Lanes lanes = {}) const;
+  Val getColumn(Term entry, Lanes lanes = {}) const;
+  Val getOffset(Term row, Lanes lanes = {}) const;
+  /// The entries of a CSR row; clamped, if bad offsets are not an error.
+  std::pair<Val, Val> getRange(Val row) const;
+  /// Conjugated for an adjoint.
+  Vals getValue(Term entry, Lanes lanes = {}) const;
+
+  /// The offset at `position`. More than one lane needs a position above 0.
+  CsrOffset getOffsetInContext(Val position, Lanes lanes = {}) const;
+  Val isInBounds(Val entry, Lanes lanes = {}) const;
+  /// Fails the call unless `isInBounds`.
+  void checkEntry(Val entry) const;
+
+  Reader dense;
+  Writer writer;
+  Access rowsOrOffsets, entryColumns, values;
+  Axis rows, inner, columns, entries;
+
+  SparseMatmulKernelOp op;
+};
+
+} // namespace mlir::tk
+
+#endif // TK_CONVERSION_COMMON_VIEWS_H

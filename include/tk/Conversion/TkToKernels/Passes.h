@@ -1,0 +1,29 @@
+//===- Passes.h - From tensor ops to kernel ops -----------------*- C++ -*-===//
+
+#ifndef TK_CONVERSION_TKTOKERNELS_PASSES_H
+#define TK_CONVERSION_TKTOKERNELS_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::tk {
+
+/// Replaces the tensor ops within `root` by their checks and kernel ops.
+void formKernels(Operation *root);
+
+/// Moves elementwise linalg ops into the kernel ops beside them, on tensors.
+/// With `explain`, a remark says why a neighbour stays.
+void fuseIntoKernels(Operation *root, bool explain = false);
+
+/// Makes every tk op within `root` a kernel op on memrefs. Ops on tensors are
+/// formed, fused and bufferized on their own, each into a new buffer, and the
+/// program around them stays on tensors. Needs the arith, bufferization,
+/// complex, memref and tensor dialects.
+void makeBufferKernels(Operation *root);
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "tk/Conversion/TkToKernels/Passes.h.inc"
+
+} // namespace mlir::tk
+
+#endif // TK_CONVERSION_TKTOKERNELS_PASSES_H

@@ -1,0 +1,48 @@
+//===- BufferKernels.cpp - Kernel ops on memrefs, in a tensor program -----===//
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/Utils/Utils.h"
+#include "tk/Conversion/TkToKernels/Passes.h"
+#include "tk/Dialect/Tk/IR/KernelOps.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+static Value readAsBuffer(ImplicitLocOpBuilder &b, Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  if (!type)
+    return value;
+  return bufferization::ToBufferOp::create(
+      b, MemRefType::get(type.getShape(), type.getElementType()), value,
+      /*read_only=*/true);
+}
+
+static void bufferizeAlone(KernelOpInterface op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  OpOperand &init = op.getInitMutable();
+  auto type = cast<RankedTensorType>(init.get().getType());
+  Value result = memref::AllocOp::create(
+      b, MemRefType::get(type.getShape(), type.getElementType()),
+      tensor::createDynamicDimValues(b, b.getLoc(), init.get()));
+  if (op.readsInit())
+    memref::CopyOp::create(b, readAsBuffer(b, init.get()), result);
+
+  SmallVector<Value> operands;
+  for (OpOperand &operand : op->getOpOperands())
+    operands.push_back(&operand == &init ? result
+                                         : readAsBuffer(b, operand.get()));
+  cloneOnBuffers(b, op, operands);
+  op->replaceAllUsesWith(bufferization::ToTensorOp::create(
+      b, type, result, /*restrict=*/true, /*writable=*/true));
+  op.erase();
+}
+
+void tk::makeBufferKernels(Operation *root) {
+  formKernels(root);
+  fuseIntoKernels(root);
+  root->walk([](KernelOpInterface op) {
+    if (op->getNumResults() != 0)
+      bufferizeAlone(op);
+  });
+}

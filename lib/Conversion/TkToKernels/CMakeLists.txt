@@ -1,0 +1,5 @@
+tk_add_library(TkToKernels
+  BufferKernels.cpp
+  FormKernels.cpp
+  Fuse.cpp
+  LINK_LIBS TkConversionCommon)
