@@ -1,0 +1,22 @@
+"""Compiles tk programs and calls them on NumPy arrays and DLPack tensors."""
+
+from ._compiler import compile
+from ._error import Error
+from ._function import Function
+from ._module import Module, load
+from ._ops import cumsum, scan, scatter_nd, softmax, sparse_matmul
+from ._types import TensorType
+
+__all__ = [
+    "Error",
+    "Function",
+    "Module",
+    "TensorType",
+    "compile",
+    "cumsum",
+    "load",
+    "scan",
+    "scatter_nd",
+    "softmax",
+    "sparse_matmul",
+]

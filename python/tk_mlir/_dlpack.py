@@ -1,0 +1,198 @@
+"""Moves tensors between DLPack and NumPy without copying.
+
+np.from_dlpack would not do: it has no bf16, and its arrays are read-only.
+"""
+
+from collections.abc import Callable
+from ctypes import (
+    PYFUNCTYPE,
+    Structure,
+    c_char_p,
+    c_int,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+    py_object,
+    pythonapi,
+    sizeof,
+)
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from . import _abi
+from ._abi import DLManagedTensor, DLTensor
+from ._error import Error
+from ._types import Array, DType, dlpack_code, numpy_dtype
+
+# Prototypes of our own, since the attributes of `pythonapi` are shared.
+_capsule_pointer: Callable[[object, bytes], int] = PYFUNCTYPE(
+    c_void_p, py_object, c_char_p
+)(("PyCapsule_GetPointer", pythonapi))
+_capsule_is: Callable[[object, bytes], int] = PYFUNCTYPE(c_int, py_object, c_char_p)(
+    ("PyCapsule_IsValid", pythonapi)
+)
+
+_READ_ONLY, _COPIED = 1, 2
+
+
+class _VersionedHeader(Structure):
+    """What comes before the DLTensor in a DLManagedTensorVersioned."""
+
+    _fields_ = (
+        ("major", c_uint32),
+        ("minor", c_uint32),
+        ("manager_ctx", c_void_p),
+        ("deleter", c_void_p),
+        ("flags", c_uint64),
+    )
+
+
+class _Memory:
+    """The base of an array whose memory lives as long as `owner`."""
+
+    __slots__ = ("__array_interface__", "owner")
+    __array_interface__: dict[str, Any]
+    owner: object
+
+
+@cache
+def _type_string(dtype: DType) -> str:
+    return dtype.str
+
+
+def view(
+    address: int,
+    dtype: DType,
+    shape: tuple[int, ...],
+    owner: object,
+    strides: tuple[int, ...] | None = None,
+    writable: bool = True,
+) -> Array:
+    """An array at `address` that keeps `owner` alive."""
+    if not address:
+        return np.empty(shape, dtype)
+    memory = _Memory()
+    memory.owner = owner
+    memory.__array_interface__ = {
+        "data": (address, not writable),
+        "shape": shape,
+        "strides": strides,
+        "typestr": _type_string(dtype),
+        "version": 3,
+    }
+    array = np.asarray(memory)
+    # bf16 has no type string, and arrives as two raw bytes.
+    return array.view(dtype) if dtype.kind == "V" else array
+
+
+def export(array: Array) -> tuple[int, object]:
+    """The address of a DLTensor for a plain array, and what keeps it valid."""
+    try:
+        capsule = array.__dlpack__()
+        return _capsule_pointer(capsule, b"dltensor"), capsule
+    except BufferError:
+        pass
+    # NumPy exports neither bf16 nor read-only arrays, so export a stand-in.
+    code = dlpack_code(array.dtype)
+    if code == _abi.BFLOAT:
+        array = array.view(np.uint16)
+    if not array.flags.writeable:
+        array = view(array.ctypes.data, array.dtype, array.shape, array)
+    capsule = array.__dlpack__()
+    address = _capsule_pointer(capsule, b"dltensor")
+    DLTensor.from_address(address).dtype.code = code
+    return address, capsule
+
+
+def data_of(address: int) -> int:
+    """Where the elements of the DLTensor at `address` start."""
+    tensor = DLTensor.from_address(address)
+    return int(tensor.data + tensor.byte_offset)
+
+
+class Imported:
+    """Another library's tensor, on any device, for as long as this lives."""
+
+    __slots__ = ("_capsule", "_tensor", "address", "dtype", "ndim", "shape", "writable")
+
+    def __init__(self, producer: Any) -> None:
+        # PyTorch conjugates and negates lazily, which DLPack cannot express.
+        source = producer
+        if hasattr(producer, "resolve_neg"):
+            source = producer.resolve_conj().resolve_neg()
+        self.writable = source is producer
+
+        # The capsule is never marked as consumed, so it calls the deleter.
+        self._capsule = _request_capsule(source)
+        if _capsule_is(self._capsule, b"dltensor_versioned"):
+            start = _capsule_pointer(self._capsule, b"dltensor_versioned")
+            header = _VersionedHeader.from_address(start)
+            if header.major != 1:
+                raise Error(f"DLPack {header.major} is not supported")
+            self.writable &= not header.flags & (_READ_ONLY | _COPIED)
+            self.address = start + sizeof(header)
+        else:
+            self.address = _capsule_pointer(self._capsule, b"dltensor")
+
+        self._tensor = tensor = DLTensor.from_address(self.address)
+        element = tensor.dtype
+        self.dtype = numpy_dtype(element.code, element.bits, element.lanes)
+        self.ndim: int = tensor.ndim
+        self.shape: tuple[int, ...] = tuple(tensor.shape[: self.ndim])
+
+    def is_on_host(self) -> bool:
+        return self._tensor.device_type in (_abi.CPU, _abi.CUDA_HOST)
+
+    def is_plain(self) -> bool:
+        """Whether the tensor is contiguous, row-major and aligned."""
+        tensor = self._tensor
+        if strides := tensor.strides:
+            expected = 1
+            for axis in range(self.ndim - 1, -1, -1):
+                if strides[axis] != expected and self.shape[axis] != 1:
+                    return 0 in self.shape
+                expected *= self.shape[axis]
+        return not (tensor.data + tensor.byte_offset) % self.dtype.alignment
+
+    def numpy(self) -> Array:
+        if not self.is_on_host():
+            raise Error("the tensor is not in host memory")
+        tensor, strides = self._tensor, None
+        if tensor.strides:
+            size = self.dtype.itemsize
+            strides = tuple(stride * size for stride in tensor.strides[: self.ndim])
+        address = tensor.data + tensor.byte_offset
+        return view(address, self.dtype, self.shape, self, strides, self.writable)
+
+
+def _request_capsule(producer: Any) -> object:
+    try:
+        try:
+            return producer.__dlpack__(max_version=(1, 0))
+        except TypeError:  # How the protocol detects a producer before 1.0.
+            return producer.__dlpack__()
+    except (BufferError, RuntimeError) as error:
+        raise Error(str(error)) from error
+
+
+@cache
+def _deleter(address: int) -> Callable[[int], None]:
+    return PYFUNCTYPE(None, c_void_p)(address)
+
+
+class Result:
+    """Owns a DLManagedTensor that a call returned."""
+
+    __slots__ = ("_address", "_delete", "data", "shape")
+
+    def __init__(self, address: int) -> None:
+        tensor = DLManagedTensor.from_address(address)
+        self._address = address
+        self._delete = _deleter(tensor.deleter)
+        self.data: int = tensor.data
+        self.shape: tuple[int, ...] = tuple(tensor.shape[: tensor.ndim])
+
+    def __del__(self) -> None:
+        self._delete(self._address)

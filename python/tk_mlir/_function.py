@@ -1,0 +1,177 @@
+"""Calls a compiled function."""
+
+from collections.abc import Sequence
+from ctypes import addressof, c_int64, c_void_p
+from itertools import permutations
+from struct import Struct
+from typing import Any
+
+import numpy as np
+
+from . import _abi
+from ._dlpack import Result, data_of, view
+from ._error import Error
+from ._tensors import (
+    Tensor,
+    as_array,
+    as_donation,
+    as_tensor,
+    as_writable,
+    describe,
+    is_plain,
+    plain_copy,
+)
+from ._types import Array, DType, TensorType, read_type
+
+
+class _Frame:
+    """The tensors of one call, by position: the arguments, then the outputs."""
+
+    __slots__ = ("addresses", "copies", "keep_alive", "tensors")
+
+    def __init__(self, size: int) -> None:
+        self.tensors: dict[int, Tensor] = {}
+        # What the runtime gets in place of each tensor that is not plain.
+        self.copies: dict[int, Array] = {}
+        self.addresses = [0] * size
+        self.keep_alive: list[object] = []
+
+    def add(self, position: int, tensor: Tensor) -> None:
+        self.tensors[position] = tensor
+        if not is_plain(tensor):
+            tensor = self.copies[position] = plain_copy(tensor)
+        self.addresses[position], owner = describe(tensor)
+        self.keep_alive.append(owner)
+
+
+class Function:
+    """A public function of a compiled program.
+
+    `arguments` and `results` hold its types. Any number of threads may call it.
+    """
+
+    __module__ = "tk_mlir"
+
+    def __init__(self, entry: _abi.TkFunction, api: _abi.TkApi, context: int) -> None:
+        self.name = _abi.decode(entry.name)
+        self.arguments: tuple[TensorType, ...] = tuple(
+            map(read_type, entry.arguments[: entry.num_arguments])
+        )
+        self.results: tuple[TensorType, ...] = tuple(
+            map(read_type, entry.results[: entry.num_results])
+        )
+        self._entry = c_void_p(addressof(entry))
+        self._context = c_void_p(context)
+        self._call, self._result_shapes = api.call, api.result_shapes
+        self._donated = [i for i, type in enumerate(self.arguments) if type.donated]
+        self._pack_arguments = Struct(f"{len(self.arguments)}P").pack
+        self._pack_results = Struct(f"{len(self.results)}P").pack
+        self._ResultPointers = c_void_p * len(self.results)
+
+    def __repr__(self) -> str:
+        arguments = ", ".join(map(str, self.arguments))
+        results = ", ".join(map(str, self.results))
+        return f"<tk_mlir.Function {self.name}({arguments}) -> ({results})>"
+
+    def __call__(self, *arguments: Any, out: Any = None) -> Any:
+        """Returns None, one result, or a tuple of several.
+
+        `out` is an array to write the result to, or a tuple with an array or
+        None for each result. Those objects are returned; other results are
+        NumPy arrays.
+        """
+        frame, count = self._pass_arguments(arguments), len(arguments)
+        outputs = None
+        if out is not None:
+            out = out if isinstance(out, tuple) else (out,)
+            self._pass_outputs(frame, out)
+            outputs = self._pack_results(*frame.addresses[count:])
+        if frame.copies:
+            self._refuse_hidden_overlap(frame)
+
+        inputs = self._pack_arguments(*frame.addresses[:count])
+        pointers, error = self._ResultPointers(), _abi.TkError()
+        if self._call(self._entry, inputs, outputs, pointers, self._context, error):
+            raise Error(_abi.decode(error.value))
+
+        results = []
+        for i, pointer in enumerate(pointers[:]):
+            if pointer:
+                results.append(
+                    self._wrap(Result(pointer), self.results[i].dtype, frame)
+                )
+                continue
+            if count + i in frame.copies:
+                as_array(frame.tensors[count + i])[...] = frame.copies[count + i]
+            results.append(out[i])
+        return results[0] if len(results) == 1 else tuple(results) or None
+
+    def result_shapes(self, *arguments: Any) -> tuple[tuple[int, ...], ...]:
+        """The shape that each result would have. Writes to no argument."""
+        frame = self._pass_arguments(arguments)
+        inputs = self._pack_arguments(*frame.addresses[: len(arguments)])
+        shapes = [(c_int64 * len(type.shape))() for type in self.results]
+        pointers, error = self._pack_results(*map(addressof, shapes)), _abi.TkError()
+        if self._result_shapes(self._entry, inputs, pointers, self._context, error):
+            raise Error(_abi.decode(error.value))
+        return tuple(map(tuple, shapes))
+
+    def _pass_arguments(self, arguments: Sequence[Any]) -> _Frame:
+        types = self.arguments
+        if len(arguments) != len(types):
+            raise self._miscounted("argument", len(types), len(arguments))
+        frame = _Frame(len(types) + len(self.results))
+        for position, value in enumerate(arguments):
+            try:
+                if types[position].donated:
+                    frame.add(position, as_donation(value))
+                else:
+                    frame.add(position, as_tensor(value, types[position].dtype))
+            except Error as error:
+                raise self._refused(position, error) from None
+        return frame
+
+    def _pass_outputs(self, frame: _Frame, outputs: Sequence[Any]) -> None:
+        if len(outputs) != len(self.results):
+            raise self._miscounted("output", len(self.results), len(outputs))
+        for position, value in enumerate(outputs, len(self.arguments)):
+            try:
+                if value is not None:
+                    frame.add(position, as_writable(value))
+            except Error as error:
+                raise self._refused(position, error) from None
+
+    def _refuse_hidden_overlap(self, frame: _Frame) -> None:
+        """The runtime checks for overlap, but cannot see what was copied."""
+        for (i, written), (j, other) in permutations(frame.tensors.items(), 2):
+            if (
+                (i in self._donated or i >= len(self.arguments))
+                and (i in frame.copies or j in frame.copies)
+                and np.shares_memory(as_array(written), as_array(other))
+            ):
+                raise Error(
+                    f"{self._name_of(i)} of '{self.name}' overlaps {self._name_of(j)}"
+                )
+
+    def _wrap(self, result: Result, dtype: DType, frame: _Frame) -> Array:
+        for position in self._donated:
+            if data_of(frame.addresses[position]) == result.data:
+                # The donor or a view of it, so that a loop that donates its last result
+                # grows no chain of owners.
+                donor = as_array(frame.tensors[position])
+                if donor.shape == result.shape and donor.dtype == dtype:
+                    return donor
+                return np.ndarray(result.shape, dtype, donor)
+        return view(result.data, dtype, result.shape, result)
+
+    def _name_of(self, position: int) -> str:
+        if position >= len(self.arguments):
+            return f"output {position - len(self.arguments)}"
+        return f"{'donated ' * self.arguments[position].donated}argument {position}"
+
+    def _refused(self, position: int, cause: Error) -> Error:
+        return Error(f"{self._name_of(position)} of '{self.name}': {cause}")
+
+    def _miscounted(self, noun: str, expected: int, actual: int) -> Error:
+        plural = "s" * (expected != 1)
+        return Error(f"'{self.name}' takes {expected} {noun}{plural}, but got {actual}")

@@ -1,0 +1,103 @@
+"""Loads a compiled library."""
+
+import ctypes
+import hashlib
+import os
+import struct
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import _abi
+from ._error import Error
+from ._function import Function
+
+# The first library's thread pool and memory cache serve all of them.
+_shared: dict[str, int] = {}
+
+
+class Module:
+    """A compiled program: `module.main` or `module["main"]` is a Function.
+
+    Iterating gives the functions' names.
+    """
+
+    __module__ = "tk_mlir"
+    # The functions are the instance's dictionary, so every name is theirs to use.
+    __slots__ = ("__dict__", "__library")
+
+    def __init__(self, library: _abi.TkLibrary) -> None:
+        api, error = library.api[0], _abi.TkError()
+        if api.check(ctypes.addressof(library), error):
+            raise Error(_abi.decode(error.value))
+        context = _shared.setdefault("context", api.default_context)
+        self.__library = library
+        for entry in library.functions[: library.num_functions]:
+            function = Function(entry, api, context)
+            vars(self)[function.name] = function
+
+    def __getitem__(self, name: str) -> Function:
+        function: Function = vars(self)[name]
+        return function
+
+    def __getattr__(self, name: str) -> Function:
+        raise AttributeError(
+            f"the program has no public function '{name}'; it has {', '.join(self)}"
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __repr__(self) -> str:
+        target, chip = map(_abi.decode, (self.__library.target, self.__library.chip))
+        return f"<tk_mlir.Module for {target} ({chip}): {', '.join(self)}>"
+
+
+def is_whole_library(contents: bytes) -> bool:
+    """dlopen dies of SIGBUS on an ELF file that is cut short."""
+    header = struct.Struct("<4s36xQ10xHH")
+    if len(contents) < header.size:
+        return False
+    magic, table, entry_size, entries = header.unpack_from(contents)
+    return bool(magic == b"\x7fELF" and table + entry_size * entries <= len(contents))
+
+
+def open_library(path: Path) -> Module:
+    """The loader knows a library by its path: never reuse one for other code."""
+    try:
+        get_table = ctypes.CDLL(os.fspath(path)).tk_library
+    except OSError as error:
+        raise Error(str(error)) from None
+    except AttributeError:
+        raise Error("the library was not made by tk-compile") from None
+    get_table.restype = ctypes.POINTER(_abi.TkLibrary)
+    library = get_table()[0]
+    if library.abi_version != _abi.ABI_VERSION:
+        raise Error(
+            f"the library has version {library.abi_version} of the C interface, "
+            f"but this package reads version {_abi.ABI_VERSION}"
+        )
+    return Module(library)
+
+
+_loaded: dict[str, Module] = {}
+
+
+def load(path: str | os.PathLike[str]) -> Module:
+    """Loads a library that tk-compile wrote. Needs no compiler.
+
+    A private copy is loaded, so the file may be rebuilt and loaded again.
+    """
+    try:
+        contents = Path(path).read_bytes()
+        if not is_whole_library(contents):
+            raise Error("it is not a shared library, or is cut short")
+        digest = hashlib.sha256(contents).hexdigest()
+        if digest not in _loaded:
+            with tempfile.TemporaryDirectory() as folder:
+                copy = Path(folder, f"{digest}.so")
+                copy.write_bytes(contents)
+                _loaded[digest] = open_library(copy)
+    except (Error, OSError) as error:
+        raise Error(f"cannot load '{os.fspath(path)}': {error}") from None
+    return _loaded[digest]
