@@ -1,10 +1,11 @@
-//===- Memory.c - The buffers of one call ---------------------------------===//
+//===- Memory.c - The buffers and the stack of one call -------------------===//
 //
 // A call keeps its live buffers in a list, so that generated code can simply
 // return when a check fails.
 //
 //===----------------------------------------------------------------------===//
 
+#define _GNU_SOURCE
 #include "Runtime.h"
 
 #include <inttypes.h>
@@ -82,4 +83,18 @@ Block *tkrt_adopt(TkCall *call, const void *data) {
 void tkrt_free_live_blocks(TkCall *call) {
   while (call->blocks)
     freeBlock(call, call->blocks);
+}
+
+void tkrt_check_stack(TkScope *scope) {
+  static _Thread_local void *bottom;
+  static _Thread_local size_t size;
+  pthread_attr_t attributes;
+  if (!bottom && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &bottom, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  // On a coroutine's stack, the difference is large and nothing is checked.
+  if ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)bottom < size / 8)
+    tkrt_abandon(scope, TK_OUT_OF_MEMORY,
+                 &(TkError){"the recursion is too deep for the stack"});
 }

@@ -1,7 +1,9 @@
 """Configures lit, which provides `config` and `lit_config`."""
 
 import os
+import platform
 import shlex
+import shutil
 import site
 from pathlib import Path
 
@@ -36,3 +38,8 @@ for name, path in {
     "%{llvm-include}": config.llvm_include_dir,
 }.items():
     config.substitutions.append((name, shlex.quote(str(path))))
+
+config.available_features.add(platform.machine())
+config.available_features.update(
+    filter(shutil.which, ["aarch64-linux-gnu-gcc", "qemu-aarch64"])
+)

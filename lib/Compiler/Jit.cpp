@@ -18,6 +18,7 @@ static SymbolMap getRuntimeSymbols(LLJIT &jit) {
   ADD(tkrt_api);
   ADD(tkrt_argument_data);
   ADD(tkrt_argument_size);
+  ADD(tkrt_check_stack);
   ADD(tkrt_concurrency);
   ADD(tkrt_deallocate);
   ADD(tkrt_fail);

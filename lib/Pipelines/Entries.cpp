@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "tk/Conversion/Common/Emitter.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
@@ -30,6 +31,9 @@ static LogicalResult verifyCalls(ModuleOp program) {
   WalkResult result = program.walk([&](Operation *op) -> WalkResult {
     if (isa<func::ConstantOp, func::CallIndirectOp>(op))
       return op->emitOpError("is not supported by tk; call functions by name");
+    // It would call MLIR's runner library.
+    if (isa<vector::PrintOp>(op))
+      return op->emitOpError("is not supported by tk; return the value");
     if (op != program && isa<ModuleOp>(op))
       return op->emitError("expected functions, but found a nested module");
     auto call = dyn_cast<func::CallOp>(op);

@@ -199,6 +199,12 @@ void FunctionLowering::lower(func::CallOp op) {
     return launch(op);
   if (callee.isExternal())
     return;
+  // A function that calls none cannot recurse.
+  auto stop = [](func::CallOp) { return WalkResult::interrupt(); };
+  if (callee.walk(stop).wasInterrupted()) {
+    callRuntime("tkrt_check_stack", Type(), {});
+    unwindIfFailed();
+  }
   op->insertOperands(0, scope);
   b.setInsertionPointAfter(op);
   unwindIfFailed();

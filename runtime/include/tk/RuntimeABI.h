@@ -44,6 +44,9 @@ void *tkrt_allocate(TkScope *scope, int64_t result, int64_t elementBytes,
                     int64_t rank, ...);
 void tkrt_deallocate(TkScope *scope, void *data);
 
+/// Fails the call if recursion has nearly used up the thread's stack.
+void tkrt_check_stack(TkScope *scope);
+
 /// Fails the call. Each of the first `count` "{}" stands for the next value.
 void tkrt_fail(TkScope *scope, const char *message, int64_t count, ...);
 

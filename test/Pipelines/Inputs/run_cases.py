@@ -1,0 +1,31 @@
+"""Runs the cases in a file's comments through tk-run, on every target.
+
+    // CASE: entry | input | input
+    // GIVES: first result | second result      or      // FAILS: message
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+path = sys.argv[1]
+lines = [line[3:] for line in Path(path).read_text().splitlines()]
+cases = [pair for pair in zip(lines, lines[1:]) if pair[0].startswith("CASE: ")]
+assert cases
+
+failures = 0
+for case, outcome in cases:
+    entry, *inputs = case.removeprefix("CASE: ").split(" | ")
+    kind, expected = outcome.split(": ", 1)
+    for target in ["reference", "cpu"]:
+        command = ["tk-run", path, f"--target={target}", f"--entry={entry}"]
+        command += [f"--input={value}" for value in inputs]
+        run = subprocess.run(command, capture_output=True, text=True, check=False)
+        if kind == "GIVES":
+            ok = run.returncode == 0 and run.stdout.splitlines() == expected.split(" | ")
+        else:
+            ok = run.returncode == 1 and expected in run.stderr
+        if not ok:
+            failures += 1
+            print(f"{case}\n{outcome}\n{target} gave:\n{run.stdout}{run.stderr[:2000]}")
+sys.exit(failures > 0)
