@@ -16,6 +16,7 @@
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 
+#include <cstdio>
 #include <random>
 
 using namespace mlir;
@@ -80,11 +81,13 @@ bool tk::isStream(StringRef path) {
 /// The file that `path` names, through any links.
 static std::string resolve(StringRef path) {
   SmallString<128> resolved;
-  if (fs::real_path(path, resolved)) {
-    resolved = path;
-    (void)fs::make_absolute(resolved);
-    llvm::sys::path::remove_dots(resolved);
-  }
+  if (!fs::real_path(path, resolved))
+    return std::string(resolved);
+  // The file is new, or else creating it will say what is wrong.
+  StringRef folder = llvm::sys::path::parent_path(path);
+  if (fs::real_path(folder.empty() ? "." : folder, resolved))
+    return path.str();
+  llvm::sys::path::append(resolved, llvm::sys::path::filename(path));
   return std::string(resolved);
 }
 
@@ -92,7 +95,7 @@ llvm::Error tk::writeFiles(ArrayRef<OutputFile> files, StringRef program) {
   SmallVector<std::pair<std::string, std::string>> staged;
   llvm::scope_exit discard([&] {
     for (auto &[temporary, destination] : staged)
-      (void)fs::remove(temporary);
+      std::remove(temporary.c_str());
   });
 
   llvm::StringSet<> destinations;

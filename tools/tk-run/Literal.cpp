@@ -61,7 +61,9 @@ static llvm::Expected<DenseElementsAttr> parseElements(StringRef text,
   };
 
   auto [value, typeText] = text.trim().split(':');
-  if (!typeText.empty() && !(type = parseType(typeText.trim(), context)))
+  if (!typeText.empty())
+ type = parseType(typeText.trim(), context);
+ if (!type)
     return fail(problem);
   Type elementType =
       isa<ShapedType>(type) ? cast<ShapedType>(type).getElementType() : type;

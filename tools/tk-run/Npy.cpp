@@ -111,7 +111,7 @@ static llvm::Expected<Header> parseHeader(StringRef text) {
   return header;
 }
 
-static void copyColumnMajor(const char *from, Tensor &to) {
+static void copyColumnMajor(StringRef from, Tensor &to) {
   size_t rank = to.shape.size(), elementBytes = to.dtype.bits / 8;
   SmallVector<size_t> strides = {elementBytes};
   for (int64_t size : to.shape)
@@ -120,7 +120,7 @@ static void copyColumnMajor(const char *from, Tensor &to) {
   SmallVector<int64_t> position(rank);
   size_t source = 0;
   for (size_t offset = 0; offset < to.size(); offset += elementBytes) {
-    std::memcpy(to.data() + offset, from + source, elementBytes);
+    std::memcpy(to.data() + offset, from.begin() + source, elementBytes);
     for (size_t i = rank; i-- > 0;) {
       source += strides[i];
       if (++position[i] < to.shape[i])
@@ -160,9 +160,9 @@ static llvm::Expected<Tensor> parseNpy(StringRef file) {
   if (!tensor)
     return tensor;
   if (header->isColumnMajor)
-    copyColumnMajor(file.data(), *tensor);
+    copyColumnMajor(file, *tensor);
   else
-    std::memcpy(tensor->data(), file.data(), file.size());
+    llvm::copy(file, tensor->data());
   if (header->isBigEndian)
     swapBytes(*tensor);
   // NumPy takes any byte but 0 as true.

@@ -17,7 +17,7 @@ struct DiagnosedError : llvm::ErrorInfo<DiagnosedError> {
   std::error_code convertToErrorCode() const override {
     return llvm::inconvertibleErrorCode();
   }
-  static inline char ID;
+  static inline char ID; // NOLINT(readability-identifier-naming)
 };
 
 /// Owns a program, and prints diagnostics about it with their source lines.

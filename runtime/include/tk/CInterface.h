@@ -16,6 +16,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// NOLINTBEGIN(readability-identifier-naming): these are C names.
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -173,5 +174,6 @@ struct TkLibrary {
 #ifdef __cplusplus
 }
 #endif
+// NOLINTEND(readability-identifier-naming)
 
 #endif // TK_CINTERFACE_H

@@ -10,6 +10,7 @@
 
 #include "tk/CInterface.h"
 
+// NOLINTBEGIN(readability-identifier-naming): these are C names.
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -65,5 +66,6 @@ enum TkFeature {
 #ifdef __cplusplus
 }
 #endif
+// NOLINTEND(readability-identifier-naming)
 
 #endif // TK_RUNTIMEABI_H

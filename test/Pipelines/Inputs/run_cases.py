@@ -1,16 +1,17 @@
 """Runs the cases in a file's comments through tk-run, on every target.
 
-    // CASE: entry | input | input
-    // GIVES: first result | second result      or      // FAILS: message
+// CASE: entry | input | input
+// GIVES: first result | second result      or      // FAILS: message
 """
 
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 path = sys.argv[1]
 lines = [line[3:] for line in Path(path).read_text().splitlines()]
-cases = [pair for pair in zip(lines, lines[1:]) if pair[0].startswith("CASE: ")]
+cases = [pair for pair in pairwise(lines) if pair[0].startswith("CASE: ")]
 assert cases
 
 failures = 0
@@ -22,7 +23,8 @@ for case, outcome in cases:
         command += [f"--input={value}" for value in inputs]
         run = subprocess.run(command, capture_output=True, text=True, check=False)
         if kind == "GIVES":
-            ok = run.returncode == 0 and run.stdout.splitlines() == expected.split(" | ")
+            results = " | ".join(run.stdout.splitlines())
+            ok = run.returncode == 0 and results == expected
         else:
             ok = run.returncode == 1 and expected in run.stderr
         if not ok:
