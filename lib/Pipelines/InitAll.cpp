@@ -2,6 +2,9 @@
 
 #include "tk/InitAll.h"
 
+#include "mlir/Dialect/Bufferization/IR/BufferViewFlowOpInterface.h"
+#include "mlir/IR/BuiltinDialect.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "tk/Conversion/ExpandMath/Passes.h"
@@ -17,11 +20,26 @@
 
 using namespace mlir;
 
+namespace {
+/// Kernels reach a buffer through a cast of its element type. Unless the cast
+/// is known to be a view, the buffer is freed after the cast, not its last use.
+struct CastIsView : bufferization::BufferViewFlowOpInterface::ExternalModel<
+                        CastIsView, UnrealizedConversionCastOp> {
+  void populateDependencies(Operation *op,
+                            bufferization::RegisterDependenciesFn add) const {
+    add(op->getOperands(), op->getResults());
+  }
+};
+} // namespace
+
 void tk::registerTk(DialectRegistry &registry) {
   // The pipelines need upstream's external models for most of its dialects.
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registry.insert<TkDialect>();
+  registry.addExtension(+[](MLIRContext *context, BuiltinDialect *) {
+    UnrealizedConversionCastOp::attachInterface<CastIsView>(*context);
+  });
 
   static std::once_flag registered;
   std::call_once(registered, [] {

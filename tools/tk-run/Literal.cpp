@@ -62,8 +62,8 @@ static llvm::Expected<DenseElementsAttr> parseElements(StringRef text,
 
   auto [value, typeText] = text.trim().split(':');
   if (!typeText.empty())
- type = parseType(typeText.trim(), context);
- if (!type)
+    type = parseType(typeText.trim(), context);
+  if (!type)
     return fail(problem);
   Type elementType =
       isa<ShapedType>(type) ? cast<ShapedType>(type).getElementType() : type;

@@ -1,6 +1,6 @@
 // Ordinary upstream programs compile and run on every target.
 
-// RUN: %python %S/Inputs/run_cases.py %s
+// RUN: %python %S/Inputs/run_cases.py %s %{run}
 
 !v = tensor<?xi32>
 

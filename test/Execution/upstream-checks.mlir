@@ -1,6 +1,6 @@
 // What is undefined in upstream ops fails the call, with the values involved.
 
-// RUN: %python %S/Inputs/run_cases.py %s
+// RUN: %python %S/Inputs/run_cases.py %s %{run}
 
 !v = tensor<?xi32>
 !m = tensor<?x?xi32>
