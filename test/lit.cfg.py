@@ -43,3 +43,8 @@ config.available_features.add(platform.machine())
 config.available_features.update(
     filter(shutil.which, ["aarch64-linux-gnu-gcc", "qemu-aarch64"])
 )
+
+# lit does not quote its own paths, and a checkout's may hold a space.
+outside_quotes = r"""(?=(?:[^"']|"[^"]*"|'[^']*')*$)"""
+for name in ("%s", "%S", "%t"):
+    config.substitutions.append((name + outside_quotes, f'"{name}"'))
