@@ -25,7 +25,8 @@ using namespace mlir::tk;
 /// only tidies up. That takes a fraction of the time of its own -O2.
 static constexpr StringLiteral kLLVMPipeline =
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop-mssa(loop-rotate,licm,indvars,loop-deletion),early-cse<memssa>,"
+    "loop(loop-rotate),loop-mssa(licm,indvars,loop-deletion),"
+    "early-cse<memssa>,"
     "instcombine<no-verify-fixpoint>,simplifycfg,adce),constmerge,globaldce";
 
 static llvm::Expected<Target> findTarget(StringRef name) {

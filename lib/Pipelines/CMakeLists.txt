@@ -5,6 +5,8 @@ tk_add_library(TkPipelines
   InitAll.cpp
   InsertChecks.cpp
   Pipelines.cpp
+  PrepareBufferization.cpp
+  ResolveSizes.cpp
   Signature.cpp
   LINK_LIBS
   TkConversionCommon

@@ -30,6 +30,13 @@ static void decompose(RewriterBase &rewriter, linalg::UnPackOp op) {
   (void)linalg::lowerUnPack(rewriter, op);
 }
 
+/// Upstream's own expansion swaps the bounds.
+static void decompose(RewriterBase &rewriter, math::ClampFOp op) {
+  Value capped = arith::MinimumFOp::create(rewriter, op.getLoc(), op.getValue(),
+                                           op.getMax());
+  rewriter.replaceOpWithNewOp<arith::MaximumFOp>(op, capped, op.getMin());
+}
+
 /// arith.bitcast takes only signless integers, which is what all become.
 static Value bitcast(ImplicitLocOpBuilder &b, Value value, Type type) {
   auto makeSignless = [&](Type type) {
@@ -49,6 +56,8 @@ static Value bitcast(ImplicitLocOpBuilder &b, Value value, Type type) {
 
 static void decompose(RewriterBase &rewriter, tensor::BitcastOp op) {
   Value source = op.getSource();
+  if (!isa<RankedTensorType>(source.getType()))
+    return;
   Type elementType = op.getType().getElementType();
   Location loc = op.getLoc();
   Value init = tensor::EmptyOp::create(
@@ -63,22 +72,6 @@ static void decompose(RewriterBase &rewriter, tensor::BitcastOp op) {
                                               map->getResult(0));
 }
 
-/// As a constant, a large splat would be stored in the library, and copied
-/// before anything is written to it.
-static void decompose(RewriterBase &rewriter, arith::ConstantOp op) {
-  constexpr int64_t kMaxStoredElements = 4096;
-  auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
-  if (!splat || !isa<TensorType>(op.getType()) ||
-      splat.size() <= kMaxStoredElements ||
-      !splat.getElementType().isSignlessIntOrIndexOrFloat())
-    return;
-  Value element = arith::ConstantOp::create(
-      rewriter, op.getLoc(), cast<TypedAttr>(splat.getSplatValue<Attribute>()));
-  Value init = tensor::EmptyOp::create(rewriter, op.getLoc(), op.getType(),
-                                       ValueRange());
-  rewriter.replaceOpWithNewOp<linalg::FillOp>(op, element, init);
-}
-
 namespace {
 struct DecomposeTensorOpsPass
     : tk::impl::DecomposeTensorOpsPassBase<DecomposeTensorOpsPass> {
@@ -88,7 +81,7 @@ struct DecomposeTensorOpsPass
       rewriter.setInsertionPoint(op);
       llvm::TypeSwitch<Operation *>(op)
           .Case<linalg::SoftmaxOp, linalg::PackOp, linalg::UnPackOp,
-                tensor::BitcastOp, arith::ConstantOp>(
+                math::ClampFOp, tensor::BitcastOp>(
               [&](auto op) { decompose(rewriter, op); });
     });
   }

@@ -277,9 +277,7 @@ void Checker::checkDivision(bool isSigned) {
 void Checker::run() {
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](linalg::LinalgOp op) { checkOperands(op); })
-      .Case([&](linalg::SoftmaxOp op) {
-        requireShape(op.getOutput(), e.shapeOf(op.getInput()), "operand 1");
-      })
+
       .Case([&](tensor::ExtractOp op) {
         requireIndices(op.getTensor(), op.getIndices());
       })
@@ -289,8 +287,9 @@ void Checker::run() {
       .Case([&](tensor::ExtractSliceOp op) { checkSlice(op, op.getSource()); })
       .Case<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(
           [&](auto op) { checkInsertSlice(op); })
-      .Case<tensor::CastOp, tensor::BitcastOp>(
-          [&](auto op) { requireResultShape(e.shapeOf(op.getSource())); })
+      .Case([&](tensor::CastOp op) {
+        requireResultShape(e.shapeOf(op.getSource()));
+      })
       .Case([&](tensor::DimOp op) {
         Val index = e.wrap(op.getIndex());
         Val rank = e.index(op.getSource().getType().getRank());

@@ -45,6 +45,7 @@ static void addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addNestedPass<func::FuncOp>(createDecomposeTensorOpsPass());
   if (options.shapeFunctions)
     pm.addPass(createCreateShapeFunctionsPass());
   pm.addNestedPass<func::FuncOp>(createInsertChecksPass());
@@ -52,7 +53,7 @@ static void addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
 }
 
 static void addBufferization(OpPassManager &pm) {
-  pm.addNestedPass<func::FuncOp>(createDecomposeTensorOpsPass());
+  pm.addNestedPass<func::FuncOp>(createPrepareBufferizationPass());
 
   bufferization::OneShotBufferizePassOptions bufferize;
   bufferize.bufferizeFunctionBoundaries = true;

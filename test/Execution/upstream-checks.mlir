@@ -118,6 +118,15 @@ func.func @concat(%a: !m, %b: !m) -> !m {
   return %y : !m
 }
 
+// CASE: unpack | dense<1> : tensor<2x2xi32> | dense<0> : tensor<3xi32>
+// GIVES: dense<[1, 1, 1]> : tensor<3xi32>
+// CASE: unpack | dense<1> : tensor<2x2xi32> | dense<0> : tensor<5xi32>
+// FAILS: size 5 and stride 1 do not fit in dimension 0 of size 4
+func.func @unpack(%x: tensor<?x2xi32>, %init: !v) -> !v {
+  %y = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [2] into %init : tensor<?x2xi32> -> !v
+  return %y : !v
+}
+
 // CASE: splat | 7 | -1
 // FAILS: size -1 is negative
 // CASE: splat | 7 | 4294967296

@@ -166,3 +166,11 @@ func.func @flatten(%x: tensor<2x3xi32>, %n: index) -> !v {
   %y = tensor.collapse_shape %columns [[0, 1]] : tensor<2x?xi32> into !v
   return %y : !v
 }
+
+// CASE: clamp | [-3, 0.5, 3] | -1 | 1
+// GIVES: dense<[-1.0, 0.5, 1.0]> : tensor<3xbf16>
+!h = tensor<3xbf16>
+func.func @clamp(%x: !h, %low: !h, %high: !h) -> !h {
+  %y = math.clampf %x to [%low, %high] : !h
+  return %y : !h
+}

@@ -53,3 +53,11 @@ func.func @f() -> index {
   %id = gpu.thread_id x
   return %id : index
 }
+
+// -----
+
+func.func @f(%x: tensor<4xf32>, %i: tensor<2x1xindex>) -> tensor<2xf32> {
+  // expected-error @+1 {{'tensor.gather' op on tensors is not supported by tk}}
+  %y = tensor.gather %x[%i] gather_dims([0]) : (tensor<4xf32>, tensor<2x1xindex>) -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}

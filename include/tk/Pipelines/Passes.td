@@ -49,6 +49,11 @@ def DecomposeTensorOpsPass : Pass<"tk-decompose-tensor-ops", "func::FuncOp"> {
   ];
 }
 
+def PrepareBufferizationPass : Pass<"tk-prepare-bufferization", "func::FuncOp"> {
+  let summary = "Turn large splats into fills; report what cannot bufferize";
+  let dependentDialects = ["linalg::LinalgDialect", "tensor::TensorDialect"];
+}
+
 def DecomposeBufferOpsPass : Pass<"tk-decompose-buffer-ops", "func::FuncOp"> {
   let summary = "Spell out strided copies and dynamic expansions of memrefs";
   let dependentDialects = [
