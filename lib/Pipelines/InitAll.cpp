@@ -25,8 +25,9 @@ namespace {
 /// is known to be a view, the buffer is freed after the cast, not its last use.
 struct CastIsView : bufferization::BufferViewFlowOpInterface::ExternalModel<
                         CastIsView, UnrealizedConversionCastOp> {
-  void populateDependencies(Operation *op,
-                            bufferization::RegisterDependenciesFn add) const {
+  void
+  populateDependencies(Operation *op,
+                       const bufferization::RegisterDependenciesFn &add) const {
     add(op->getOperands(), op->getResults());
   }
 };
