@@ -27,7 +27,7 @@ config.environment["PATH"] = os.pathsep.join(
 # Support/ holds Python modules for the configuration and for the tests.
 support = str(source / "test" / "Support")
 site.addsitedir(support)
-config.environment["PYTHONPATH"] = support
+config.environment["PYTHONPATH"] = os.pathsep.join([support, str(build / "python")])
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
 for name, path in {

@@ -27,6 +27,7 @@ class TargetTest(lit.Test.Test):
         config.substitutions = [
             *config.substitutions,
             ("%{run}", f"tk-run {target.flags}"),
+            ("%{flags}", target.flags),
         ]
         super().__init__(suite, path_in_suite, config)
         self.target = target

@@ -1,0 +1,318 @@
+"""Runs one op's property test.
+
+A *variant* is what is fixed when compiling: the kind, types, ranks and keywords.
+A *regime* is a range of sizes that reaches one schedule. Compiling is slow, so
+each of a few variants is compiled with dynamic sizes, and Hypothesis draws sizes
+and data for it from every regime. One case runs again with static sizes.
+
+TK_PROPERTY_EFFORT=N tries N times as many variants, and more examples and thread
+counts. TK_PROPERTY_SEED=N tries other ones.
+"""
+
+import argparse
+import itertools
+import math
+import os
+import random
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import hypothesis
+import numpy as np
+import oracle
+import tk_mlir
+from hypothesis import strategies as st
+from program import element_type
+from worker import Worker
+
+EFFORT = int(os.environ.get("TK_PROPERTY_EFFORT", "1"))
+SEED = int(os.environ.get("TK_PROPERTY_SEED", "1"))
+SHRINK_SECONDS = 5
+
+
+def parse_options():
+    def numbers(text):
+        return [int(number) for number in text.split(",")]
+
+    parser = argparse.ArgumentParser()
+    add = parser.add_argument
+    add("folder", type=Path, help="for the cache, and for reproducers")
+    add("--target", default="cpu")
+    add("--chip")
+    add("--threads", type=numbers, default=[1, 3] if EFFORT == 1 else [1, 2, 3, 16])
+    add("--examples", type=int, default=2, help="drawn from each regime")
+    add(
+        "--large",
+        type=int,
+        default=8,
+        help="every Nth variant gets large sizes; 0: none",
+    )
+    add("--racy", action="store_true", help="the target's float sums may vary")
+    add("--only", default="", help="the variants whose description has this text")
+    return parser.parse_args()
+
+
+@dataclass
+class Case:
+    """One op and its operands.
+
+    `op` is the op's text; {0}, {1}... stand for the operands' types, and {result}
+    for the result's. The operands are %0, %1...
+    """
+
+    op: str
+    operands: list
+    result_shape: tuple
+    expect: Callable | None
+    """Gives the exact result and the error allowed, unless the call must fail."""
+    message: str = ""
+    donates: bool = False
+    static_last: int | None = None
+    """The operand whose last size is always static."""
+    static_op: str = ""
+    """Replaces `op` where all sizes are static."""
+
+    def text(self, dynamic_sizes):
+        """The first `dynamic_sizes` sizes of each tensor are dynamic."""
+
+        def spell(shape, array, static_last=False):
+            dynamic = min(dynamic_sizes, len(shape) - static_last)
+            sizes = ["?" if d < dynamic else str(n) for d, n in enumerate(shape)]
+            return f"tensor<{'x'.join([*sizes, element_type(array)])}>"
+
+        types = [
+            spell(x.shape, x, n == self.static_last)
+            for n, x in enumerate(self.operands)
+        ]
+        result = spell(self.result_shape, self.operands[-1])
+        arguments = [f"%{n}: {type}" for n, type in enumerate(types)]
+        arguments[0] += " {tk.donated}" * self.donates
+        op = self.op if dynamic_sizes else self.static_op or self.op
+        return (
+            f"func.func @main({', '.join(arguments)}) -> {result} {{\n"
+            f"  {op.format(*types, result=result)}\n"
+            f"  return %y : {result}\n}}\n"
+        )
+
+
+DYNAMIC, FIRST_DYNAMIC, STATIC = math.inf, 1, 0
+
+
+class Variant(argparse.Namespace):
+    def keywords(self, *names):
+        return " ".join(name for name in names if getattr(self, name))
+
+    def __str__(self):
+        return " ".join(
+            name if value is True else f"{name}={getattr(value, '__name__', value)}"
+            for name, value in vars(self).items()
+            if value is not False
+        )
+
+
+def cover(count, choices, required=(), is_valid=lambda variant: True):
+    """Variants that have every choice, and as many pairs of choices as they can.
+
+    The first ones also have the choices in each dictionary of `required`.
+    """
+    rng, seen, variants = random.Random(SEED), set(), []
+
+    def draw(fixed):
+        while True:
+            values = {name: rng.choice(options) for name, options in choices.items()}
+            if is_valid(variant := Variant(**values | fixed)):
+                return variant
+
+    def features(variant):
+        items = vars(variant).items()
+        return {*itertools.combinations(items, 1), *itertools.combinations(items, 2)}
+
+    def novelty(variant):
+        return sum(100 if len(f) == 1 else 1 for f in features(variant) - seen)
+
+    for n in range(count * EFFORT):
+        fixed = required[n] if n < len(required) else {}
+        variants.append(max((draw(fixed) for _ in range(60)), key=novelty))
+        seen |= features(variants[-1])
+    for name, options in choices.items():
+        assert all(((name, option),) in seen for option in options), name
+    return variants
+
+
+def sizes(low, high):
+    """Favours the ends of the range, and the neighbours of powers of two."""
+    near_powers = {2**k + step for k in range(32) for step in (-1, 0, 1)}
+    edges = sorted(n for n in {low, high, *near_powers} if low <= n <= high)
+    return st.integers(low, high) | st.sampled_from(edges)
+
+
+def agree(got, want, error):
+    right = (got == want) | (np.isfinite(want) & (abs(got - want) <= error))
+    return right | (np.isnan(got) & np.isnan(want))
+
+
+def compare(result, case):
+    want, error = case.expect()
+    dtype = case.operands[-1].dtype
+    assert (result.dtype, result.shape) == (dtype, want.shape)
+    got = oracle.widen(result)
+    right = got == want if oracle.is_exact(dtype) else agree(got, want, error)
+    if dtype.kind == "c":  # Only one part need be infinite.
+        parts = agree(got.real, want.real, error) & agree(got.imag, want.imag, error)
+        right |= np.isinf(want) & parts
+    elif oracle.is_narrow(dtype):  # It overflows long before the oracle does.
+        farthest = (want + np.copysign(error, want)).astype(dtype)
+        right |= np.isinf(got) & (farthest == result)
+    if not right.all():
+        at = tuple(np.argwhere(~right)[0].tolist())
+        raise AssertionError(
+            f"{np.sum(~right)} of {got.size} elements are wrong; at {at}, got "
+            f"{got[at]}, not {want[at]} within {np.broadcast_to(error, got.shape)[at]}"
+        )
+
+
+class Shrunk(BaseException):
+    """Stops Hypothesis, which would shrink for minutes."""
+
+
+class Runner:
+    def __init__(self, make_case):
+        self.make_case = make_case
+        self.options = options = parse_options()
+        shutil.rmtree(options.folder / "failures", ignore_errors=True)
+        os.environ["TK_CACHE_DIR"] = str(options.folder / "cache")
+        self.workers = [
+            Worker(n, options.target, options.chip) for n in options.threads
+        ]
+        self.calls = self.failures = 0
+
+    def check(self, variant, case, dynamic_sizes):
+        text, arguments = case.text(dynamic_sizes), list(map(np.asarray, case.operands))
+        # Fences move the buffers, which must not change a bit either.
+        self.calls += 1
+        first, *others = (
+            worker.call(text, arguments, fenced=(n + self.calls) % 2 == 0)
+            for n, worker in enumerate(self.workers)
+        )
+        if case.expect is None:
+            for outcome in first, *others:
+                assert isinstance(outcome, tk_mlir.Error), "the call did not fail"
+                assert case.message in str(outcome), f"'{outcome}' lacks {case.message}"
+            return
+        for outcome in first, *others:
+            assert not isinstance(outcome, tk_mlir.Error), f"failed: {outcome}"
+        compare(first, case)
+        may_vary = not (
+            getattr(variant, "deterministic", True) or oracle.is_exact(first.dtype)
+        )
+        for other in others:
+            if self.options.racy and may_vary:
+                compare(other, case)
+            else:
+                assert other.tobytes() == first.tobytes(), (
+                    "the bits differ between runs"
+                )
+
+    def attempt(self, variant, inputs, dynamic_sizes):
+        """Returns what `report` needs if the case fails."""
+        shape, data, seed = inputs
+        case = self.make_case(variant, np.random.default_rng(seed), *shape, **data)
+        try:
+            self.check(variant, case, dynamic_sizes)
+        except AssertionError as fault:
+            return variant, inputs, case, dynamic_sizes, fault
+        return None
+
+    def explore(self, variant, regime, data, examples):
+        """Returns the inputs that were tried, and the smallest failure."""
+        tried, failures, deadline = [], [], math.inf
+
+        @hypothesis.seed(f"{SEED} {variant} {regime}")
+        @hypothesis.settings(
+            max_examples=1 + examples,  # The first is always the simplest.
+            database=None,
+            deadline=None,
+            derandomize=False,
+            suppress_health_check=list(hypothesis.HealthCheck),
+        )
+        @hypothesis.given(
+            st.tuples(
+                st.tuples(*(sizes(*bounds) for bounds in regime)),
+                st.fixed_dictionaries({k: st.sampled_from(v) for k, v in data.items()}),
+                st.integers(0, 2**32),
+            )
+        )
+        def holds(inputs):
+            nonlocal deadline
+            if time.monotonic() > deadline:
+                raise Shrunk
+            tried.append(inputs)
+            if failure := self.attempt(variant, inputs, DYNAMIC):
+                failures.append(failure)
+                deadline = min(deadline, time.monotonic() + SHRINK_SECONDS)
+                raise failure[-1]
+
+        try:
+            holds()
+        except (Exception, Shrunk):
+            if not failures:
+                raise
+        return tried, min(
+            failures, key=lambda f: sum(x.size for x in f[2].operands), default=None
+        )
+
+    def test(self, variant, regimes, data, with_large):
+        tried = []
+        for name, regime in regimes.items():
+            is_large = name.startswith("large")
+            if is_large and not with_large:
+                continue
+            examples = 1 if is_large else self.options.examples
+            inputs, failure = self.explore(
+                variant, regime, data, examples * math.isqrt(EFFORT)
+            )
+            if failure:
+                return failure
+            tried += inputs[1:]
+        rng = random.Random(f"{SEED} {variant}")
+        for inputs in rng.choices(tried, k=math.isqrt(EFFORT)):
+            dynamic_sizes = rng.choice([STATIC, STATIC, STATIC, FIRST_DYNAMIC])
+            if failure := self.attempt(variant, inputs, dynamic_sizes):
+                return failure
+        return None
+
+    def report(self, variant, inputs, case, dynamic_sizes, fault):
+        self.failures += 1
+        folder = self.options.folder / "failures" / str(self.failures)
+        folder.mkdir(parents=True)
+        (folder / "program.mlir").write_text(case.text(dynamic_sizes))
+        for n, operand in enumerate(case.operands):
+            np.save(folder / f"in{n}.npy", operand)
+        flags = [f"--target={self.options.target}"]
+        flags += [f"--chip={self.options.chip}"] if self.options.chip else []
+        flags += [f"--input=in{n}.npy" for n in range(len(case.operands))]
+        print(
+            f"FAILED: {variant}\n  sizes, data and seed: {inputs}\n  {fault}\n"
+            f"  cd {folder} && tk-run program.mlir {' '.join(flags)}",
+            flush=True,
+        )
+
+
+def run(make_case, variants, regimes, **data):
+    """Tests `make_case(variant, rng, *sizes, **data)`, and exits.
+
+    `regimes(variant)` names ranges of sizes; `data` lists the choices of data.
+    """
+    runner = Runner(make_case)
+    variants = [variant for variant in variants if runner.options.only in str(variant)]
+    for n, variant in enumerate(variants):
+        with_large = runner.options.large and n % runner.options.large == 0
+        if failure := runner.test(variant, regimes(variant), data, with_large):
+            runner.report(*failure)
+    shutil.rmtree(runner.options.folder / "cache", ignore_errors=True)
+    print(f"{len(variants)} variants, {runner.calls} cases, {runner.failures} failed")
+    sys.exit(bool(runner.failures or not variants))

@@ -1,0 +1,88 @@
+"""Ranges of sizes that reach each schedule.
+
+The comments name constants of lib/Conversion/TkToVector. A range starts just past
+its threshold, where Hypothesis starts too, or has it as a power of two inside.
+Only a few variants run the "large" regimes.
+"""
+
+# (outer, length, inner)
+LINES = {
+    "empty or tiny": ((0, 3), (0, 3), (0, 3)),
+    # kMaxShortScan, kMaxShortSoftmax, kMaxTransposedRow, kPackedElements
+    "short rows": ((1, 300), (1, 33), (1, 1)),
+    "short planes": ((1, 40), (1, 33), (2, 9)),
+    "short rows on threads": ((4000, 6000), (2, 24), (1, 3)),
+    # kRunVectors
+    "vector tails": ((1, 5), (16, 1100), (1, 1)),
+    "rows on threads": ((40, 70), (500, 1100), (1, 1)),
+    # kMaxKeptRow, kBlockVectors, kMinSharedRow
+    "long rows": ((1, 3), (4000, 16384), (1, 1)),
+    "rows in blocks": ((1, 3), (16385, 40000), (1, 1)),
+    "shared rows": ((1, 2), (65537, 90000), (1, 1)),
+    # Fewer columns than lanes are interleaved in one row.
+    "interleaved": ((1, 4), (9, 600), (2, 17)),
+    "long interleaved": ((1, 1), (9000, 22000), (2, 7)),
+    # kPanelColumns, kPanelElements, kMinPanelColumns, kMaxPanelColumns
+    "columns": ((1, 3), (1, 70), (8, 140)),
+    "panels": ((1, 2), (2, 70), (500, 1100)),
+    # kManyLines, kBlocksOfFewLines
+    "few long columns": ((1, 1), (4100, 6000), (16, 24)),
+    # kStreamingBytes for four-byte elements, kManyRows, kMaxWholeRow
+    "large rows": ((14, 14), (262145, 270000), (1, 1)),
+    "large count of rows": ((3600, 3600), (1024, 1040), (1, 1)),
+    # kMaxBlockLength
+    "large columns": ((1, 1), (8193, 8300), (256, 260)),
+}
+
+# (rows of the destination, updates, elements of a slice)
+SCATTER = {
+    "empty or tiny": ((0, 3), (0, 3), (0, 3)),
+    "few scalars": ((1, 100), (1, 300), (1, 1)),
+    "small slices": ((1, 40), (1, 70), (2, 17)),
+    "vector tails": ((1, 10), (1, 20), (15, 300)),
+    "few updates of many rows": ((4000, 9000), (1, 50), (1, 20)),
+    # kMinUpdatesPerRow, kUpdatesPerCopy, kMaxCopies
+    "private scalars": ((1, 1500), (13108, 140000), (1, 1)),
+    "private slices": ((1, 70), (1100, 2000), (56, 90)),
+    # kBatchSize, kOwnedBytes
+    "owned scalars": ((20000, 140000), (13108, 70000), (1, 1)),
+    "owned tiny slices": ((2000, 20000), (11000, 20000), (2, 5)),
+    "owned slices": ((200, 1500), (1000, 2100), (56, 70)),
+    # kChainColumns, kMinSlicePiece
+    "slices in pieces": ((1, 9), (2, 20), (1000, 9000)),
+    "few long slices": ((1, 4), (1, 4), (16000, 40000)),
+}
+
+# (rows of op(A), columns of op(A), entries, columns of the result)
+SPARSE = {
+    "empty or tiny": ((0, 3), (0, 3), (0, 3), (0, 3)),
+    # kWindow
+    "a vector": ((1, 70), (1, 100), (1, 2100), (1, 1)),
+    "narrow": ((1, 40), (1, 40), (1, 200), (2, 17)),
+    "column tails": ((1, 12), (1, 20), (1, 60), (15, 300)),
+    # kTaskWork, for the checks, the sort and the product
+    "a vector on threads": ((100, 9000), (100, 9000), (66000, 140000), (1, 1)),
+    "narrow on threads": ((100, 3000), (100, 3000), (16400, 34000), (2, 7)),
+    "wide on threads": ((10, 300), (10, 300), (1100, 2000), (60, 140)),
+    "few long rows": ((1, 3), (10, 3000), (8000, 17000), (1, 12)),
+    "mostly empty rows": ((4000, 9000), (1, 9000), (1, 300), (1, 17)),
+    # kCachedBytes, for four-byte elements
+    "prefetched": ((10, 100), (8200, 8300), (1, 2000), (32, 36)),
+}
+
+
+def select(regimes, *exists):
+    """The regimes in which each size that does not exist may be 1."""
+    return {
+        name: ranges
+        for name, ranges in regimes.items()
+        if all(has or low <= 1 for has, (low, _) in zip(exists, ranges, strict=True))
+    }
+
+
+def of_lines(rank, axis):
+    return select(LINES, axis % rank > 0, True, axis % rank < rank - 1)
+
+
+def of_scatter(depth, slice_rank, batch_rank):
+    return select(SCATTER, depth, batch_rank, slice_rank)

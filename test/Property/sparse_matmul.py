@@ -1,0 +1,113 @@
+# RUN: %python %s %t %{flags}
+"""tk.sparse_matmul agrees with the oracle, and refuses a bad structure."""
+
+import data
+import numpy as np
+import oracle
+import regimes
+from harness import Case, cover, run
+
+variants = cover(
+    14,
+    {
+        "form": ["csr", "coo", "coo_vectors"],
+        "dtype": [*oracle.FLOATS, *oracle.COMPLEXES, np.int32, np.int64],
+        "row_type": data.INDEX_TYPES,
+        "column_type": data.INDEX_TYPES,
+        "adjoint_a": data.BOOLS,
+        "adjoint_b": data.BOOLS,
+        "out_of_bounds": ["error", "skip"],
+        "deterministic": data.BOOLS,
+    },
+    required=[
+        {"form": form, "dtype": np.float32, "adjoint_a": adjoint_a}
+        for form in ("csr", "coo")
+        for adjoint_a in data.BOOLS
+    ],
+    is_valid=lambda v: v.form != "coo" or v.row_type == v.column_type,
+)
+
+
+def make_structure(variant, rng, shape, nnz, spread, bad):
+    """Returns the index tensors, and what the message names if they are bad."""
+    rows = data.positions(rng, nnz, shape[0], spread)
+    columns = data.positions(rng, nnz, shape[1], rng.choice(["uniform", spread]))
+    if bad == "columns":
+        data.spoil(rng, columns, shape[1], variant.column_type)
+    is_bad = (columns < 0) | (columns >= shape[1])
+
+    if variant.form == "csr":
+        offsets = np.searchsorted(np.sort(rows), np.arange(shape[0] + 1))
+        if bad == "rows":
+            data.spoil(rng, offsets, nnz + 1, variant.row_type)
+            offsets[rng.integers(len(offsets))] = rng.integers(nnz + 1)
+        rows = offsets
+        message = f"columns[{is_bad.argmax()}]" if is_bad.any() else None
+        if offsets[0] or offsets[-1] != nnz or np.any(offsets[1:] < offsets[:-1]):
+            message = "sparse_matmul: " if message else "offsets must"
+    else:
+        if bad == "rows":
+            data.spoil(rng, rows, shape[0], variant.row_type)
+        is_bad |= (rows < 0) | (rows >= shape[0])
+        message = f"entry {is_bad.argmax()} at" if is_bad.any() else None
+
+    if variant.form == "coo":
+        return [
+            data.as_index_type(np.stack([rows, columns], 1), variant.row_type)
+        ], message
+    rows = data.as_index_type(rows, variant.row_type)
+    return [rows, data.as_index_type(columns, variant.column_type)], message
+
+
+def make_case(variant, rng, m, k, nnz, n, pattern, specials, spread, bad):
+    shape = (k, m) if variant.adjoint_a else (m, k)
+    structure, message = make_structure(variant, rng, shape, nnz, spread, bad)
+    values = data.numbers(rng, (nnz,), variant.dtype, pattern)
+    b = data.numbers(
+        rng, (n, k) if variant.adjoint_b else (k, n), variant.dtype, pattern
+    )
+    # Which part of a complex product an infinity spoils is not specified.
+    data.sprinkle(rng, b, specials, *[[np.nan]] * (b.dtype.kind == "c"))
+
+    form = variant.form[:3]
+    keywords = f"out_of_bounds({variant.out_of_bounds}) " + variant.keywords(
+        "adjoint_a", "adjoint_b", "deterministic"
+    )
+
+    def expect():
+        expected = oracle.sparse_matmul(form, structure, values, shape, b, keywords)
+        return data.exactly(expected, b.dtype) if pattern == "whole" else expected
+
+    operands = [
+        *(data.as_index_type(size, "index") for size in shape),
+        *structure,
+        values,
+        b,
+    ]
+    names = [f"%{i}" for i in range(2, len(operands))]
+    types = ", ".join(f"{{{i}}}" for i in range(2, len(operands)))
+
+    def spell(sizes):
+        return (
+            f"%y = tk.sparse_matmul {form}({', '.join(names[:-1])}) shape{sizes},"
+            f" {names[-1]} {keywords} : ({types}) -> {{result}}"
+        )
+
+    op = "%m = tensor.extract %0[] : {0}\n  %k = tensor.extract %1[] : {1}\n  "
+    case = Case(
+        op + spell("[%m, %k]"), operands, (m, n), expect, static_op=spell(list(shape))
+    )
+    if message and variant.out_of_bounds == "error":
+        case.expect, case.message = None, message
+    return case
+
+
+run(
+    make_case,
+    variants,
+    lambda variant: regimes.SPARSE,
+    pattern=["whole", "normal", "positive"],
+    specials=[None, "few"],
+    spread=["uniform", "sorted", "skewed", "hub"],
+    bad=[None, None, None, "rows", "columns"],
+)
