@@ -16,5 +16,6 @@ tk_add_library(TkPipelines
   TkRuntimeHeaders
   TkTarget
   TkToKernels
+  TkToVector
   TkToLLVM
   TkToLinalg)

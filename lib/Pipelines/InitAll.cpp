@@ -12,6 +12,7 @@
 #include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
+#include "tk/Conversion/TkToVector/Passes.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
 #include "tk/Pipelines/Passes.h"
 #include "tk/Pipelines/Pipelines.h"
@@ -49,6 +50,7 @@ void tk::registerTk(DialectRegistry &registry) {
     registerPipelines();
     registerTkProgramPasses();
     registerTkToKernelsPasses();
+    registerTkToVectorPasses();
     registerTkToLLVMPasses();
     registerTkToLinalgPasses();
   });

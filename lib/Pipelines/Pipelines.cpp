@@ -25,8 +25,10 @@
 #include "mlir/Transforms/Passes.h"
 #include "tk/Conversion/ExpandMath/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
+#include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
+#include "tk/Conversion/TkToVector/Passes.h"
 #include "tk/Pipelines/Passes.h"
 
 using namespace mlir;
@@ -115,7 +117,10 @@ void tk::buildReferencePipeline(OpPassManager &pm,
 
 void tk::buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options) {
   addFrontEnd(pm, options);
+  pm.addPass(createFormKernelsPass());
   addBufferization(pm);
+  pm.addPass(createConvertTkToVectorPass(
+      {options.triple, options.chip, /*keepSupportOps=*/true}));
   pm.addPass(createVectorizeLinalgPass({options.triple, options.chip}));
   addLoopLowering(pm);
   pm.addPass(createOutlineParallelLoopsPass());

@@ -57,8 +57,7 @@ Buffer Buffer::underlying(Value memref, Val extent) {
   return {element, e.wrap(memory)};
 }
 
-/// Tells upstream deallocation, if it runs later, to leave `op` alone.
-static void markManuallyFreed(Operation *op) {
+void tk::markManuallyFreed(Operation *op) {
   op->setAttr(bufferization::BufferizationDialect::kManualDeallocation,
               UnitAttr::get(op->getContext()));
 }

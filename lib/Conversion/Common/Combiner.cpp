@@ -17,6 +17,11 @@ bool Combiner::rounds() const {
              kind);
 }
 
+bool Combiner::commutes() const {
+  return kind != CombinerKind::Assign &&
+         !(kind == CombinerKind::Mul && rounds());
+}
+
 bool Combiner::actsOnParts() const {
   return !element.isComplex() || kind != CombinerKind::Mul;
 }

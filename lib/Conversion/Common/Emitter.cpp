@@ -146,6 +146,12 @@ Vals Emitter::choose(Val condition, function_ref<Vals()> then,
           .getResults());
 }
 
+void Emitter::firstOf(ArrayRef<std::pair<Val, function_ref<void()>>> cases) {
+  if (!cases.empty())
+    when(cases.front().first, cases.front().second,
+         [&] { firstOf(cases.drop_front()); });
+}
+
 void Emitter::check(Val condition, const Twine &message, ArrayRef<Val> values) {
   if (condition.is(true))
     return;

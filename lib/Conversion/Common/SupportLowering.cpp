@@ -4,7 +4,9 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/PatternMatch.h"
+#include "tk/Conversion/Common/Buffer.h"
 #include "tk/Dialect/Tk/IR/SupportOps.h"
 
 using namespace mlir;
@@ -29,4 +31,20 @@ void tk::lowerSupportOps(Operation *root, int64_t threads) {
     else if (isa<ConcurrencyOp>(op))
       rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(op, threads);
   });
+}
+
+void tk::moveScratchToHeap(MutableArrayRef<Operation *> roots) {
+  for (Operation *&root : roots)
+    root->walk([&](memref::AllocaOp op) {
+      IRRewriter rewriter(op);
+      Location loc = op.getLoc();
+      auto alloc = memref::AllocOp::create(rewriter, loc, op.getType(),
+                                           op.getAlignmentAttr());
+      rewriter.setInsertionPoint(op->getBlock()->getTerminator());
+      markManuallyFreed(alloc);
+      markManuallyFreed(memref::DeallocOp::create(rewriter, loc, alloc));
+      if (root == op)
+        root = alloc;
+      rewriter.replaceOp(op, alloc);
+    });
 }

@@ -1,3 +1,19 @@
 tk_add_library(TkToVector
+  Columns.cpp
+  FirstFailure.cpp
+  Lines.cpp
   Machine.cpp
-  LINK_LIBS TkConversionCommon TkExpandMath TkTarget)
+  Rows.cpp
+  Scan.cpp
+  ScanColumns.cpp
+  ScanRows.cpp
+  Scatter.cpp
+  ShortRows.cpp
+  Softmax.cpp
+  SoftmaxColumns.cpp
+  SoftmaxRows.cpp
+  Sparse.cpp
+  SparseRows.cpp
+  SparseSort.cpp
+  TkToVector.cpp
+  LINK_LIBS TkConversionCommon TkExpandMath TkTarget TkToKernels)

@@ -80,6 +80,9 @@ private:
   bool streams = false;
 };
 
+/// Tells upstream deallocation, if it runs later, to leave `op` alone.
+void markManuallyFreed(Operation *op);
+
 } // namespace mlir::tk
 
 #endif // TK_CONVERSION_COMMON_BUFFER_H

@@ -25,6 +25,9 @@ public:
 
   /// Whether combining rounds, so that order and precision matter.
   bool rounds() const;
+  /// Whether operands may be taken out of order. Float products may not: in
+  /// 2 * 0.5 * 2 * 0.5 * ..., every second factor alone overflows.
+  bool commutes() const;
   /// Whether a scatter may combine each part of a complex number on its own.
   bool actsOnParts() const;
   /// The type in which a state can be carried over any length.

@@ -33,6 +33,8 @@ public:
   int64_t getNumParts() const { return isComplex() ? 2 : 1; }
   Type getStorageType() const;
   Type getComputeType() const;
+  /// The element type that stores computed parts without rounding them.
+  Type getWideType() const { return isComplex() ? type : getComputeType(); }
   /// The size in memory of a whole element.
   int64_t getBytes() const;
 

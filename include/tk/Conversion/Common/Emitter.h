@@ -172,6 +172,8 @@ public:
             function_ref<void()> otherwise = nullptr);
   Vals choose(Val condition, function_ref<Vals()> then,
               function_ref<Vals()> otherwise);
+  /// if, else if, and so on.
+  void firstOf(ArrayRef<std::pair<Val, function_ref<void()>>> cases);
 
   /// Fails the call unless `condition` holds. Each `{}` in `message` stands for
   /// the next of the integer `values`.

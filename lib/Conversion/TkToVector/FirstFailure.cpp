@@ -1,0 +1,51 @@
+//===- FirstFailure.cpp - Checks in parallel loops ------------------------===//
+
+#include "FirstFailure.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+static constexpr int64_t kNowhere = std::numeric_limits<int64_t>::max();
+
+FirstFailure::FirstFailure(Emitter &e)
+    : lowest(Buffer::onStack(e, e.getI64Type(), 1)) {
+  lowest.set(0, kNowhere);
+}
+
+void FirstFailure::record(Val position) const {
+  Emitter &e = position.getEmitter();
+  memref::AtomicRMWOp::create(e, arith::AtomicRMWKind::mins,
+                              position.to(e.getI64Type()), lowest.getMemory(),
+                              e.index(0).getValue());
+}
+
+void FirstFailure::report(function_ref<void(Val)> check) const {
+  Emitter &e = lowest.getEmitter();
+  Val position = lowest.get(0).to(e.getIndexType());
+  e.when(position != kNowhere, [&] { check(position); });
+}
+
+void tk::checkAll(Val begin, Val end, int64_t width,
+                  function_ref<Val(Val, Lanes)> isValid,
+                  function_ref<void(Val)> check) {
+  Emitter &e = begin.getEmitter();
+  FirstFailure failure(e);
+  auto checkRange = [&](Val from, Val to) {
+    Val whole = from + roundDown(to - from, width);
+    Val all = e.constant(getLaneType(e.getI64Type(), width), -1);
+    Vals passed = e.loop(from, whole, width, {all}, [&](Val i, const Vals &in) {
+      return Vals{select(isValid(i, width), in[0], 0)};
+    });
+    Val ok = reduceLanes(passed[0], [](Val a, Val b) { return a & b; }) != 0;
+    // The tail one by one; after a failure, everything.
+    e.loop(select(ok, whole, from), to, 1, [&](Val i) {
+      e.when(!isValid(i, Lanes()), [&] { failure.record(i); });
+    });
+  };
+  parallelRanges(
+      e, end - begin, 1,
+      [&](Val from, Val to) { checkRange(begin + from, begin + to); }, width);
+  failure.report(check);
+}

@@ -1,0 +1,33 @@
+//===- FirstFailure.h - Checks in parallel loops ----------------*- C++ -*-===//
+
+#ifndef TK_LIB_CONVERSION_TKTOVECTOR_FIRSTFAILURE_H
+#define TK_LIB_CONVERSION_TKTOVECTOR_FIRSTFAILURE_H
+
+#include "tk/Conversion/TkToVector/Machine.h"
+
+namespace mlir::tk {
+
+/// The lowest position at which any task saw bad data. Reporting that one
+/// makes the message the same for any number of threads.
+class FirstFailure {
+public:
+  explicit FirstFailure(Emitter &e);
+
+  void record(Val position) const;
+  /// After the join: runs `check` at the recorded position, if there is one.
+  void report(function_ref<void(Val position)> check) const;
+
+private:
+  Buffer lowest;
+};
+
+/// Tests [begin, end) with `isValid`, in parallel and `width` at a time, and
+/// runs `check` at the first position that fails. `isValid` may be called more
+/// than once for a position.
+void checkAll(Val begin, Val end, int64_t width,
+              function_ref<Val(Val position, Lanes)> isValid,
+              function_ref<void(Val position)> check);
+
+} // namespace mlir::tk
+
+#endif // TK_LIB_CONVERSION_TKTOVECTOR_FIRSTFAILURE_H

@@ -1,0 +1,37 @@
+//===- Lines.h - Which way lanes run in softmax and scan --------*- C++ -*-===//
+
+#ifndef TK_LIB_CONVERSION_TKTOVECTOR_LINES_H
+#define TK_LIB_CONVERSION_TKTOVECTOR_LINES_H
+
+#include "Columns.h"
+#include "Rows.h"
+
+namespace mlir::tk {
+
+/// The schedules of an op on lines, and the choice between them.
+class LineSchedules {
+public:
+  LineSchedules(Emitter &e, const LineView &view, int64_t width)
+      : e(e), view(view), width(width) {}
+  virtual ~LineSchedules() = default;
+
+  /// Builds the schedule that suits the sizes, or a branch between several.
+  /// Lines up to `maxShortLength` count as short.
+  void choose(int64_t maxShortLength);
+
+protected:
+  /// Short rows, transposed.
+  virtual void emitTransposed(const Bundle &bundle) = 0;
+  /// The last axis, or an `inner` too small to fill a vector.
+  virtual void emitRows(const LineView &rows) = 0;
+  /// Lanes along `inner`.
+  virtual void emitColumns() = 0;
+
+  Emitter &e;
+  LineView view;
+  int64_t width;
+};
+
+} // namespace mlir::tk
+
+#endif // TK_LIB_CONVERSION_TKTOVECTOR_LINES_H

@@ -1,0 +1,211 @@
+//===- ScanRows.cpp - scan with lanes along the axis ----------------------===//
+
+#include "Scan.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+static constexpr int64_t kRunVectors = 32;
+/// A block of a shared row is read twice, the second time from the cache.
+static constexpr int64_t kBlockVectors = 2048;
+/// Rows are shared between threads if they are few and longer than
+/// `kMinSharedRow`. Above `kMaxWholeRow` they always are, since blocks also
+/// limit the roundings of one carry.
+static constexpr int64_t kManyRows = 8;
+static constexpr int64_t kMinSharedRow = 65536, kMaxWholeRow = 262144;
+/// How often a thread looks for another's total before it finds it itself.
+static constexpr int64_t kMaxPolls = 4096;
+
+/// Calls `total` on each run of [begin, end), and carries on what it returns.
+static Vals forEachRun(const ScanMath &math, const Rows &row, Term begin,
+                       Term end, const Vals &carry,
+                       function_ref<Vals(Val, Val, const Vals &)> total) {
+  auto step = [&](Val from, Val to, const Vals &before) {
+    return math(before, math.toCarry(total(from, to, before)));
+  };
+  if (!math.combiner.rounds())
+    return step(math.e.index(begin), math.e.index(end), carry);
+  return forEachRange(math.e, begin, end, row.getStep() * kRunVectors, carry,
+                      step);
+}
+
+/// Only one combine is on the chain from vector to vector.
+static void scanRange(const ScanMath &math, const Rows &row, Term begin,
+                      Term end, const Vals &carry, Val prefetchDistance) {
+  auto scanRun = [&](const Rows &out, Val from, Val to, const Vals &before) {
+    Vals base = math.fromCarry(before);
+    bool isExact = !math.combiner.rounds();
+    return out.forEachVector(
+        from, to, isExact ? base : math.identity,
+        [&](Val i, Lanes lanes, const Vals &run) {
+          out.prefetch(i + prefetchDistance);
+          Vals own = out.scanLanes(math.lift(out.read(i, lanes), lanes),
+                                   math.identity, math);
+          Vals result = math(
+              run, math.exclusive ? out.shiftLanes(own, math.identity) : own);
+          out.write(math.combiner.finish(isExact ? result : math(base, result)),
+                    i, lanes);
+          return math(run, out.spreadLast(own));
+        });
+  };
+  row.withStores(row.shouldStream(), [&](const Rows &out) {
+    forEachRun(math, out, begin, end, carry,
+               [&](Val from, Val to, const Vals &before) {
+                 return scanRun(out, from, to, before);
+               });
+    return Vals();
+  });
+}
+
+/// The total of [begin, end), as a carry.
+static Vals findTotal(const ScanMath &math, const Rows &row, Val begin,
+                      Val end) {
+  bool commutes = math.combiner.commutes();
+  auto acrossLanes = [&](const Vals &state) {
+    return row.spreadLast(row.scanLanes(state, math.identity, math));
+  };
+  auto read = [&](Val i, Lanes lanes) {
+    Vals state = math.lift(row.read(i, lanes), lanes);
+    return commutes ? state : acrossLanes(state);
+  };
+  return forEachRun(math, row, begin, end, math.toCarry(math.identity),
+                    [&](Val from, Val to, const Vals &) {
+                      Vals run = row.fold(from, to, math.identity, read, math);
+                      return commutes ? acrossLanes(run) : run;
+                    });
+}
+
+static void emitWholeRows(const ScanMath &math, const Rows &rows) {
+  Emitter &e = math.e;
+  constexpr int64_t kPrefetchDistance = 512;
+  parallelRanges(e, rows.getCount(), rows.getSize(), [&](Val from, Val to) {
+    e.loop(from, to, 1, [&](Val row) {
+      scanRange(math, rows.at(row), 0, rows.getSize(),
+                math.toCarry(math.identity), e.index(kPrefetchDistance));
+    });
+  });
+}
+
+namespace {
+
+/// Threads take the blocks of all rows in turn, by ticket. A thread finds its
+/// block's total and publishes it, adds the totals of the blocks that others
+/// took since its last one to its own carry, and scans the block:
+///
+///   block     0     1     2     3
+///   thread    A     B     B     A      A's carry for 3: (t0 + t1) + t2
+///
+/// Memory is read once. A total that is late is computed again, to the same
+/// bits, so no thread ever depends on another being scheduled.
+class SharedRows {
+public:
+  SharedRows(const ScanMath &math, const Rows &rows)
+      : math(math), rows(rows), e(math.e),
+        blockSize(rows.getStep() * kBlockVectors),
+        blocksPerRow(ceilDiv(rows.getSize(), blockSize)),
+        numBlocks(rows.getCount() * blocksPerRow),
+        totals(math.allocateCarries(numBlocks * math.width)),
+        counters(Buffer::onHeap(e.getI64Type(), (numBlocks + 1) * kSpacing)) {}
+
+  void emit() {
+    e.loop(0, numBlocks + 1, 1, [&](Val i) { counters.set(i * kSpacing, 0); });
+    Val threads = countThreadsFor(rows.getCount() * rows.getSize());
+    e.parallel(threads, [&](Val) { work(threads); });
+    totals.free();
+    counters.free();
+  }
+
+private:
+  /// Each counter has a cache line. There is one for each block, which says
+  /// whether its total is there, and then the next ticket.
+  static constexpr int64_t kSpacing = kCacheLineBytes / 8;
+
+  Val fetchAndAdd(Val counter, int64_t amount) const {
+    Value position = counter * kSpacing;
+    return e
+        .wrap(memref::AtomicRMWOp::create(e, arith::AtomicRMWKind::addi,
+                                          e.constant(e.getI64Type(), amount),
+                                          counters.getMemory(), position))
+        .to(e.getIndexType());
+  }
+
+  std::tuple<Rows, Val, Val> locate(Val block) const {
+    Val begin = block % blocksPerRow * blockSize;
+    return {rows.at(block / blocksPerRow), begin,
+            min(begin + blockSize, rows.getSize())};
+  }
+
+  Val isPublishedSoon(Val block) const {
+    Vals last = e.loopWhile(
+        {e.index(0), e.index(0)},
+        [](const Vals &in) { return (in[0] == 0) & (in[1] < kMaxPolls); },
+        [&](const Vals &in) -> Vals {
+          return {fetchAndAdd(block, 0), in[1] + 1};
+        });
+    return last[0] != 0;
+  }
+
+  /// Publishes the total of `block`, and extends `carry` over the blocks from
+  /// `first` up to it. One loop does both, so that there is one copy of the
+  /// code for a total.
+  Vals catchUp(Val first, Val block, const Vals &carry) const {
+    return e.loop(first - 1, block, 1, carry, [&](Val step, const Vals &in) {
+      Val isOwn = step < first, which = select(isOwn, block, step);
+      Val isThere = e.choose(
+          isOwn, [&]() -> Vals { return {e.boolean(false)}; },
+          [&]() -> Vals { return {isPublishedSoon(which)}; })[0];
+      Vals total = e.choose(
+          isThere, [&] { return math.loadCarry(totals, which * math.width); },
+          [&] {
+            auto [row, begin, end] = locate(which);
+            return findTotal(math, row, begin, end);
+          });
+      return e.choose(
+          isOwn,
+          [&] {
+            math.storeCarry(total, totals, block * math.width);
+            fetchAndAdd(block, 1);
+            return in;
+          },
+          [&] { return math(in, total); });
+    });
+  }
+
+  void work(Val threads) const {
+    Vals start = math.toCarry(math.identity);
+    // The ticket, the block that the carry leads up to, and the carry.
+    Vals state = {fetchAndAdd(numBlocks, 1), e.index(0)};
+    state.append(start);
+    e.loopWhile(
+        state, [&](const Vals &in) { return in[0] < numBlocks; },
+        [&](const Vals &in) {
+          Val block = in[0], rowStart = roundDown(block, blocksPerRow);
+          Vals carry = catchUp(
+              max(in[1], rowStart), block,
+              selectParts(in[1] < rowStart, start, ArrayRef(in).drop_front(2)));
+          auto [row, begin, end] = locate(block);
+          scanRange(math, row, begin, end, carry, threads * blockSize);
+          Vals next = {fetchAndAdd(numBlocks, 1), block};
+          next.append(carry);
+          return next;
+        });
+  }
+
+  const ScanMath &math;
+  const Rows &rows;
+  Emitter &e;
+  Val blockSize, blocksPerRow, numBlocks;
+  Buffer totals, counters;
+};
+
+} // namespace
+
+void tk::emitScanRows(const ScanMath &math, const Rows &rows) {
+  Val longest =
+      select(rows.getCount() < kManyRows, kMinSharedRow, kMaxWholeRow);
+  math.e.when(
+      rows.getSize() <= longest, [&] { emitWholeRows(math, rows); },
+      [&] { SharedRows(math, rows).emit(); });
+}

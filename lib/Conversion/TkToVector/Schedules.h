@@ -1,0 +1,24 @@
+//===- Schedules.h - The CPU code of each kernel op -------------*- C++ -*-===//
+//
+// Whatever decides the order of arithmetic, be it a schedule or the size of a
+// block, follows from sizes alone. The number of threads only decides who does
+// what, so results have the same bits for any number.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TK_LIB_CONVERSION_TKTOVECTOR_SCHEDULES_H
+#define TK_LIB_CONVERSION_TKTOVECTOR_SCHEDULES_H
+
+#include "tk/Conversion/TkToVector/Machine.h"
+#include "tk/Dialect/Tk/IR/KernelOps.h"
+
+namespace mlir::tk {
+
+void emitSchedule(Emitter &e, const Machine &machine, SoftmaxKernelOp op);
+void emitSchedule(Emitter &e, const Machine &machine, ScanKernelOp op);
+void emitSchedule(Emitter &e, const Machine &machine, ScatterKernelOp op);
+void emitSchedule(Emitter &e, const Machine &machine, SparseMatmulKernelOp op);
+
+} // namespace mlir::tk
+
+#endif // TK_LIB_CONVERSION_TKTOVECTOR_SCHEDULES_H

@@ -1,0 +1,112 @@
+//===- ShortRows.cpp - Rows too short for a vector, transposed ------------===//
+//
+//   input  ->  packed rows  ->  tile  ->  packed rows  ->  result
+//              a0 a1 a2 b0      a0 b0 c0 d0
+//              b1 b2 c0 c1      a1 b1 c1 d1
+//              c2 d0 d1 d2      a2 b2 c2 d2
+//
+// Packed rows are scratch memory with room to spare, so the transposes move
+// whole vectors at any row length. What a load takes from the next row goes
+// unused, and what a store spills into it is overwritten later.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Columns.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+/// Elements that are packed at a time: few enough for the first-level cache.
+static constexpr int64_t kPackedElements = 2048;
+
+/// Calls `copy` for each vector of the rows [begin, end), with the place in
+/// the view and the offset among the packed rows.
+static void forEachPackedVector(
+    const LineView &view, const Axis &plane, int64_t width, Val begin, Val end,
+    function_ref<void(const LineView &, Val, Lanes, Val offset)> copy) {
+  Emitter &e = begin.getEmitter();
+  Val size = plane.getSize();
+  // Rows that follow one another in every operand are one long row.
+  bool areAdjacent = view.outer.isLinear() && !size.is(1) &&
+                     llvm::all_of(view.outer.getRuns(), [&](Axis::Run run) {
+                       unsigned next = run.dim + 1;
+                       while (view.shape[next].is(1))
+                         ++next;
+                       return view.reader.merges(run.dim, next) &&
+                              view.writer.merges(run.dim, next);
+                     });
+  Val rowsAtOnce = areAdjacent ? end - begin : e.index(1);
+  e.loop(begin, areAdjacent ? begin + 1 : end, 1, [&](Val row) {
+    LineView here = view.at(view.outer, row);
+    forEachVector(e, 0, rowsAtOnce * size, width, [&](Val i, Lanes lanes) {
+      copy(here, i, lanes, (row - begin) * size + i);
+    });
+  });
+}
+
+/// Moves a square of `width` vectors, whose starts lie a stride apart.
+static void transpose(const Buffer &from, Val fromOffset, Term fromStride,
+                      const Buffer &to, Val toOffset, Term toStride,
+                      int64_t width) {
+  Emitter &e = from.getEmitter();
+  SmallVector<Vals> squares(from.getElement().getNumParts());
+  for (int64_t row : llvm::seq(width))
+    for (auto [square, part] : llvm::zip_equal(
+             squares, from.load(fromOffset + e.index(row) * fromStride, width)))
+      square.push_back(part);
+  for (Vals &square : squares)
+    square = transposeLanes(square);
+  for (int64_t row : llvm::seq(width))
+    to.store(llvm::map_to_vector<4>(
+                 squares, [&](const Vals &square) { return square[row]; }),
+             toOffset + e.index(row) * toStride, width);
+}
+
+void tk::forEachTransposedBundle(const LineView &view, const Axis &plane,
+                                 int64_t width,
+                                 function_ref<void(const Bundle &)> body) {
+  Val size = plane.getSize();
+  Emitter &e = size.getEmitter();
+  Type type = view.reader.getElement().getWideType();
+  Val batch = roundDown(kPackedElements / size, width);
+  Val padded = roundUp(size, width);
+  Vals tileShape = {view.length.getSize(), view.inner.getSize(),
+                    e.index(width)};
+  Axis length(tileShape[0], 0), inner(tileShape[1], 1), rows(tileShape[2], 2);
+
+  auto runTile = [&](const Buffer &in, const Buffer &tile, const Buffer &out,
+                     Val first) {
+    e.loop(0, padded, width, [&](Val i) {
+      transpose(in, first + i, size, tile, i * width, width, width);
+    });
+    e.loop(0, inner.getSize(), 1, [&](Val line) {
+      Access lines = Access(tile, tileShape).at(inner, line);
+      body({Reader(lines), Writer(lines), length, rows, width});
+    });
+    // Backwards, so that the ends of rows are stored before the starts.
+    e.loop(0, padded, width, [&](Val back) {
+      Val i = padded - width - back;
+      transpose(tile, i * width, width, out, first + i, size, width);
+    });
+  };
+  auto runTask = [&](Val firstRow, Val endRow) {
+    Buffer in = Buffer::onStack(e, type, kPackedElements + width);
+    Buffer out = Buffer::onStack(e, type, kPackedElements + width);
+    Buffer tile = Buffer::onStack(e, type, kMaxTransposedRow * width);
+    forEachRange(e, firstRow, endRow, batch, [&](Val begin, Val end) {
+      forEachPackedVector(
+          view, plane, width, begin, end,
+          [&](const LineView &here, Val i, Lanes lanes, Val offset) {
+            in.store(here.reader.read(plane, i, lanes), offset, width);
+          });
+      e.loop(0, end - begin, width,
+             [&](Val row) { runTile(in, tile, out, row * size); });
+      forEachPackedVector(
+          view, plane, width, begin, end,
+          [&](const LineView &here, Val i, Lanes lanes, Val offset) {
+            here.writer.write(out.load(offset, width), plane, i, lanes);
+          });
+    });
+  };
+  parallelRanges(e, view.outer.getSize(), 2 * padded, runTask, width);
+}

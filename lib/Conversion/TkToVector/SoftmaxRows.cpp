@@ -1,0 +1,166 @@
+//===- SoftmaxRows.cpp - softmax with lanes along the axis ----------------===//
+
+#include "Softmax.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+/// The longest row whose exponentials are kept until its sum is known.
+static constexpr int64_t kMaxKeptRow = 16384;
+/// The vectors in a block of a longer row; it stays in the first-level cache.
+static constexpr int64_t kBlockVectors = 512;
+/// The vectors that are summed in f32, by fours, before going into an f64.
+static constexpr int64_t kRunVectors = 128;
+/// The elements of long rows that a thread can keep in its own cache.
+static constexpr int64_t kCachedPerThread = 65536;
+/// How many elements ahead, at least, the input is fetched.
+static constexpr int64_t kMinPrefetchDistance = 1024;
+
+using Load = function_ref<Val(Val position, Lanes)>;
+
+static Val findMax(const SoftmaxMath &math, const Rows &row, Term begin,
+                   Term end, Load load) {
+  Val lowest = math.getLowest();
+  Val lanes = row.fold(
+      begin, end, {lowest.splat(row.getWidth())},
+      [&](Val i, Lanes lanes) -> Vals {
+        return {lanes.fill(load(i, lanes), lowest)};
+      },
+      [](const Vals &a, const Vals &b) -> Vals {
+        return {SoftmaxMath::raise(a[0], b[0])};
+      })[0];
+  return row.reduceLines(lanes, lowest, SoftmaxMath::raise);
+}
+
+/// The sum in f64 of what `weigh` gives.
+static Val findSum(const SoftmaxMath &math, const Rows &row, Term begin,
+                   Term end, Load weigh) {
+  Emitter &e = row.getStep().getEmitter();
+  Type f64 = e.getF64Type();
+  Val zero = e.constant(math.getType(), 0);
+  auto addRun = [&](Val from, Val to, const Vals &sum) -> Vals {
+    Val lanes = row.fold(
+        from, to, {zero.splat(row.getWidth())},
+        [&](Val i, Lanes lanes) -> Vals {
+          return {lanes.fill(weigh(i, lanes), 0)};
+        },
+        [](const Vals &a, const Vals &b) { return add(a, b); })[0];
+    Val run = row.reduceLines(lanes, zero, [](Val a, Val b) { return a + b; });
+    return {sum[0] + run.to(f64)};
+  };
+  Val none = zero.to(f64).splat(row.isInterleaved() ? row.getWidth() : 1);
+  return forEachRange(e, begin, end, row.getStep() * kRunVectors, {none},
+                      addRun)[0];
+}
+
+static void writeAll(const Rows &row, Val streams, Term begin, Term end,
+                     Load result) {
+  row.withStores(streams, [&](const Rows &out) {
+    return out.fold(
+        begin, end, {},
+        [&](Val i, Lanes lanes) {
+          out.write(result(i, lanes), i, lanes);
+          return Vals();
+        },
+        [](const Vals &, const Vals &) { return Vals(); });
+  });
+}
+
+/// Three passes over a row in the cache. The second is bound by arithmetic, so
+/// it also fetches the memory that comes next.
+static void emitWholeRow(const SoftmaxMath &math, const Rows &row,
+                         const Buffer &kept) {
+  const Reader &reader = row.getView().reader;
+  bool readsOnce = !reader.isPlain() || reader.getElement().isNarrow();
+  int64_t width = row.getWidth();
+  Val size = row.getSize(), streams = row.shouldStream();
+  auto reread = [&](Val i, Lanes lanes) {
+    return readsOnce ? kept.get(i, width) : row.read(i, lanes)[0];
+  };
+
+  Val max = findMax(math, row, 0, size, [&](Val i, Lanes lanes) {
+    Val x = row.read(i, lanes)[0];
+    if (readsOnce)
+      kept.set(i, x, width);
+    return x;
+  });
+  Val distance = tk::max(size, kMinPrefetchDistance);
+  Val sum = findSum(math, row, 0, size, [&](Val i, Lanes lanes) {
+    row.prefetch(i + distance);
+    Val weight = SoftmaxMath::weigh(reread(i, lanes), max);
+    if (!math.isLog())
+      kept.set(i, weight, width);
+    return weight;
+  });
+  Normalizer line = math.getNormalizer(max, sum);
+  writeAll(row, streams, 0, size, [&](Val i, Lanes lanes) {
+    return math.normalizeKept(
+        math.isLog() ? reread(i, lanes) : kept.get(i, width), line);
+  });
+}
+
+static void emitWholeRows(const SoftmaxMath &math, const Rows &rows) {
+  Emitter &e = rows.getSize().getEmitter();
+  int64_t capacity = rows.getSize().getConstant().value_or(kMaxKeptRow);
+  parallelRanges(e, rows.getCount(), 2 * rows.getSize(), [&](Val from, Val to) {
+    Buffer kept =
+        Buffer::onStack(e, math.getType(), capacity + rows.getWidth());
+    e.loop(from, to, 1,
+           [&](Val row) { emitWholeRow(math, rows.at(row), kept); });
+  });
+}
+
+/// All threads share a few rows at a time, and go over them twice: for each
+/// block's maximum and sum, and for the results. Both times a thread tends to
+/// get the same blocks, which are then in its cache.
+static void emitRowsInBlocks(const SoftmaxMath &math, const Rows &rows) {
+  Emitter &e = rows.getSize().getEmitter();
+  Val size = rows.getSize(), blockSize = rows.getStep() * kBlockVectors;
+  Val numBlocks = ceilDiv(size, blockSize);
+  Val threads = countThreadsFor(2 * rows.getCount() * size);
+  Val groupSize = clamp(threads * kCachedPerThread / size, 1, rows.getCount());
+  int64_t slots = rows.isInterleaved() ? rows.getWidth() : 1;
+  BlockTable table(math, groupSize * numBlocks * slots, slots);
+
+  forEachRange(e, 0, rows.getCount(), groupSize, [&](Val firstRow, Val endRow) {
+    using Visit = function_ref<void(const Rows &, Val rowSlot, Val blockSlot,
+                                    Val begin, Val end)>;
+    auto forEachBlock = [&](Visit visit) {
+      Val count = (endRow - firstRow) * numBlocks;
+      parallelRanges(e, count, 4 * min(size, blockSize), [&](Val from, Val to) {
+        e.loop(from, to, 1, [&](Val block) {
+          Val row = block / numBlocks, begin = block % numBlocks * blockSize;
+          visit(rows.at(firstRow + row), row * numBlocks * slots, block * slots,
+                begin, min(begin + blockSize, size));
+        });
+      });
+    };
+    forEachBlock([&](const Rows &row, Val, Val slot, Val begin, Val end) {
+      Val max = findMax(math, row, begin, end, [&](Val i, Lanes lanes) {
+        return row.read(i, lanes)[0];
+      });
+      Val sum = findSum(math, row, begin, end, [&](Val i, Lanes lanes) {
+        row.prefetch(i + blockSize);
+        return SoftmaxMath::weigh(row.read(i, lanes)[0], max);
+      });
+      table.maxima.set(slot, max, slots);
+      table.sums.set(slot, sum, slots);
+    });
+    e.loop(0, endRow - firstRow, 1, [&](Val row) {
+      table.merge(row * numBlocks * slots, e.index(slots), numBlocks);
+    });
+    forEachBlock([&](const Rows &row, Val slot, Val, Val begin, Val end) {
+      Normalizer line = table.getNormalizer(slot);
+      writeAll(row, row.shouldStream(), begin, end, [&](Val i, Lanes lanes) {
+        return math.normalize(row.read(i, lanes)[0], line);
+      });
+    });
+  });
+  table.free();
+}
+
+void tk::emitSoftmaxRows(const SoftmaxMath &math, const Rows &rows) {
+  rows.getSize().getEmitter().when(
+      rows.getSize() <= kMaxKeptRow, [&] { emitWholeRows(math, rows); },
+      [&] { emitRowsInBlocks(math, rows); });
+}

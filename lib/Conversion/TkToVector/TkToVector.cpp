@@ -1,0 +1,67 @@
+//===- TkToVector.cpp - tk's ops as SIMD code on all cores ----------------===//
+
+#include "Schedules.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tk/Conversion/Common/SupportLowering.h"
+#include "tk/Conversion/ExpandMath/Math.h"
+#include "tk/Conversion/TkToKernels/Passes.h"
+#include "tk/Conversion/TkToVector/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::tk {
+#define GEN_PASS_DEF_CONVERTTKTOVECTORPASS
+#include "tk/Conversion/TkToVector/Passes.h.inc"
+} // namespace mlir::tk
+
+using namespace mlir;
+using namespace mlir::tk;
+
+/// Replaces `op` by its schedule, and returns the ops of that.
+static SmallVector<Operation *> schedule(KernelOpInterface op,
+                                         const Machine &machine) {
+  Block code;
+  Emitter e(op);
+  e.setInsertionPointToEnd(&code);
+  TypeSwitch<Operation *>(op)
+      .Case<SoftmaxKernelOp, ScanKernelOp, ScatterKernelOp,
+            SparseMatmulKernelOp>(
+          [&](auto kernel) { emitSchedule(e, machine, kernel); });
+  SmallVector<Operation *> ops(llvm::make_pointer_range(code));
+  op->getBlock()->getOperations().splice(op->getIterator(),
+                                         code.getOperations());
+  op.erase();
+  return ops;
+}
+
+namespace {
+struct ConvertTkToVectorPass
+    : tk::impl::ConvertTkToVectorPassBase<ConvertTkToVectorPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    Operation *root = getOperation();
+    llvm::Expected<Processor> processor = Processor::get(triple, chip);
+    if (!processor) {
+      emitError(root->getLoc()) << toString(processor.takeError());
+      return signalPassFailure();
+    }
+    makeBufferKernels(root);
+    root->walk([&](KernelOpInterface op) {
+      SmallVector<Operation *> ops = schedule(op, Machine(*processor));
+      if (!keepSupportOps)
+        moveScratchToHeap(ops);
+      expandMath(ops);
+    });
+    if (!keepSupportOps)
+      lowerSupportOps(root, std::max<unsigned>(threads, 1));
+  }
+};
+} // namespace
