@@ -72,6 +72,8 @@ def view(
 ) -> Array:
     """An array at `address` that keeps `owner` alive."""
     if not address:
+        if 0 not in shape:
+            raise Error("the tensor has null data")
         return np.empty(shape, dtype)
     memory = _Memory()
     memory.owner = owner

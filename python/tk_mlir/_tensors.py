@@ -71,7 +71,7 @@ def _cast_literal(value: Any, array: Array, dtype: DType) -> Array:
 
 def as_writable(value: Any) -> Tensor:
     """A view of `value` through which a call may write."""
-    if isinstance(value, _LITERALS):
+    if not hasattr(value, "__dlpack__"):
         raise Error(f"expected an array to write to, but got {type(value).__name__}")
     tensor = as_tensor(value)
     if not (

@@ -1,0 +1,163 @@
+# RUN: %{pytest}
+"""compile, its cache, and load."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import tk_mlir
+
+CALL_MAIN = "import sys, tk_mlir; print(tk_mlir.compile(sys.argv[1]).main())"
+
+
+def constant(n):
+    return (
+        f"func.func @main() -> i32 {{ %0 = arith.constant {n} : i32 return %0 : i32 }}"
+    )
+
+
+def build(library, text, *options):
+    command = ["tk-compile", "-", "-o", library, *options]
+    subprocess.run(command, input=text, text=True, check=True)
+    return library
+
+
+def output_of(process):
+    output, _ = process.communicate()
+    assert process.returncode == 0
+    return output.strip()
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    folder = tmp_path / "a 100% 'odd' $folder" / "cache"
+    monkeypatch.setenv("TK_CACHE_DIR", str(folder))
+    return folder
+
+
+@pytest.fixture
+def package(tmp_path, monkeypatch):
+    """A copy of the package, without tools, for fresh interpreters."""
+    copy = tmp_path / "copy" / "tk_mlir"
+    source = Path(tk_mlir.__file__).parent
+    shutil.copytree(source, copy, ignore=shutil.ignore_patterns("bin", "lib"))
+    monkeypatch.setenv("PYTHONPATH", str(copy.parent))
+    return copy
+
+
+def test_a_file_is_read_each_time(tmp_path):
+    path = tmp_path / "-modèle one.mlir"
+    path.write_text(constant(1))
+    assert tk_mlir.compile(path).main() == 1
+    path.write_text(f"// é\r\n{constant(2)}\r\n", encoding="utf-8-sig")
+    assert tk_mlir.compile(path).main() == 2
+    assert tk_mlir.compile(path.read_text()).main() == 2
+
+
+def test_errors(tmp_path, cache):
+    path = tmp_path / "bad.mlir"
+    path.write_text("\nfunc.func @main() { tk.nonsense }")
+    for arguments, message in [
+        ([path], r"bad\.mlir:2:21: error: .*tk\.nonsense"),
+        ([path.read_text()], "<string>:2:21: error"),
+        ([""], "no public function"),
+        ([constant(1), "tpu"], "tpu"),
+        ([tmp_path / "absent.mlir"], r"cannot read .*absent\.mlir.*No such file"),
+        (["model.mlir"], r"for a file, pass Path\('model\.mlir'\)"),
+    ]:
+        with pytest.raises(tk_mlir.Error, match=message):
+            tk_mlir.compile(*arguments)
+    assert not list(cache.iterdir())
+
+
+def test_an_unusable_cache(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("TK_CACHE_DIR", str(tmp_path / "file" / "cache"))
+    with pytest.raises(tk_mlir.Error, match="set TK_CACHE_DIR"):
+        tk_mlir.compile(constant(1))
+
+
+def test_the_key_has_the_program_options_and_processor(cache, monkeypatch):
+    for _ in range(2):
+        tk_mlir.compile(constant(1))
+        tk_mlir.compile(constant(2))
+        tk_mlir.compile(constant(1), target="reference")
+        tk_mlir.compile(constant(1), chip="native")
+    assert len(list(cache.iterdir())) == 4
+    assert tk_mlir._compiler._describe_processor()
+    monkeypatch.setattr(tk_mlir._compiler, "_describe_processor", lambda: ["other"])
+    tk_mlir.compile(constant(1))
+    assert len(list(cache.iterdir())) == 5
+
+
+def test_only_a_miss_starts_the_compiler(cache, package, python):
+    compiler, log = package / "bin/tk-compile", package / "bin/tk-compile.log"
+    compiler.parent.mkdir()
+    compiler.write_text('#!/bin/sh\necho >> "$0.log"\nexec tk-compile "$@"\n')
+    compiler.chmod(0o755)
+
+    def count_compilations():
+        assert output_of(python(CALL_MAIN, constant(3))) == "3"
+        return len(log.read_text())
+
+    assert [count_compilations(), count_compilations()] == [1, 1]
+    os.utime(compiler, (0, 0))  # As after a rebuild.
+    assert count_compilations() == 2
+    for library in cache.iterdir():
+        os.truncate(library, 5000)
+    assert count_compilations() == 3
+
+
+def test_processes_share_a_cache(cache, python):
+    processes = [python(CALL_MAIN, constant(n % 2)) for n in range(6)]
+    assert list(map(output_of, processes)) == ["0", "1"] * 3
+    assert len(list(cache.iterdir())) == 2
+
+
+def test_load_sees_a_rebuild(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = tk_mlir.load(build("model.so", constant(1)))
+    second = tk_mlir.load(build("model.so", constant(2)))
+    # Unlike tk-compile, this overwrites the very file that was loaded.
+    shutil.copyfile(build("other.so", constant(3)), "model.so")
+    third = tk_mlir.load("model.so")
+    assert [first.main(), second.main(), third.main()] == [1, 2, 3]
+
+
+def test_load_needs_no_compiler(tmp_path, package, python):
+    library = build(tmp_path / "model.so", constant(4))
+    code = """if True:
+        import sys, tk_mlir
+        print(tk_mlir.load(sys.argv[1]).main())
+        try:
+            tk_mlir.compile("")
+        except tk_mlir.Error as error:
+            print(error)"""
+    output = output_of(python(code, library, env=os.environ | {"PATH": ""}))
+    assert output.startswith("4\nthis copy of tk_mlir can only load")
+
+
+def test_load_errors(tmp_path):
+    whole = build(tmp_path / "model.so", constant(5)).read_bytes()
+    subprocess.run(["cc", "-shared", "-xc", os.devnull, "-o", tmp_path / "c.so"])
+    for contents, message in [
+        (b"", "not a shared library"),
+        (constant(5).encode(), "not a shared library"),
+        (whole[: len(whole) // 2], "cut short"),
+        ((tmp_path / "c.so").read_bytes(), "not made by tk-compile"),
+    ]:
+        (tmp_path / "bad.so").write_bytes(contents)
+        with pytest.raises(tk_mlir.Error, match=rf"cannot load .*bad\.so.*{message}"):
+            tk_mlir.load(tmp_path / "bad.so")
+    with pytest.raises(tk_mlir.Error, match="No such file"):
+        tk_mlir.load(tmp_path / "absent.so")
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="names x86 processors")
+def test_missing_instructions(tmp_path):
+    # No processor has both AVX-512 FP16 and XOP.
+    with pytest.raises(tk_mlir.Error, match="this processor lacks"):
+        for chip in "sapphirerapids", "bdver2":
+            tk_mlir.load(build(tmp_path / "model.so", constant(1), f"--chip={chip}"))
