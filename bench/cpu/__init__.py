@@ -1,0 +1,1 @@
+"""Times tk beside other libraries on the CPU. scripts/bench runs it."""

@@ -1,0 +1,224 @@
+"""Times tk beside its peers, and writes a table, JSON and a chart."""
+
+import argparse
+import json
+import math
+import os
+import platform
+import re
+import shlex
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from . import report
+from .cases import Case, Sparse
+from .dataset import Dataset
+from .peers import COMPILED_AHEAD, PEERS
+from .results import Measurement, Row, Run, fastest_peer
+from .runner import Absent, Runner
+from .suites import SUITES
+from .worker import Job, Task
+
+ROOT = Path(__file__).resolve().parents[2]
+# The columns of B for a matrix from a file.
+FILE_WIDTHS = 1, 64
+
+
+def _positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a positive number")
+    return float(text)
+
+
+def _parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    add = parser.add_argument
+    add("matrices", nargs="*", type=Path, help="Matrix Market files to multiply too")
+    add(
+        "--suites",
+        default=",".join(SUITES),
+        help="a list, or none (default: %(default)s)",
+    )
+    add("--cases", default="", help="only those whose names match this expression")
+    add("--peers", default=",".join(PEERS), help="a list, or none (%(default)s)")
+    add("--seconds", type=_positive, default=0.15, help="per form of a case (0.15)")
+    add("--scale", type=_positive, default=1, help="multiplies the size of the data")
+    add("--threads", type=int, help="how many processors to use (all)")
+    add("--wrap", default="", help="a command to run each timed process under")
+    add("--output", type=Path, default=ROOT / "build/bench", help="a folder")
+    add("--reuse", type=Path, metavar="JSON", help="take the peers' times from a run")
+    add("--show", type=Path, metavar="JSON", help="time nothing, and report on a run")
+    add("--publish", action="store_true", help="update docs/performance.md")
+    return parser.parse_args()
+
+
+def _choose(text: str, choices: list[str], noun: str) -> list[str]:
+    names = [name.strip().lower() for name in text.split(",")]
+    if unknown := set(names) - {"none", *map(str.lower, choices)}:
+        raise ValueError(
+            f"no {noun} is called '{min(unknown)}'; there are {', '.join(choices)}"
+        )
+    return [choice for choice in choices if choice.lower() in names]
+
+
+def _select_cases(options: argparse.Namespace) -> list[tuple[str, Case]]:
+    cases = [
+        (suite, case)
+        for suite in _choose(options.suites, list(SUITES), "suite")
+        for case in SUITES[suite]
+    ]
+    for file in options.matrices:
+        try:
+            case = Sparse.from_file(file, 1)
+        except (OSError, ValueError) as error:
+            raise ValueError(f"cannot use {file}: {error}") from None
+        cases += [("files", replace(case, n=n)) for n in FILE_WIDTHS]
+    cases = [
+        (suite, case.scaled(options.scale))
+        for suite, case in cases
+        if re.search(options.cases, str(case))
+    ]
+    if not cases:
+        raise ValueError(f"no case matches '{options.cases}'")
+    return cases
+
+
+def _confine(threads: int | None) -> int:
+    """Some peers size their pools by the affinity mask alone, which is inherited."""
+    processors = sorted(os.sched_getaffinity(0))
+    if threads is not None and not 1 <= threads <= len(processors):
+        raise ValueError(f"--threads must be from 1 to {len(processors)}")
+    os.sched_setaffinity(0, processors[:threads])
+    return len(processors[:threads])
+
+
+def _processor() -> str:
+    name = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return name[1] if name else platform.machine()
+
+
+def _read_run(file: Path) -> Run:
+    try:
+        run: Run = json.loads(file.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{file} is not JSON: {error}") from None
+    if not isinstance(run, dict) or set(run) != set(Run.__annotations__):
+        raise ValueError(f"{file} is not the results.json of a run")
+    return run
+
+
+def _reuse(earlier: Run, run: Run) -> None:
+    if earlier["threads"] != run["threads"]:
+        raise ValueError(f"the run to reuse had {earlier['threads']} threads")
+    run["versions"] = earlier["versions"]
+    libraries = {(r["suite"], r["case"]): r["libraries"] for r in earlier["rows"]}
+    for row in run["rows"]:
+        row["libraries"] = libraries.get((row["suite"], row["case"]), {})
+        row["libraries"].pop("tk", None)
+
+
+def _progress(step: str, done: int, total: int, text: object) -> None:
+    print(f"{step} {done}/{total}: {text}", file=sys.stderr, flush=True)
+
+
+def _time_library(
+    library: str, work: list[tuple[Row, Task]], run: Run, runner: Runner, seconds: float
+) -> None:
+    rows = [row for row, _ in work]
+    tasks = [
+        replace(task, ms_to_beat=(fastest_peer(row) or [math.inf])[0])
+        for row, task in work
+    ]
+    job = Job(library, tasks, seconds)
+    if library in COMPILED_AHEAD:
+        answers = runner.answers(replace(job, compile_only=True), run["versions"])
+        for i, answer in enumerate(answers):
+            _progress(f"{library} compiles", i + 1, len(rows), rows[i]["case"])
+            if library == "tk" and isinstance(answer, dict):
+                rows[i]["compile_seconds"] = answer
+    for i, answer in enumerate(runner.answers(job, run["versions"])):
+        found: Measurement = (
+            {"ms": {}, "errors": {"all": answer}} if isinstance(answer, str) else answer
+        )
+        if found["ms"] or found["errors"]:
+            rows[i]["libraries"][library] = found
+            outcome = [f"{form} {ms:.3g} ms" for form, ms in found["ms"].items()]
+            outcome += [f"{form} failed" for form in found["errors"]]
+            text = f"{rows[i]['case']}: {', '.join(outcome)}"
+            _progress(library, i + 1, len(rows), text)
+
+
+def _measure(options: argparse.Namespace) -> Run:
+    cases, peers = _select_cases(options), _choose(options.peers, PEERS, "peer")
+    is_whole = peers == PEERS and not options.reuse
+    is_whole &= [case for suite, case in cases if suite != "files"] == [
+        case for suite in SUITES.values() for case in suite
+    ]
+    if options.publish and not is_whole:
+        raise ValueError(report.NOT_WHOLE)
+    run: Run = {
+        "processor": _processor(),
+        "threads": _confine(options.threads),
+        "is_whole": is_whole,
+        "versions": {},
+        "absent": {},
+        "rows": [
+            {
+                "suite": suite,
+                "case": str(case),
+                "tenth": str(case.scaled(0.1)),
+                "libraries": {},
+                "compile_seconds": {},
+            }
+            for suite, case in cases
+        ],
+    }
+    libraries = ["tk", "copy", *peers]
+    if options.reuse:
+        _reuse(_read_run(options.reuse), run)
+        libraries = ["tk"]
+
+    with tempfile.TemporaryDirectory(dir=options.output) as scratch:
+        runner = Runner(
+            run["threads"], Path(scratch), options.output, shlex.split(options.wrap)
+        )
+        tasks = [Task(case, Path(scratch, str(i))) for i, (_, case) in enumerate(cases)]
+        for i, task in enumerate(tasks):
+            _progress("data", i + 1, len(tasks), task.case)
+            Dataset.make(task.case).save(task.dataset)
+        for library in libraries:
+            work = [
+                (row, task)
+                for row, task in zip(run["rows"], tasks, strict=True)
+                if row["suite"] != "scaling" or library not in PEERS
+            ]
+            try:
+                _time_library(library, work, run, runner, options.seconds)
+            except Absent as cause:
+                print(f"{library} did not start: {cause}", file=sys.stderr)
+                run["absent"][library] = str(cause)
+    return run
+
+
+def main() -> int:
+    options = _parse_options()
+    options.output = options.output.resolve()
+    options.output.mkdir(parents=True, exist_ok=True)
+    if options.show:
+        run = _read_run(options.show)
+    else:
+        run = _measure(options)
+        (options.output / "results.json").write_text(json.dumps(run, indent=1))
+    print(report.write(run, options.output))
+    if options.publish:
+        report.publish(run, ROOT / "docs/performance.md")
+    return report.has_tk_failed(run)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (OSError, ValueError, re.error) as error:
+        sys.exit(f"error: {error}")

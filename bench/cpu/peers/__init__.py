@@ -1,0 +1,47 @@
+"""One module for each library. Only that library's worker imports it.
+
+A module has `VERSION`, and `forms(case, operands)`, which yields a name and a call
+for each way to write the case, or nothing if the library lacks the op. A scatter
+works in place on its own copy of the destination. `to_numpy(result)` is optional.
+
+Wrapping the operands in a library's own types is not timed. Work that tk has to do
+too is: sorting entries, changing COO to CSR, transposing, flattening indices.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+Call = Callable[[], Any]
+Forms = Iterator[tuple[str, Call]]
+
+# The usual winners come first, so that the others' slow forms are dropped early.
+_PEER_MODULES = {
+    "PyTorch": "pytorch",
+    "ONNX Runtime": "onnx_runtime",
+    "JAX": "xla",
+    "MKL": "mkl",
+    "oneDNN": "onednn",
+    "NumPy/SciPy": "numpy_scipy",
+    "TensorFlow": "tf",
+    "torch.compile": "torch_compile",
+    "IREE": "iree_cpu",
+    "MLIR": "upstream_mlir",
+}
+PEERS = list(_PEER_MODULES)
+MODULES = {"tk": "tk", "copy": "memory_copy", **_PEER_MODULES}
+
+# These have `precompile(case, operands)`, which fills a cache on disk.
+COMPILED_AHEAD = {"tk", "torch.compile", "IREE", "MLIR"}
+
+
+def threads() -> int:
+    return int(os.environ["TK_NUM_THREADS"])
+
+
+def cache_folder(name: str) -> Path:
+    """It outlasts the run."""
+    folder = Path(os.environ["TK_BENCH_CACHE"], name)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,72 @@
+"""tk, through tk_mlir, with its default bounds checks, static and dynamic."""
+
+import time
+from functools import partial
+
+import numpy as np
+import tk_mlir
+
+from ..cases import Case, Operands, Scan, Scatter, Softmax, Sparse
+from ..dataset import copy
+from . import Forms
+from .mlir_text import Function
+
+VERSION = ""
+_IS_DYNAMIC = {"static": False, "dynamic": True}
+# Cases may share a dynamic program, which only the first of them compiles.
+_first_times: dict[str, float] = {}
+
+
+def program(case: Case, operands: Operands, is_dynamic: bool) -> str:
+    f, result = Function(operands, is_dynamic), "y"
+    match case:
+        case Softmax():
+            x = f.scale_and_mask("x", case.type) if case.masked else "x"
+            type = f.types["x"]
+            f.add(f"%y = tk.softmax %{x} axis({case.axis}){' log' * case.log} : {type}")
+        case Scan():
+            type = f.types["x"]
+            flags = " exclusive" * case.exclusive + " reverse" * case.reverse
+            f.add(f"%y = tk.scan {case.kind} %x axis({case.axis}){flags} : {type}")
+        case Scatter():
+            type = f.types["dest"]
+            f.arguments["dest"] += " {tk.donated}"
+            f.add(
+                f"%y = tk.scatter_nd {case.kind} {f.values(*operands)}",
+                f"  : ({f.types_of(*operands)}) -> {type}",
+            )
+        case Sparse():
+            type = f.declare("y", case.result_shape, case.type)
+            a = [name for name in operands if name not in ("b", "bias")]
+            shape = "%m, %k" if is_dynamic else "{}, {}".format(*case.shape)
+            if is_dynamic:
+                f.arguments["shape"] = "%m: index, %k: index"
+            f.add(
+                f"%y = tk.sparse_matmul {case.format[:3].lower()}({f.values(*a)})",
+                f"  shape[{shape}], %b{' adjoint_a' * case.adjoint}",
+                f"  : ({f.types_of(*a, 'b')}) -> {type}",
+            )
+            if case.relu:
+                result = f.bias_and_relu("y", case.type)
+    return f.finish(result, type)
+
+
+def precompile(case: Case, operands: Operands) -> dict[str, float]:
+    seconds = {}
+    for form, is_dynamic in _IS_DYNAMIC.items():
+        text = program(case, operands, is_dynamic)
+        start = time.perf_counter()
+        tk_mlir.compile(text)
+        seconds[form] = _first_times.setdefault(text, time.perf_counter() - start)
+    return seconds
+
+
+def forms(case: Case, operands: Operands) -> Forms:
+    # Both forms share their buffers, so that only the code differs.
+    original = copy(operands["dest"]) if isinstance(case, Scatter) else None
+    for form, is_dynamic in _IS_DYNAMIC.items():
+        if original is not None:
+            operands["dest"][...] = original
+        main = tk_mlir.compile(program(case, operands, is_dynamic)).main
+        sizes = case.shape if is_dynamic and isinstance(case, Sparse) else ()
+        yield form, partial(main, *operands.values(), *map(np.array, sizes))

@@ -1,0 +1,175 @@
+"""Turns a run into Markdown."""
+
+import importlib.util
+import itertools
+import re
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+
+from .peers import PEERS
+from .results import Row, Run, fastest_peer, speedup, time_of
+
+NOT_WHOLE = "only a whole run can be published: all cases and peers, nothing reused"
+_GENERATED = re.compile(r"(?s)(<!-- results: .*? -->\n).*(<!-- end of results -->)")
+
+
+def has_tk_failed(run: Run) -> bool:
+    forms = "static", "dynamic"
+    return not all(time_of(row, "tk", form) for row in run["rows"] for form in forms)
+
+
+def write(run: Run, folder: Path) -> str:
+    """Writes the table and the chart, and returns what to print."""
+    results = [*_tables(run), *_failures(run), _summary(run)]
+    (folder / "results.md").write_text("\n\n".join([*results, *_peers(run)]) + "\n")
+    (folder / "results.svg").unlink(missing_ok=True)
+    if any(map(speedup, run["rows"])) and importlib.util.find_spec("matplotlib"):
+        _draw(run, folder / "results.svg")
+    return "\n\n".join([*results, f"The results are in {folder}."])
+
+
+def publish(run: Run, page: Path) -> None:
+    if not run["is_whole"]:
+        raise ValueError(NOT_WHOLE)
+    if run["absent"] or has_tk_failed(run):
+        raise ValueError("not published, since a library is absent or tk failed")
+    chart = page.with_suffix(".svg")
+    _draw(run, chart)
+    parts = [_summary(run), f"![tk's speed-up in each case]({chart.name})"]
+    text = "\n\n".join([*parts, *_tables(run), *_peers(run), *_failures(run)])
+    page.write_text(_GENERATED.sub(lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text()))
+
+
+def _draw(run: Run, file: Path) -> None:
+    # A run without peers needs no matplotlib.
+    from .chart import draw
+
+    draw(run, file)
+
+
+def _suites(run: Run) -> Iterator[tuple[str, list[Row]]]:
+    for suite, rows in itertools.groupby(run["rows"], lambda row: row["suite"]):
+        yield suite, list(rows)
+
+
+def _table(header: str, lines: list[list[str]]) -> str:
+    """`header` names the columns, with a | between them."""
+    cells = [header.split("|"), *lines]
+    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return "\n".join(
+        f"| {' | '.join(map(str.ljust, line, widths))} |" for line in cells
+    )
+
+
+def _ms(ms: float | None) -> str:
+    return "" if ms is None else f"{ms:.0f}" if ms >= 100 else f"{ms:#.3g}"
+
+
+def _ratio(a: float | None, b: float | None = 1) -> str:
+    return f"{a / b:.2f}" if a and b else ""
+
+
+def _tk(row: Row, form: str = "static") -> float | None:
+    return time_of(row, "tk", form)
+
+
+def _tables(run: Run) -> Iterator[str]:
+    for suite, rows in _suites(run):
+        yield f"### {suite.capitalize()}"
+        yield _scaling_table(rows) if suite == "scaling" else _speed_table(rows)
+
+
+def _speed_table(rows: list[Row]) -> str:
+    def line(row: Row) -> list[str]:
+        peer_ms, peer = fastest_peer(row) or (None, "")
+        seconds = " / ".join(f"{s:.2f}" for s in row["compile_seconds"].values())
+        return [
+            row["case"],
+            _ms(_tk(row)),
+            _ratio(speedup(row)),
+            peer,
+            _ms(peer_ms),
+            _ms(time_of(row, "copy")),
+            _ratio(_tk(row, "dynamic"), _tk(row)),
+            seconds,
+        ]
+
+    header = "case|tk ms|speed-up|fastest peer|its ms|copy ms|dynamic / static"
+    return _table(f"{header}|compile s", [line(row) for row in rows])
+
+
+def _scaling_table(rows: list[Row]) -> str:
+    """A case that is ten times the one before it gets the ratios of their times."""
+    lines = []
+    for before, row in zip([None, *rows], rows, strict=False):
+        times = _tk(row), time_of(row, "copy")
+        growth = ["", ""]
+        if before and before["case"] == row["tenth"]:
+            earlier = _tk(before), time_of(before, "copy")
+            growth = list(map(_ratio, times, earlier))
+        lines.append([row["case"], *map(_ms, times), *growth])
+    return _table("case|tk ms|copy ms|tk grows by|copy grows by", lines)
+
+
+def _peers(run: Run) -> Iterator[str]:
+    peers = [peer for peer in PEERS if peer in run["versions"]]
+    if peers:
+        yield "### Every peer"
+        yield ", ".join(f"{peer} {run['versions'][peer]}" for peer in peers) + "."
+        yield _table(
+            "|".join(["case, ms", *peers]),
+            [
+                [row["case"], *(_ms(time_of(row, peer)) for peer in peers)]
+                for row in run["rows"]
+                if fastest_peer(row)
+            ],
+        )
+
+
+def _failures(run: Run) -> Iterator[str]:
+    """Of a peer, only where no form is left. The JSON has the rest."""
+    lines = [f"- {name} did not start: `{why}`" for name, why in run["absent"].items()]
+    for row in run["rows"]:
+        for library, found in row["libraries"].items():
+            if found["errors"] and (library == "tk" or not found["ms"]):
+                form, error = next(iter(found["errors"].items()))
+                lines.append(f"- {library} ({form}) on {row['case']}: `{error}`")
+    if lines:
+        yield "### Failures"
+        yield "\n".join(lines)
+
+
+def _summary(run: Run) -> str:
+    lines = [f"{run['processor']}, {run['threads']} threads.", ""]
+    for suite, rows in _suites(run):
+        if ratios := [(s, row["case"]) for row in rows if (s := speedup(row))]:
+            mean = statistics.geometric_mean(ratio for ratio, _ in ratios)
+            lines.append(
+                f"- {suite.capitalize()}, {len(ratios)} cases: **{mean:.2f}x** the "
+                "fastest peer in geometric mean; at worst {:.2f}x ({}).".format(
+                    *min(ratios)
+                )
+            )
+    slowdowns = [
+        (dynamic / static, row["case"])
+        for row in run["rows"]
+        if (static := _tk(row)) and (dynamic := _tk(row, "dynamic"))
+    ]
+    if slowdowns:
+        mean = statistics.geometric_mean(ratio for ratio, _ in slowdowns)
+        lines.append(
+            f"- Dynamic shapes take {mean:.2f}x the time of static ones in geometric "
+            "mean; at worst {:.2f}x ({}).".format(*max(slowdowns))
+        )
+    compiles = [
+        (seconds, row["case"])
+        for row in run["rows"]
+        for seconds in row["compile_seconds"].values()
+    ]
+    if compiles:
+        lines.append(
+            "- The longest compile takes {:.2f} s ({}).".format(*max(compiles))
+        )
+    return "\n".join(lines)

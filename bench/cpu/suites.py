@@ -1,0 +1,99 @@
+"""The cases."""
+
+from .cases import Case, Scan, Scatter, Softmax, Sparse
+
+
+def _sparsity(m: int, k: int, zeros: float) -> tuple[tuple[int, int], int]:
+    return (m, k), round(m * k * (1 - zeros))
+
+
+MAIN: list[Case] = [
+    Softmax((1024, 512)),
+    Softmax((16384, 1024)),
+    Softmax((32, 128256)),
+    Softmax((1, 2**21)),
+    Softmax((131072, 10)),
+    Softmax((8, 21, 16384), axis=1),
+    Softmax((2048, 1024), type="bf16"),
+    Softmax((512, 4096), log=True),
+    Softmax((2, 12, 512, 512), masked=True),
+    Scan("add", (2**24,)),
+    Scan("add", (2**18,), type="i32", exclusive=True),
+    Scan("add", (1024, 1024)),
+    Scan("add", (1024, 1024), axis=0),
+    Scan("mul", (8192, 192), reverse=True),
+    Scan("logaddexp", (256, 2048)),
+    Scatter("add", 32768, (50000, 128), spread="skewed"),
+    Scatter("add", 2**21, (65536,)),
+    Scatter("add", 2**20, (128, 128, 128), depth=3),
+    Scatter("add", 4, (16, 524288)),
+    Scatter("assign", 8192, (32, 2048, 128), depth=2, spread="distinct"),
+    Scatter("max", 2**18, (20000, 32), spread="skewed"),
+    Sparse("CSR", *_sparsity(2048, 512, 0.9), n=256),
+    Sparse("CSR", *_sparsity(1024, 1024, 0.98), n=1024),
+    Sparse("CSR", (100_000, 100_000), 1_000_000, n=64, spread="skewed"),
+    Sparse("CSR", (100_000, 100_000), 2_000_000, n=1),
+    Sparse("COO sorted", *_sparsity(4096, 4096, 0.99), n=32),
+    Sparse("COO shuffled", *_sparsity(4096, 4096, 0.99), n=32),
+    Sparse("COO sorted", *_sparsity(4096, 4096, 0.99), n=128, adjoint=True),
+]
+
+# Awkward sizes, other types and lopsided indices.
+NEIGHBOURS: list[Case] = [
+    Softmax((1021, 509)),
+    Softmax((7, 50257)),
+    Softmax((300_007, 3)),
+    Softmax((50021, 20)),
+    Softmax((12007, 77), log=True),
+    Softmax((2048, 1000), type="f16"),
+    Softmax((1024, 511), type="f64"),
+    Softmax((257, 1021, 3), axis=1),
+    Softmax((2**20, 2), axis=0),
+    Softmax((1009, 1013), axis=0),
+    Softmax((3, 7, 197, 197), masked=True),
+    Scan("add", (2**21,)),
+    Scan("add", (2**20, 2), axis=0),
+    Scan("add", (257, 1021, 3), axis=1),
+    Scan("add", (300_007, 3)),
+    Scan("add", (60013, 17)),
+    Scan("add", (1021, 1031), type="f16"),
+    Scan("add", (1_000_003,), type="f64"),
+    Scan("add", (509, 1021), type="i64"),
+    Scan("max", (1021, 1031)),
+    Scan("logaddexp", (509, 521), axis=0),
+    Scatter("add", 500_009, (100_003, 3)),
+    Scatter("add", 50021, (10007, 77)),
+    Scatter("add", 65536, (20000, 64), spread="hot"),
+    Scatter("add", 2**20, (65536,), spread="hot"),
+    Scatter("add", 32768, (50000, 128), type="f16", spread="skewed"),
+    Scatter("add", 65536, (20011, 31), type="f64"),
+    Scatter("add", 1_000_003, (1009,), type="i64"),
+    Scatter("assign", 250_007, (1021, 1031), depth=2, spread="distinct"),
+    Sparse("CSR", *_sparsity(4099, 4093, 0.99), n=7),
+    Sparse("CSR", *_sparsity(1021, 1031, 0.95), n=500),
+    Sparse("CSR", (4096, 100_000), 100_000, n=64, spread="hub"),
+    Sparse("CSR", *_sparsity(4096, 4096, 0.99), n=64, adjoint=True),
+    Sparse("CSR", *_sparsity(2048, 512, 0.9), n=128, type="f16"),
+    Sparse("CSR", *_sparsity(2048, 512, 0.9), n=100, type="f64"),
+    Sparse("CSR", *_sparsity(2048, 512, 0.9), n=32, type="i64"),
+    Sparse("COO shuffled", (50021, 50021), 500_009, n=7),
+    Sparse("CSR", (20000, 20000), 200_000, n=128, relu=True),
+]
+
+# Each is followed by itself with ten times the data. Only tk and the copy run them.
+_SCALED: list[Case] = [
+    Softmax((4096, 512)),
+    Softmax((1, 2**21)),
+    Scan("add", (2**21,)),
+    Scan("add", (2048, 1024), axis=0),
+    Scatter("add", 16384, (20000, 128), spread="skewed"),
+    Scatter("add", 2**20, (2**18,)),
+    Sparse("CSR", (20000, 20000), 200_000, n=64),
+    Sparse("COO shuffled", (20000, 20000), 200_000, n=32),
+]
+
+SUITES: dict[str, list[Case]] = {
+    "main": MAIN,
+    "neighbours": NEIGHBOURS,
+    "scaling": [case.scaled(factor) for case in _SCALED for factor in (1, 10)],
+}
