@@ -25,7 +25,7 @@ func.func @odd_width(%d: tensor<4xi7>, %i: tensor<2x1xi64>, %u: tensor<2xi7>) {
 // -----
 
 func.func @mixed_elements(%d: tensor<4xf32>, %i: tensor<2x1xi64>, %u: tensor<2xf64>) {
-  // expected-error @+1 {{(C2) expected dest, updates and the result to have one element type, but got 'f32', 'f64' and 'f32'}}
+  // expected-error @+1 {{(C2) expected dest and updates to have one element type, but got 'f32' and 'f64'}}
   %y = tk.scatter_nd add %d, %i, %u : (tensor<4xf32>, tensor<2x1xi64>, tensor<2xf64>) -> tensor<4xf32>
   return
 }
@@ -81,8 +81,8 @@ func.func @slice_rank(%d: tensor<4x5xf32>, %i: tensor<2x1xi64>, %u: tensor<2xf32
 // -----
 
 func.func @result(%d: tensor<4xf32>, %i: tensor<2x1xi64>, %u: tensor<2xf32>) {
-  // expected-error @+1 {{(C6) expected the result to have shape [4] (that of dest), but got [5]}}
-  %y = tk.scatter_nd add %d, %i, %u : (tensor<4xf32>, tensor<2x1xi64>, tensor<2xf32>) -> tensor<5xf32>
+  // expected-error @+1 {{(C6) expected the result to have the type of dest, 'tensor<4xf32>', but got 'tensor<?xf32>'}}
+  %y = tk.scatter_nd add %d, %i, %u : (tensor<4xf32>, tensor<2x1xi64>, tensor<2xf32>) -> tensor<?xf32>
   return
 }
 

@@ -30,9 +30,9 @@ func.func @scatter_nd(%dest: tensor<?x128xf32> {tk.donated}, %indices: tensor<?x
   // CHECK: tk.scatter_nd add %arg0, %arg1, %arg2 : (tensor<?x128xf32>, tensor<?x1xi64>, tensor<?x?xf32>) -> tensor<?x128xf32>
   %0 = tk.scatter_nd add %dest, %indices, %updates
     : (tensor<?x128xf32>, tensor<?x1xi64>, tensor<?x?xf32>) -> tensor<?x128xf32>
-  // CHECK: tk.scatter_nd sub %arg0, %arg1, %arg2 : {{.*}} -> tensor<7x?xf32>
+  // CHECK: tk.scatter_nd sub %arg0, %arg1, %arg2 : {{.*}} -> tensor<?x128xf32>
   %1 = tk.scatter_nd sub %dest, %indices, %updates out_of_bounds(error)
-    : (tensor<?x128xf32>, tensor<?x1xi64>, tensor<?x?xf32>) -> tensor<7x?xf32>
+    : (tensor<?x128xf32>, tensor<?x1xi64>, tensor<?x?xf32>) -> tensor<?x128xf32>
   // CHECK: tk.scatter_nd assign %arg0, %arg1, %arg2 out_of_bounds(skip) wrap_negative unique deterministic :
   %2 = tk.scatter_nd assign %dest, %indices, %updates unique deterministic out_of_bounds(skip) wrap_negative
     : (tensor<?x128xf32>, tensor<?x1xi64>, tensor<?x?xf32>) -> tensor<?x128xf32>

@@ -30,8 +30,6 @@ func.func @can_fail(%x: tensor<?x4xf32>, %b: tensor<4x4xf32>, %i: tensor<3x2xi64
       : (tensor<?x4xf32>, tensor<3x2xi64>, tensor<3xf32>) -> tensor<?x4xf32>
     %count = tk.scatter_nd add %x, %i, %w out_of_bounds(skip)
       : (tensor<?x4xf32>, tensor<3x2xi64>, tensor<?xf32>) -> tensor<?x4xf32>
-    %result = tk.scatter_nd add %x, %i, %v out_of_bounds(skip)
-      : (tensor<?x4xf32>, tensor<3x2xi64>, tensor<3xf32>) -> tensor<4x4xf32>
     %entry = tk.sparse_matmul coo(%i, %v) shape[4, 4], %b
       : (tensor<3x2xi64>, tensor<3xf32>, tensor<4x4xf32>) -> tensor<4x4xf32>
     %inner = tk.sparse_matmul coo(%i, %v) shape[4, 4], %x out_of_bounds(skip)

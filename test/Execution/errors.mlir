@@ -56,14 +56,11 @@ func.func @first_of_many() -> tensor<70001xi32> {
 // RUN: %{fail} --entry=scatter_sizes --input='dense<0> : tensor<3xi32>' \
 // RUN:   --input='dense<1> : tensor<5xi32>' %{with}=UPDATES
 // UPDATES: error: scatter_nd: updates must have shape [2], but has [5]
-// RUN: %{fail} --entry=scatter_sizes --input='dense<0> : tensor<4xi32>' \
-// RUN:   --input='dense<1> : tensor<2xi32>' %{with}=RESULT
-// RESULT: error: scatter_nd: the result type must have shape [4], but has [3]
-func.func @scatter_sizes(%dest: tensor<?xi32>, %updates: tensor<?xi32>) -> tensor<3xi32> {
+func.func @scatter_sizes(%dest: tensor<?xi32>, %updates: tensor<?xi32>) -> tensor<?xi32> {
   %indices = arith.constant dense<0> : tensor<2x1xi32>
   %y = tk.scatter_nd add %dest, %indices, %updates out_of_bounds(skip)
-    : (tensor<?xi32>, tensor<2x1xi32>, tensor<?xi32>) -> tensor<3xi32>
-  return %y : tensor<3xi32>
+    : (tensor<?xi32>, tensor<2x1xi32>, tensor<?xi32>) -> tensor<?xi32>
+  return %y : tensor<?xi32>
 }
 
 // RUN: %{fail} --entry=coo --input='dense<[[0, 2], [2, 0]]> : tensor<2x2xi64>' %{with}=ROW

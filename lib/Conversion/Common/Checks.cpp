@@ -45,7 +45,6 @@ void tk::checkShapes(Emitter &e, ScatterNdOp op) {
   checkShape(e, "scatter_nd: updates", e.shapeOf(op.getUpdates()),
              concat({ArrayRef(indices).drop_back(),
                      ArrayRef(dest).drop_front(op.getDepth())}));
-  checkResultType(e, "scatter_nd", op.getResult(), dest);
 }
 
 Vals tk::checkShapes(Emitter &e, SparseMatmulOp op) {

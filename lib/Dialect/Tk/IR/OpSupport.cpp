@@ -9,23 +9,33 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-bool tk::detail::isFloat(Type type) {
+bool tk::isFloat(Type type) {
   return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type);
 }
 
-bool tk::detail::isInteger(Type type) {
+bool tk::isInteger(Type type) {
   auto integer = dyn_cast<IntegerType>(type);
   return integer && !integer.isSigned() &&
          llvm::is_contained({8U, 16U, 32U, 64U}, integer.getWidth());
 }
 
-bool tk::detail::isComplex(Type type) {
+bool tk::isComplex(Type type) {
   auto complex = dyn_cast<ComplexType>(type);
   return complex && isa<Float32Type, Float64Type>(complex.getElementType());
 }
 
-bool tk::detail::isIndex(Type type) {
+bool tk::isIndex(Type type) {
   return type.isIndex() || type.isSignlessInteger(32) ||
+         type.isSignlessInteger(64);
+}
+
+bool tk::isAssignable(Type type) {
+  return isFloat(type) || isInteger(type) || isComplex(type) ||
+         type.isSignlessInteger(1);
+}
+
+bool tk::isMatmulElement(Type type) {
+  return isFloat(type) || isComplex(type) || type.isSignlessInteger(32) ||
          type.isSignlessInteger(64);
 }
 
@@ -70,8 +80,7 @@ LogicalResult tk::detail::verifyCombiner(Operation *op, CombinerKind kind,
   bool isNumber = isOrdered || isComplex(element);
   switch (kind) {
   case CombinerKind::Assign:
-    return expect(isNumber || element.isSignlessInteger(1),
-                  "float, integer, complex or i1");
+    return expect(isAssignable(element), "float, integer, complex or i1");
   case CombinerKind::Add:
   case CombinerKind::Sub:
   case CombinerKind::Mul:
@@ -116,13 +125,6 @@ LogicalResult tk::detail::verifyShape(Operation *op, StringRef constraint,
   return violates(op, constraint)
          << "expected " << name << " to have shape " << formatShape(expected)
          << " (" << why << "), but got " << formatShape(actual);
-}
-
-bool tk::detail::surelyHasShape(ArrayRef<int64_t> computed,
-                                ArrayRef<int64_t> declared) {
-  return llvm::equal(computed, declared, [](int64_t size, int64_t promised) {
-    return ShapedType::isDynamic(promised) || size == promised;
-  });
 }
 
 SmallVector<OpFoldResult> tk::detail::reifySizes(OpBuilder &builder,

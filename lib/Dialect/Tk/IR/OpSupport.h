@@ -3,15 +3,10 @@
 #ifndef TK_LIB_DIALECT_TK_IR_OPSUPPORT_H
 #define TK_LIB_DIALECT_TK_IR_OPSUPPORT_H
 
+#include "tk/Dialect/Tk/IR/ElementClasses.h"
 #include "tk/Dialect/Tk/IR/TkOps.h"
 
 namespace mlir::tk::detail {
-
-/// The classes of element types that the dialect's description names.
-bool isFloat(Type type);
-bool isInteger(Type type);
-bool isComplex(Type type);
-bool isIndex(Type type);
 
 /// Starts an error that cites a numbered constraint of TkOps.td, such as "C2".
 InFlightDiagnostic violates(Operation *op, StringRef constraint);
@@ -48,10 +43,6 @@ LogicalResult verifyShape(Operation *op, StringRef constraint, StringRef name,
 inline bool surelyAgree(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs) {
   return lhs == rhs && ShapedType::isStaticShape(lhs);
 }
-
-/// Whether a result whose sizes are `computed` has the shape `declared` with no
-/// need for a run-time check.
-bool surelyHasShape(ArrayRef<int64_t> computed, ArrayRef<int64_t> declared);
 
 inline bool surelyEmpty(ArrayRef<int64_t> shape) {
   return llvm::is_contained(shape, 0);

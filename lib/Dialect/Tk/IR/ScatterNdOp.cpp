@@ -46,38 +46,31 @@ LogicalResult ScatterNdOp::verify() {
   if (failed(verifyTensorTypes(*this)) ||
       failed(verifyCombiner(*this, getKind(), kKinds, element)))
     return failure();
-  if (updates.getElementType() != element ||
-      getType().getElementType() != element)
+  if (updates.getElementType() != element)
     return violates(*this, "C2")
-           << "expected dest, updates and the result to have one element "
-           << "type, but got " << element << ", " << updates.getElementType()
-           << " and " << getType().getElementType();
+           << "expected dest and updates to have one element type, but got "
+           << element << " and " << updates.getElementType();
   if (failed(verifyIndices(*this)) ||
       failed(verifyShape(*this, "C5", "updates", updates.getShape(),
                          getExpectedUpdatesShape(*this),
                          "the batch of indices, then a slice of dest")))
     return failure();
-  return verifyShape(*this, "C6", "the result", getType().getShape(),
-                     dest.getShape(), "that of dest");
-}
-
-/// Whether C5 and C6 hold with no need for a run-time check.
-static bool sizesSurelyAgree(ScatterNdOp op) {
-  return surelyAgree(op.getUpdates().getType().getShape(),
-                     getExpectedUpdatesShape(op)) &&
-         surelyHasShape(op.getDest().getType().getShape(),
-                        op.getType().getShape());
+  if (getType() != dest)
+    return violates(*this, "C6")
+           << "expected the result to have the type of dest, " << dest
+           << ", but got " << getType();
+  return success();
 }
 
 static bool canFail(ScatterNdOp op) {
   bool checksIndices = op.getOutOfBounds() == OutOfBounds::Error &&
                        !surelyEmpty(op.getIndices().getType().getShape());
-  return checksIndices || !sizesSurelyAgree(op);
+  return checksIndices || !surelyAgree(op.getUpdates().getType().getShape(),
+                                       getExpectedUpdatesShape(op));
 }
 
 OpFoldResult ScatterNdOp::fold(FoldAdaptor) {
-  if (surelyEmpty(getUpdates().getType().getShape()) && !canFail(*this) &&
-      getDest().getType() == getType())
+  if (surelyEmpty(getUpdates().getType().getShape()) && !canFail(*this))
     return getDest();
   return {};
 }

@@ -69,8 +69,7 @@ static SmallVector<ShapeRule> getShapeRules(SparseMatmulOp op,
 
 static LogicalResult verifyElementTypes(SparseMatmulOp op) {
   Type element = op.getValues().getType().getElementType();
-  if (!isFloat(element) && !isComplex(element) &&
-      !element.isSignlessInteger(32) && !element.isSignlessInteger(64))
+  if (!isMatmulElement(element))
     return violates(op, "C1")
            << "expected float, complex, i32 or i64 elements, but got "
            << element;

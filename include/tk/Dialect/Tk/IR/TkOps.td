@@ -8,6 +8,7 @@
 #ifndef TK_DIALECT_TK_IR_TKOPS_TD
 #define TK_DIALECT_TK_IR_TKOPS_TD
 
+include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "tk/Dialect/Tk/IR/TkBase.td"
@@ -145,7 +146,7 @@ def Tk_ScanOp : Tk_TensorOp<"scan", [AllTypesMatch<["input", "result"]>]> {
   let hasFolder = 1;
 }
 
-def Tk_ScatterNdOp : Tk_TensorOp<"scatter_nd"> {
+def Tk_ScatterNdOp : Tk_TensorOp<"scatter_nd", [DestinationStyleOpInterface]> {
   let summary = "Combines updates into the slices that indices name";
   let description = [{
     ```mlir
@@ -182,12 +183,12 @@ def Tk_ScatterNdOp : Tk_TensorOp<"scatter_nd"> {
     Constraints:
 
     - (C1) The kind is in the table, and the elements have a type listed for it.
-    - (C2) `dest`, `updates` and the result have the same element type.
+    - (C2) `dest` and `updates` have the same element type.
     - (C3) `indices` has an *index* element type.
     - (C4) `indices` has a last dimension, the depth, which is static and at most
       the rank of `dest`.
     - (C5) The shape of `updates` agrees with `batch... x dest.shape[depth:]`.
-    - (C6) The shape of the result agrees with that of `dest`.
+    - (C6) The result has the type of `dest`.
   }];
   let arguments = (ins
     Tk_CombinerKindAttr:$kind,
@@ -211,6 +212,8 @@ def Tk_ScatterNdOp : Tk_TensorOp<"scatter_nd"> {
 
     /// How many leading dimensions `indices` and `updates` share.
     int64_t getBatchRank() { return getIndices().getType().getRank() - 1; }
+
+    MutableOperandRange getDpsInitsMutable() { return getDestMutable(); }
   }];
   let hasFolder = 1;
 }
