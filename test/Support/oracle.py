@@ -1,8 +1,11 @@
 """What docs/ops.md promises, in NumPy.
 
 Each op's function takes its keywords as a string and returns the exact result
-and the error that each element may have. Floats are computed in long double.
+and the error that each element may have. Floats are computed in float64, and
+f64 itself in long double.
 """
+
+import math
 
 import ml_dtypes
 import numpy as np
@@ -32,8 +35,8 @@ def widen(x):
     if is_exact(x.dtype):
         return x.copy()
     if x.dtype.kind == "c":
-        return x.astype(np.clongdouble)
-    return x.astype(np.float64).astype(np.longdouble)
+        return x.astype(np.complex128 if x.dtype == np.complex64 else np.clongdouble)
+    return x.astype(np.longdouble if x.dtype == np.float64 else np.float64)
 
 
 def is_narrow(dtype):
@@ -109,64 +112,75 @@ def scan(kind, x, axis, keywords=""):
     return rounded_once(y, relative * run("add", abs(widen(x))), x.dtype)
 
 
+def combine_rows(ufunc, into, rows, updates):
+    """into[rows[i]] = ufunc(into[rows[i]], updates[i]), for each i in turn."""
+    width = into.shape[1]
+    elements = rows[:, None] * width + np.arange(width)
+    ufunc.at(into.reshape(-1), elements.ravel(), updates.ravel())
+
+
 def scatter_nd(kind, dest, indices, updates, keywords=""):
-    y, updates = widen(dest), widen(updates)
-    magnitudes = np.array(abs(y), dtype=np.longdouble)
-    terms = np.ones(dest.shape)
-    sizes = np.array(dest.shape[: indices.shape[-1]], dtype=np.int64)
-    for position in np.ndindex(indices.shape[:-1]):
-        index = indices[position].astype(np.int64)
-        if "wrap_negative" in keywords:
-            index = np.where(index < 0, index + sizes, index)
-        if not np.all((index >= 0) & (index < sizes)):
-            assert "skip" in keywords
-            continue
-        at, update = tuple(index), updates[position]
-        y[at] = update if kind == "assign" else UFUNCS[kind](y[at], update)
-        magnitudes[at] += abs(update)
-        terms[at] += 1
+    *batch, depth = indices.shape
+    count, width = math.prod(batch), math.prod(dest.shape[depth:])
+    sizes = np.array(dest.shape[:depth], np.int64)
+    indices = np.asarray(indices, np.int64).reshape(count, depth)
+    if "wrap_negative" in keywords:
+        indices = np.where(indices < 0, indices + sizes, indices)
+    valid = np.all((indices >= 0) & (indices < sizes), axis=1)
+    assert valid.all() or "skip" in keywords
+    strides = np.array([sizes[d + 1 :].prod() for d in range(depth)], np.int64)
+    rows = indices[valid] @ strides
+    updates = widen(updates).reshape(count, width)[valid]
+
+    start = widen(dest).reshape(sizes.prod(), width)
+    y = start.copy()
+    if kind == "assign":
+        y[rows] = updates
+    else:
+        combine_rows(UFUNCS[kind], y, rows, updates)
     if is_exact(dest.dtype) or kind in ("assign", "min", "max"):
-        return y, 0
-    scale = abs(y) if kind == "mul" else magnitudes
-    return rounded_once(y, terms * eps(dest.dtype) * scale, dest.dtype)
+        return y.reshape(dest.shape), 0
+    scale = np.ascontiguousarray(abs(y if kind == "mul" else start))
+    if kind != "mul":
+        combine_rows(np.add, scale, rows, abs(updates))
+    terms = 1 + np.bincount(rows, minlength=len(y))[:, None]
+    error = terms * eps(dest.dtype) * scale
+    return rounded_once(y.reshape(dest.shape), error.reshape(dest.shape), dest.dtype)
 
 
 def csr_entries(offsets, nnz):
     """The row and the number of each entry that the offsets reach."""
-    offsets = np.clip(offsets, 0, nnz)
-    for row in range(len(offsets) - 1):
-        for entry in range(offsets[row], offsets[row + 1]):
-            yield row, entry
+    offsets = np.clip(np.asarray(offsets, np.int64), 0, nnz)
+    counts = np.maximum(np.diff(offsets), 0)
+    rows = np.repeat(np.arange(len(counts)), counts)
+    return rows, np.arange(len(rows)) + (offsets[:-1] + counts - counts.cumsum())[rows]
 
 
 def sparse_matmul(form, structure, values, shape, b, keywords=""):
     if form == "csr":
-        offsets, columns = structure
-        entries = csr_entries(offsets, len(values))
+        rows, entries = csr_entries(structure[0], len(values))
+        columns, values = structure[1][entries], values[entries]
     else:
         rows, columns = structure if len(structure) == 2 else structure[0].T
-        entries = zip(rows, range(len(values)), strict=True)
+    rows, columns = np.asarray(rows, np.int64), np.asarray(columns, np.int64)
+    valid = (rows >= 0) & (rows < shape[0]) & (columns >= 0) & (columns < shape[1])
+    assert valid.all() or "skip" in keywords
+    rows, columns = rows[valid], columns[valid]
 
-    dtype, values, b = values.dtype, widen(values), widen(b)
+    dtype, values, b = values.dtype, widen(values[valid]), widen(b)
     adjoint_a = "adjoint_a" in keywords
     if adjoint_a:
-        values = values.conj()
+        rows, columns, values = columns, rows, values.conj()
     if "adjoint_b" in keywords:
         b = b.conj().T
+    products = values[:, None] * b[columns]
     y = np.zeros((shape[adjoint_a], b.shape[1]), b.dtype)
-    magnitudes = np.zeros(y.shape, np.longdouble)
-    terms = np.zeros((len(y), 1))
-    for row, entry in entries:
-        column = columns[entry]
-        if not (0 <= row < shape[0] and 0 <= column < shape[1]):
-            assert "skip" in keywords
-            continue
-        i, k = (column, row) if adjoint_a else (row, column)
-        product = values[entry] * b[k]
-        y[i] += product
-        magnitudes[i] += abs(product)
-        # A complex product is itself a sum of two.
-        terms[i] += 2 if dtype.kind == "c" else 1
+    combine_rows(np.add, y, rows, products)
     if is_exact(dtype):
         return y, 0
+    magnitudes = np.zeros(y.shape, y.real.dtype)
+    combine_rows(np.add, magnitudes, rows, abs(products))
+    terms = np.bincount(rows, minlength=len(y))[:, None]
+    # A complex product is itself a sum of two.
+    terms *= 2 if dtype.kind == "c" else 1
     return rounded_once(y, terms * eps(dtype) * magnitudes, dtype)
