@@ -15,6 +15,7 @@ tk_add_library(TkPipelines
   TkLinalgToVector
   TkRuntimeHeaders
   TkTarget
+  TkToGPU
   TkToKernels
   TkToVector
   TkToLLVM

@@ -9,6 +9,7 @@
 #include "mlir/InitAllExtensions.h"
 #include "tk/Conversion/ExpandMath/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
+#include "tk/Conversion/TkToGPU/Passes.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
@@ -49,6 +50,7 @@ void tk::registerTk(DialectRegistry &registry) {
     registerLinalgToVectorPasses();
     registerPipelines();
     registerTkProgramPasses();
+    registerTkToGPUPasses();
     registerTkToKernelsPasses();
     registerTkToVectorPasses();
     registerTkToLLVMPasses();

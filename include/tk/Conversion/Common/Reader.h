@@ -62,6 +62,7 @@ public:
       : destination(destination), epilogue(std::move(epilogue)) {}
 
   const Access &getDestination() const { return destination; }
+  const std::optional<Reader> &getEpilogue() const { return epilogue; }
   /// Whether elements are stored as they come.
   bool isPlain() const { return !epilogue; }
   bool merges(unsigned outer, unsigned inner) const;

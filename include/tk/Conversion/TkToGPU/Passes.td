@@ -1,0 +1,30 @@
+//===- Passes.td - The GPU schedules -----------------------*- tablegen -*-===//
+
+#ifndef TK_CONVERSION_TKTOGPU_PASSES_TD
+#define TK_CONVERSION_TKTOGPU_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ConvertTkToGPUPass : Pass<"convert-tk-to-gpu"> {
+  let summary = "Lower tk ops to gpu.launch";
+  let description = [{
+    Replaces each op, on tensors or as a kernel op on memrefs, by launches for a
+    GPU with warps of 32 threads. Every memref is taken to be device memory, and
+    launches, allocations and deallocations to run in order on one stream.
+
+    Only upstream ops remain, and a run-time check becomes a `cf.assert`. One
+    that depends on data stands in a launch of one thread, and later launches
+    must not run if it fails.
+  }];
+  let options = [
+    Option<"keepSupportOps", "keep-support-ops", "bool", "false",
+           "Leave run-time checks as tk.check, for tk's own pipelines">,
+  ];
+  let dependentDialects = [
+    "arith::ArithDialect", "bufferization::BufferizationDialect",
+    "cf::ControlFlowDialect", "complex::ComplexDialect", "gpu::GPUDialect",
+    "LLVM::LLVMDialect", "math::MathDialect", "memref::MemRefDialect",
+    "scf::SCFDialect", "tensor::TensorDialect", "vector::VectorDialect"];
+}
+
+#endif // TK_CONVERSION_TKTOGPU_PASSES_TD

@@ -1,0 +1,233 @@
+//===- Scan.cpp - scan on a GPU -------------------------------------------===//
+//
+// A tile is scanned in registers: within chunks, across a warp, then across
+// warps. The schedules differ in where its *carry* comes from, the total of the
+// pieces before it. A carry that rounds is kept in f64.
+//
+//   walk               a team takes a line piece by piece
+//   look-back          a block takes one piece, and asks the blocks before it
+//   reduce, then scan  one kernel totals stretches of pieces; in a second, a
+//                      block adds up the earlier totals and walks its stretch
+//
+//===----------------------------------------------------------------------===//
+
+#include "LookBack.h"
+#include "Schedules.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+using namespace mlir::tk::device;
+
+/// This many blocks keep any device busy.
+static constexpr int64_t kEnoughBlocks = 2048;
+/// Walking so few pieces takes less time than another launch.
+static constexpr int64_t kShortWalk = 4;
+/// The errors of a carry add up along a walk. This keeps them within the bound
+/// of logaddexp even in f64, which has no wider type to carry in.
+static constexpr int64_t kLongestWalk = 1024;
+
+namespace {
+
+/// A tile, scanned as far as it can be without its carry.
+struct OpenTile {
+  Tile tile;
+  /// For each chunk, its states in order, and what precedes it in its warp.
+  SmallVector<SmallVector<Vals>> states;
+  SmallVector<Vals> beforeChunk;
+  Vals beforeWarp;
+  /// In the type of the carry.
+  Vals total;
+};
+
+class Scan {
+public:
+  Scan(ScanKernelOp op, const Combiner &combiner, const Tiling &tiling)
+      : e(tiling.getEmitter()), op(op), combiner(combiner), tiling(tiling),
+        type(combiner.getElement().getComputeType()),
+        inTile(Monoid::of(e, combiner, type, tiling.getLinesPerThread())),
+        carries(Monoid::of(e, combiner, combiner.getCarryType(),
+                           tiling.getLinesPerThread())) {}
+
+  void emitWalk();
+  void emitLookBack();
+  void emitReduceThenScan();
+
+private:
+  OpenTile open(const Team &team, Val bundle, Val piece);
+  void close(const OpenTile &open, const Vals &carry, Val isActive);
+  /// Returns the carry after the pieces in [begin, end).
+  Vals walk(const Team &team, Val bundle, Val begin, Val end, const Vals &carry,
+            Val writes);
+
+  Emitter &e;
+  ScanKernelOp op;
+  const Combiner &combiner;
+  const Tiling &tiling;
+  Type type;
+  Monoid inTile, carries;
+};
+
+} // namespace
+
+OpenTile Scan::open(const Team &team, Val bundle, Val piece) {
+  OpenTile open = {Tile(tiling, team, bundle, piece), {}, {}, {}, {}};
+  Vals neutral = combiner.identity(e);
+  neutral.truncate(combiner.getElement().getNumParts());
+
+  SmallVector<Vals> totals;
+  for (const Vals &chunk : open.tile.read(neutral)) {
+    Vals lifted = combiner.lift(chunk);
+    SmallVector<Vals> &states = open.states.emplace_back(
+        tiling.areRows ? splitLanes(lifted) : SmallVector<Vals>{lifted});
+    Vals &total = totals.emplace_back(states.front());
+    for (const Vals &state : llvm::drop_begin(states))
+      total = combiner.combine(total, state);
+  }
+
+  Vals ofWarp;
+  for (auto [before, total] : team.scanInWarp(inTile, totals)) {
+    bool isFirst = ofWarp.empty();
+    open.beforeChunk.push_back(isFirst ? before
+                                       : combiner.combine(ofWarp, before));
+    ofWarp = isFirst ? total : combiner.combine(ofWarp, total);
+  }
+  Prefix warps = team.scanWarps(inTile, ofWarp);
+  open.beforeWarp = warps.before;
+  open.total = convertParts(warps.total, combiner.getCarryType());
+  return open;
+}
+
+void Scan::close(const OpenTile &open, const Vals &carry, Val isActive) {
+  Vals base = combiner.combine(convertParts(carry, type), open.beforeWarp);
+  SmallVector<Vals> chunks;
+  for (auto [states, before] : llvm::zip_equal(open.states, open.beforeChunk)) {
+    SmallVector<Vals> running = {combiner.combine(base, before)};
+    for (const Vals &state : ArrayRef(states).drop_back(op.getExclusive()))
+      running.push_back(combiner.combine(running.back(), state));
+    ArrayRef<Vals> results = ArrayRef(running).take_back(states.size());
+    chunks.push_back(combiner.finish(joinLanes(results)));
+  }
+  open.tile.write(chunks, isActive);
+}
+
+Vals Scan::walk(const Team &team, Val bundle, Val begin, Val end,
+                const Vals &carry, Val writes) {
+  return e.loop(begin, end, 1, carry, [&](Val piece, const Vals &carry) {
+    OpenTile tile = open(team, bundle, piece);
+    if (!writes.is(false))
+      close(tile, carry, writes);
+    return combiner.combine(carry, tile.total);
+  });
+}
+
+void Scan::emitWalk() {
+  forEachTeam(tiling.team, tiling.numBundles,
+              [&](const Team &team, Val bundle, Val isActive) {
+                walk(team, bundle, e.index(0), tiling.numPieces,
+                     carries.identity, isActive);
+              });
+}
+
+void Scan::emitLookBack() {
+  LookBack lookBack(tiling, carries);
+  forEachBlock(tiling.numBundles * tiling.numPieces, [&](Val) {
+    Team team(tiling.team);
+    auto [bundle, piece] = lookBack.takeTile();
+    OpenTile tile = open(team, bundle, piece);
+    close(tile, lookBack.exchange(team, bundle, piece, tile.total),
+          e.boolean(true));
+  });
+  lookBack.free();
+}
+
+void Scan::emitReduceThenScan() {
+  Val numPieces = tiling.numPieces;
+  Val stretch =
+      min(ceilDiv(numPieces * tiling.numBundles, kEnoughBlocks), kLongestWalk);
+  Val perLine = ceilDiv(numPieces, stretch);
+  Val numTasks = tiling.numBundles * perLine;
+  auto walkStretch = [&](const Team &team, Val task, const Vals &carry,
+                         bool writes) {
+    Val begin = task % perLine * stretch;
+    return walk(team, task / perLine, begin, min(begin + stretch, numPieces),
+                carry, e.boolean(writes));
+  };
+
+  int64_t lanes = tiling.getLinesPerThread();
+  SmallVector<Buffer> totals;
+  for (Val part : carries.identity)
+    totals.push_back(
+        Buffer::onHeap(part.getElementType(), tiling.getNumSlots(numTasks)));
+  forEachBlock(numTasks, [&](Val task) {
+    Team team(tiling.team);
+    Vals total = walkStretch(team, task, carries.identity, /*writes=*/false);
+    e.when(team.getMember() == 0, [&] {
+      for (auto [buffer, part] : llvm::zip_equal(totals, total))
+        buffer.set(tiling.getSlot(team, task), part, lanes);
+    });
+  });
+
+  forEachBlock(numTasks, [&](Val task) {
+    Team team(tiling.team);
+    auto addTotal = [&](Val earlier, const Vals &sum) {
+      Vals total;
+      for (const Buffer &buffer : totals)
+        total.push_back(buffer.get(tiling.getSlot(team, earlier), lanes));
+      return combiner.combine(sum, total);
+    };
+    Val numEarlier = task % perLine;
+    Val share = ceilDiv(numEarlier, tiling.team.getNumMembers());
+    Val begin = task - numEarlier + team.getMember() * share;
+    Vals own =
+        e.loop(begin, min(begin + share, task), 1, carries.identity, addTotal);
+    walkStretch(team, task, team.reduce(carries, own), /*writes=*/true);
+  });
+  for (const Buffer &buffer : totals)
+    buffer.free();
+}
+
+/// Whether whole lines give the device enough to do, or are too short to split.
+static Val shouldWalk(const Tiling &tiling) {
+  return (tiling.numPieces <= kShortWalk) |
+         ((tiling.numBundles >= kEnoughBlocks) &
+          (tiling.numPieces <= kLongestWalk));
+}
+
+/// A look-back groups its sums by the timing of blocks, and its chain of
+/// carries has no bound.
+static bool canLookBack(ScanKernelOp op, const Combiner &combiner) {
+  if (op.getKind() == CombinerKind::LogAddExp &&
+      combiner.getElement().getType().isF64())
+    return false;
+  return !op.getDeterministic() || !combiner.rounds();
+}
+
+static void chooseSchedule(ScanKernelOp op, const LineView &view,
+                           bool areRows) {
+  Emitter &e = view.length.getSize().getEmitter();
+  Combiner combiner(op.getKind(), view.reader.getElement());
+  Order order = op.getReverse() ? Order::Reverse : Order::Forward;
+  bool hasLargeState = combiner.identity(e).size() > 1;
+  ThreadLimits limits = {/*chunks=*/4, /*elements=*/hasLargeState ? 16 : 32};
+  Tiling tiling(view, areRows, order, limits);
+
+  auto split = [&] {
+    if (!canLookBack(op, combiner))
+      return Scan(op, combiner, tiling.forWholeBlock()).emitReduceThenScan();
+    // More bytes in flight make up for the time that a block spends waiting.
+    if (areRows && !hasLargeState)
+      limits.chunks *= 2;
+    Tiling larger(view, areRows, order, limits);
+    Scan(op, combiner, larger.forWholeBlock()).emitLookBack();
+  };
+  e.when(
+      shouldWalk(tiling), [&] { Scan(op, combiner, tiling).emitWalk(); },
+      split);
+}
+
+void device::emitSchedule(Emitter &e, ScanKernelOp op) {
+  dispatchOnLines(LineView::get(e, op, op.getAxis()),
+                  [&](const LineView &view, bool areRows) {
+                    chooseSchedule(op, view, areRows);
+                  });
+}
