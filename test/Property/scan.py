@@ -17,13 +17,20 @@ TYPES = {
     "logaddexp": oracle.FLOATS,
 }
 
+
+def is_valid(variant):
+    # A run-time axis compiles a kernel for each dimension.
+    is_affordable = not variant.run_time_axis or variant.rank_and_axis == (2, -1)
+    return variant.dtype in TYPES[variant.kind] and is_affordable
+
+
 variants = cover(
     22,
     {
         "kind": list(TYPES),
         "dtype": NUMBERS,
         "rank_and_axis": [(1, 0), (2, -1), (2, 0), (3, 1), (4, -3)],
-        "run_time_axis": [False, False, False, *data.INDEX_TYPES],
+        "run_time_axis": [False, *data.INDEX_TYPES],
         "exclusive": data.BOOLS,
         "reverse": data.BOOLS,
         "deterministic": data.BOOLS,
@@ -32,14 +39,14 @@ variants = cover(
         {"kind": kind, "dtype": dtype, "rank_and_axis": (3, 1), "run_time_axis": False}
         for kind, dtype in [
             ("add", np.float32),
+            ("max", np.float32),
             ("add", oracle.bfloat16),
             ("mul", np.complex64),
-            ("max", np.float32),
             ("logaddexp", np.float32),
             ("logaddexp", np.float64),
         ]
     ],
-    is_valid=lambda variant: variant.dtype in TYPES[variant.kind],
+    is_valid=is_valid,
 )
 
 
@@ -57,7 +64,8 @@ def make_input(variant, rng, shape, length, pattern, specials):
 def make_case(variant, rng, outer, length, inner, pattern, specials):
     rank, axis = variant.rank_and_axis
     if variant.run_time_axis:
-        axis = int(rng.integers(-rank - 1, rank + 1) if specials == "few" else axis)
+        axis = int(rng.integers(-rank - 1, rank + 1))
+        inner = outer  # The one other dimension, on whichever side it falls.
     shape = data.shape_around(rng, rank, axis, outer, length, inner)
     x = make_input(variant, rng, shape, length, pattern, specials)
     keywords = variant.keywords("exclusive", "reverse", "deterministic")

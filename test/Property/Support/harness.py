@@ -32,6 +32,7 @@ from worker import Worker
 EFFORT = int(os.environ.get("TK_PROPERTY_EFFORT", "1"))
 SEED = int(os.environ.get("TK_PROPERTY_SEED", "1"))
 SHRINK_SECONDS = 5
+SMALL_SIZE = 1000
 
 
 def parse_options():
@@ -45,12 +46,7 @@ def parse_options():
     add("--chip")
     add("--threads", type=numbers, default=[1, 3] if EFFORT == 1 else [1, 2, 3, 16])
     add("--examples", type=int, default=2, help="drawn from each regime")
-    add(
-        "--large",
-        type=int,
-        default=8,
-        help="every Nth variant gets large sizes; 0: none",
-    )
+    add("--large", type=int, default=2, help="how many variants get large sizes")
     add("--racy", action="store_true", help="the target's float sums may vary")
     add("--only", default="", help="the variants whose description has this text")
     return parser.parse_args()
@@ -265,16 +261,20 @@ class Runner:
             failures, key=lambda f: sum(x.size for x in f[2].operands), default=None
         )
 
+    def count_examples(self, name, regime):
+        """How many to draw after the simplest. Small ones cost next to nothing."""
+        if name.startswith("large"):
+            return math.isqrt(EFFORT) - 1
+        is_small = max(high for _, high in regime) < SMALL_SIZE
+        return self.options.examples * math.isqrt(EFFORT) * (4 if is_small else 1)
+
     def test(self, variant, regimes, data, with_large):
         tried = []
         for name, regime in regimes.items():
-            is_large = name.startswith("large")
-            if is_large and not with_large:
+            if name.startswith("large") and not with_large:
                 continue
-            examples = 1 if is_large else self.options.examples
-            inputs, failure = self.explore(
-                variant, regime, data, examples * math.isqrt(EFFORT)
-            )
+            examples = self.count_examples(name, regime)
+            inputs, failure = self.explore(variant, regime, data, examples)
             if failure:
                 return failure
             tried += inputs[1:]
@@ -310,7 +310,7 @@ def run(make_case, variants, regimes, **data):
     runner = Runner(make_case)
     variants = [variant for variant in variants if runner.options.only in str(variant)]
     for n, variant in enumerate(variants):
-        with_large = runner.options.large and n % runner.options.large == 0
+        with_large = n < runner.options.large * math.isqrt(EFFORT)
         if failure := runner.test(variant, regimes(variant), data, with_large):
             runner.report(*failure)
     shutil.rmtree(runner.options.folder / "cache", ignore_errors=True)
