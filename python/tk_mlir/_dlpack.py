@@ -7,8 +7,10 @@ from collections.abc import Callable
 from ctypes import (
     PYFUNCTYPE,
     Structure,
+    addressof,
     c_char_p,
     c_int,
+    c_int64,
     c_uint32,
     c_uint64,
     c_void_p,
@@ -24,7 +26,7 @@ import numpy as np
 from . import _abi
 from ._abi import DLManagedTensor, DLTensor
 from ._error import Error
-from ._types import Array, DType, dlpack_code, numpy_dtype
+from ._types import Array, DType, dlpack_dtype, numpy_dtype
 
 # Prototypes of our own, since the attributes of `pythonapi` are shared.
 _capsule_pointer: Callable[[object, bytes], int] = PYFUNCTYPE(
@@ -91,21 +93,13 @@ def view(
 
 def export(array: Array) -> tuple[int, object]:
     """The address of a DLTensor for a plain array, and what keeps it valid."""
-    try:
+    # NumPy is quicker, but exports neither bf16 nor read-only arrays.
+    if array.flags.writeable and array.dtype.char in "?bBhHiIlLqQefdFD":
         capsule = array.__dlpack__()
         return _capsule_pointer(capsule, b"dltensor"), capsule
-    except BufferError:
-        pass
-    # NumPy exports neither bf16 nor read-only arrays, so export a stand-in.
-    code = dlpack_code(array.dtype)
-    if code == _abi.BFLOAT:
-        array = array.view(np.uint16)
-    if not array.flags.writeable:
-        array = view(array.ctypes.data, array.dtype, array.shape, array)
-    capsule = array.__dlpack__()
-    address = _capsule_pointer(capsule, b"dltensor")
-    DLTensor.from_address(address).dtype.code = code
-    return address, capsule
+    dtype, shape = dlpack_dtype(array.dtype), (c_int64 * array.ndim)(*array.shape)
+    tensor = DLTensor(array.ctypes.data, _abi.CPU, 0, array.ndim, dtype, shape)
+    return addressof(tensor), (tensor, array)
 
 
 def data_of(address: int) -> int:
@@ -121,13 +115,14 @@ class Imported:
 
     def __init__(self, producer: Any) -> None:
         # PyTorch conjugates and negates lazily, which DLPack cannot express.
-        source = producer
-        if hasattr(producer, "resolve_neg"):
-            source = producer.resolve_conj().resolve_neg()
-        self.writable = source is producer
+        self.writable = True
+        if hasattr(producer, "resolve_neg") and (
+            producer.is_neg() or producer.is_conj()
+        ):
+            producer, self.writable = producer.resolve_conj().resolve_neg(), False
 
         # The capsule is never marked as consumed, so it calls the deleter.
-        self._capsule = _request_capsule(source)
+        self._capsule = _request_capsule(producer)
         if _capsule_is(self._capsule, b"dltensor_versioned"):
             start = _capsule_pointer(self._capsule, b"dltensor_versioned")
             header = _VersionedHeader.from_address(start)

@@ -7,7 +7,7 @@ import numpy as np
 from . import _abi
 from ._dlpack import Imported, export
 from ._error import Error
-from ._types import Array, DType, dlpack_code, mlir_name
+from ._types import Array, DType, dlpack_dtype, mlir_name
 
 Tensor = Array | Imported
 
@@ -64,7 +64,7 @@ def _cast_literal(value: Any, array: Array, dtype: DType) -> Array:
                 if not limits.min <= int(item) <= limits.max:
                     raise Error(f"{item} does not fit in {mlir_name(dtype)}")
             return np.array(value, dtype)
-    if _CLASSES[dlpack_code(array.dtype)] > _CLASSES[dlpack_code(dtype)]:
+    if _CLASSES[dlpack_dtype(array.dtype).code] > _CLASSES[dlpack_dtype(dtype).code]:
         raise Error(f"{array.dtype} values do not convert to {mlir_name(dtype)}")
     return array.astype(dtype)
 

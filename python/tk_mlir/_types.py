@@ -42,8 +42,9 @@ def _find_element(dtype: DType) -> tuple[int, int, str, str]:
     raise Error(f"tk has no element type for {dtype}")
 
 
-def dlpack_code(dtype: DType) -> int:
-    return _find_element(dtype)[0]
+@cache
+def dlpack_dtype(dtype: DType) -> _abi.DLDataType:
+    return _abi.DLDataType(*_find_element(dtype)[:2], 1)
 
 
 def mlir_name(dtype: DType) -> str:
