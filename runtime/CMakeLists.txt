@@ -17,13 +17,23 @@ add_library(TkRuntime STATIC
   Processor.c
   Results.c
   Tensors.c
-  ThreadPool.c)
+  ThreadPool.c
+  # A library takes these from the archive only if its target needs them.
+  cuda/Buffers.c
+  cuda/Device.c
+  cuda/Failures.c
+  cuda/Offload.c
+  cuda/Transfers.c
+  cuda/Libcuda.c
+  sim/Driver.c
+  sim/Fiber.c
+  sim/Scheduler.c)
 set_target_properties(TkRuntime PROPERTIES
   C_STANDARD 11
   C_VISIBILITY_PRESET hidden)
 target_compile_options(TkRuntime PRIVATE
   -O2 -Wall -Wextra -Wno-unused-parameter)
-target_link_libraries(TkRuntime PUBLIC TkRuntimeHeaders m pthread)
+target_link_libraries(TkRuntime PUBLIC TkRuntimeHeaders m pthread ${CMAKE_DL_LIBS})
 tk_export(TkRuntime tools)
 
 # tk-compile builds the runtime from source for another system, and copies the

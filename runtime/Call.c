@@ -64,7 +64,12 @@ static TkStatus run(TkCall *call, const void *code, const TkContext *context) {
   pthread_mutex_init(&call->lock, NULL);
   atomic_init(&call->failedIteration, INT64_MAX);
   uint64_t hostMode = tkrt_enter_code();
-  ((TkEntry)code)(&(TkScope){.iteration = -1, .call = call});
+  TkScope scope = {.iteration = -1, .call = call};
+  const TkBackend *backend = backendOf(call->function->library);
+  if (backend)
+    backend->run(&scope, (TkEntry)code);
+  else
+    ((TkEntry)code)(&scope);
   tkrt_leave_code(hostMode);
   tkrt_free_live_blocks(call);
   pthread_mutex_destroy(&call->lock);
@@ -125,6 +130,8 @@ const TkApi tkrt_api = {
 };
 
 void *tkrt_argument_data(TkScope *scope, int64_t argument) {
+  if (scope->call->deviceMemory)
+    return scope->call->deviceMemory->argument(scope, argument);
   return dataOf(scope->call->arguments[argument]);
 }
 

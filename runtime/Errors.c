@@ -83,17 +83,27 @@ void tkrt_abandon(TkScope *scope, TkStatus status, const TkError *error) {
   pthread_mutex_unlock(&call->lock);
 }
 
-void tkrt_fail(TkScope *scope, const char *message, int64_t count, ...) {
-  TkError error = {""};
-  va_list values;
-  va_start(values, count);
-  for (; count > 0; --count) {
+void tkrt_format_check(TkError *error, const char *message, int64_t count,
+                       const int64_t *values) {
+  error->message[0] = '\0';
+  for (int64_t i = 0; i < count; ++i) {
     const char *placeholder = strstr(message, "{}");
-    tkrt_append(&error, "%.*s%" PRId64, (int)(placeholder - message), message,
-                va_arg(values, int64_t));
+    tkrt_append(error, "%.*s%" PRId64, (int)(placeholder - message), message,
+                values[i]);
     message = placeholder + 2;
   }
-  va_end(values);
-  tkrt_append(&error, "%s", message);
+  tkrt_append(error, "%s", message);
+}
+
+void tkrt_fail(TkScope *scope, const char *message, int64_t count, ...) {
+  int64_t values[count + 1];
+  va_list list;
+  va_start(list, count);
+  for (int64_t i = 0; i < count; ++i)
+    values[i] = va_arg(list, int64_t);
+  va_end(list);
+
+  TkError error;
+  tkrt_format_check(&error, message, count, values);
   tkrt_abandon(scope, TK_CHECK_FAILED, &error);
 }

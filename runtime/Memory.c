@@ -49,9 +49,11 @@ void *tkrt_allocate(TkScope *scope, int64_t result, int64_t elementBytes,
   }
   // Deallocation tells buffers apart by address, and an empty one has none.
   const DLTensor *output = result < 0 ? NULL : outputOf(scope->call, result);
-  if (output && bytes > 0 && bytes == tkrt_tensor_bytes(output))
+  const DeviceMemory *device = scope->call->deviceMemory;
+  if (output && bytes > 0 && bytes == tkrt_tensor_bytes(output) &&
+      isInHostMemory(output) == !device)
     return dataOf(output);
-  return tkrt_allocate_bytes(scope, bytes);
+  return (device ? device->allocate : tkrt_allocate_bytes)(scope, bytes);
 }
 
 static void unlinkBlock(TkCall *call, Block *block) {
@@ -68,7 +70,10 @@ static void freeBlock(TkCall *call, Block *block) {
 }
 
 void tkrt_deallocate(TkScope *scope, void *data) {
-  freeBlock(scope->call, (Block *)data - 1);
+  if (scope->call->deviceMemory)
+    scope->call->deviceMemory->deallocate(scope, data);
+  else
+    freeBlock(scope->call, (Block *)data - 1);
 }
 
 Block *tkrt_adopt(TkCall *call, const void *data) {

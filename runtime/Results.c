@@ -14,23 +14,12 @@
 
 typedef struct Result {
   DLManagedTensor managed;
-  /// Null if the data is a donated argument's.
-  Block *block;
-  void *allocator;
-  void (*deallocate)(void *, void *, size_t);
+  Owner owner;
   int64_t shapeAndStrides[];
 } Result;
 
-static void deleteResult(DLManagedTensor *managed) {
-  Result *result = managed->manager_ctx;
-  if (result->block)
-    result->deallocate(result->allocator, result->block, result->block->bytes);
-  free(result);
-}
-
-/// Whether `value` is the whole of a donated argument that no result has yet.
-static bool claimsDonation(const TkCall *call, int64_t index,
-                           const DLTensor *value) {
+bool tkrt_claims_donation(const TkCall *call, int64_t index,
+                          const DLTensor *value) {
   for (int64_t i = 0; i < index; ++i)
     if (call->results[i] && call->results[i]->dl_tensor.data == value->data)
       return false;
@@ -48,27 +37,26 @@ static void copyData(void *to, const DLTensor *value) {
     memcpy(to, value->data, bytes);
 }
 
-static void returnManaged(TkScope *scope, int64_t index, DLTensor value) {
-  TkCall *call = scope->call;
+static void release(Owner owner) {
+  if (owner.deallocate)
+    owner.deallocate(owner.allocator, owner.memory, owner.bytes);
+}
+
+static void deleteResult(DLManagedTensor *managed) {
+  Result *result = managed->manager_ctx;
+  release(result->owner);
+  free(result);
+}
+
+void tkrt_hand_over(TkScope *scope, int64_t index, DLTensor value,
+                    Owner owner) {
   Result *result = malloc(sizeof(Result) + 2 * sizeof(int64_t) * value.ndim);
   if (!result) {
+    release(owner);
     tkrt_abandon(scope, TK_OUT_OF_MEMORY, &(TkError){"out of memory"});
     return;
   }
-  result->allocator = call->context.allocator;
-  result->deallocate = call->context.deallocate;
-  result->block = tkrt_adopt(call, value.data);
-  if (!result->block && !claimsDonation(call, index, &value)) {
-    void *copy = tkrt_allocate_bytes(scope, tkrt_tensor_bytes(&value));
-    if (!copy) {
-      free(result);
-      return;
-    }
-    copyData(copy, &value);
-    value.data = copy;
-    result->block = tkrt_adopt(call, copy);
-  }
-
+  result->owner = owner;
   int64_t *shape = result->shapeAndStrides, *strides = shape + value.ndim;
   uint64_t stride = 1;
   for (int32_t i = value.ndim; i-- > 0; stride *= shape[i]) {
@@ -78,17 +66,34 @@ static void returnManaged(TkScope *scope, int64_t index, DLTensor value) {
   value.shape = shape;
   value.strides = strides;
   result->managed = (DLManagedTensor){value, result, deleteResult};
-  call->results[index] = &result->managed;
+  scope->call->results[index] = &result->managed;
 }
 
-static void returnInOutput(TkScope *scope, int64_t index,
-                           const DLTensor *value) {
-  const DLTensor *output = outputOf(scope->call, index);
-  if (value->ndim == 0 ||
-      memcmp(output->shape, value->shape, sizeof(int64_t) * value->ndim) == 0) {
-    copyData(dataOf(output), value);
+static void returnManaged(TkScope *scope, int64_t index, DLTensor value) {
+  TkCall *call = scope->call;
+  Block *block = tkrt_adopt(call, value.data);
+  if (!block && tkrt_claims_donation(call, index, &value)) {
+    tkrt_hand_over(scope, index, value, (Owner){0});
     return;
   }
+  if (!block) {
+    void *copy = tkrt_allocate_bytes(scope, tkrt_tensor_bytes(&value));
+    if (!copy)
+      return;
+    copyData(copy, &value);
+    value.data = copy;
+    block = tkrt_adopt(call, copy);
+  }
+  tkrt_hand_over(scope, index, value,
+                 (Owner){call->context.deallocate, call->context.allocator,
+                         block, block->bytes});
+}
+
+bool tkrt_fits_output(TkScope *scope, int64_t index, const DLTensor *value) {
+  const DLTensor *output = outputOf(scope->call, index);
+  if (value->ndim == 0 ||
+      memcmp(output->shape, value->shape, sizeof(int64_t) * value->ndim) == 0)
+    return true;
   TkError error = {""};
   tkrt_append(&error, "output %" PRId64 " of '%s' must be ", index,
               scope->call->function->name);
@@ -96,6 +101,7 @@ static void returnInOutput(TkScope *scope, int64_t index,
   tkrt_append(&error, ", but is ");
   tkrt_append_type(&error, output->dtype, output->ndim, output->shape);
   tkrt_abandon(scope, TK_INVALID_ARGUMENT, &error);
+  return false;
 }
 
 /// A shape function returns one vector of sizes for each result.
@@ -108,6 +114,16 @@ static void returnShape(TkScope *scope, int64_t index, const int64_t *sizes) {
     }
     scope->call->shapes[index][i] = sizes[i];
   }
+}
+
+void tkrt_deliver(TkScope *scope, int64_t index, DLTensor value) {
+  const DLTensor *output = outputOf(scope->call, index);
+  if (scope->call->shapes)
+    returnShape(scope, index, value.data);
+  else if (!output)
+    returnManaged(scope, index, value);
+  else if (tkrt_fits_output(scope, index, &value))
+    copyData(dataOf(output), &value);
 }
 
 void tkrt_return(TkScope *scope, int64_t result, void *data, int64_t rank,
@@ -126,9 +142,9 @@ void tkrt_return(TkScope *scope, int64_t result, void *data, int64_t rank,
                     .dtype = call->function->results[result].dtype,
                     .shape = shape};
   if (call->shapes)
-    returnShape(scope, result, data);
-  else if (outputOf(call, result))
-    returnInOutput(scope, result, &value);
+    value.dtype = (DLDataType){kDLInt, 64, 1};
+  if (call->deviceMemory)
+    call->deviceMemory->deliver(scope, result, value);
   else
-    returnManaged(scope, result, value);
+    tkrt_deliver(scope, result, value);
 }

@@ -20,6 +20,27 @@ typedef struct Block {
   size_t bytes;
 } Block;
 
+/// Where the buffers of a call are, if not in host memory.
+typedef struct DeviceMemory {
+  void *(*argument)(TkScope *scope, int64_t argument);
+  void *(*allocate)(TkScope *scope, int64_t bytes);
+  void (*deallocate)(TkScope *scope, void *data);
+  /// Takes the place of `tkrt_deliver`.
+  void (*deliver)(TkScope *scope, int64_t result, DLTensor value);
+} DeviceMemory;
+
+/// What TkLibrary's `device` points to.
+typedef struct TkBackend {
+  TkDeviceApi api;
+  /// Runs generated code with the device set up.
+  void (*run)(TkScope *scope, TkEntry code);
+  const struct Driver *(*openDriver)(TkError *error);
+} TkBackend;
+
+static inline const TkBackend *backendOf(const TkLibrary *library) {
+  return (const TkBackend *)library->device;
+}
+
 typedef struct TkCall {
   const TkFunction *function;
   const DLTensor *const *arguments;
@@ -29,6 +50,9 @@ typedef struct TkCall {
   int64_t *const *shapes;
   TkContext context;
   size_t threads;
+  /// Both null unless the library has a backend.
+  const DeviceMemory *deviceMemory;
+  struct Gpu *gpu;
 
   /// Guards `blocks` and the failure.
   pthread_mutex_t lock;
@@ -53,6 +77,9 @@ void tkrt_append_type(TkError *text, DLDataType dtype, int32_t rank,
 /// Sets the message, and returns `status`.
 TK_PRINTF(3)
 TkStatus tkrt_report(TkError *error, TkStatus status, const char *format, ...);
+/// Sets the message. Each of the first `count` "{}" stands for the next value.
+void tkrt_format_check(TkError *error, const char *message, int64_t count,
+                       const int64_t *values);
 /// Fails a running call, unless an earlier iteration already has.
 void tkrt_abandon(TkScope *scope, TkStatus status, const TkError *error);
 
@@ -64,6 +91,11 @@ static inline char *dataOf(const DLTensor *tensor) {
   return tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL;
 }
 
+static inline bool isInHostMemory(const DLTensor *tensor) {
+  return tensor->device.device_type == kDLCPU ||
+         tensor->device.device_type == kDLCUDAHost;
+}
+
 static inline const DLTensor *outputOf(const TkCall *call, int64_t result) {
   return call->outputs ? call->outputs[result] : NULL;
 }
@@ -72,6 +104,9 @@ static inline const DLTensor *outputOf(const TkCall *call, int64_t result) {
 int64_t tkrt_count_bytes(int64_t elementBytes, int64_t rank,
                          const int64_t *shape);
 int64_t tkrt_tensor_bytes(const DLTensor *tensor);
+/// A call's tensors are numbered with the arguments first, then the outputs.
+/// Null for an output buffer that was not given.
+const DLTensor *tkrt_tensor_at(const TkCall *call, uint32_t position);
 /// Checks the arguments and output buffers against the function's signature.
 TkStatus tkrt_validate(const TkCall *call);
 
@@ -84,6 +119,27 @@ void *tkrt_allocate_bytes(TkScope *scope, int64_t bytes);
 /// Takes the live allocation at `data`, if there is one, out of the call.
 Block *tkrt_adopt(TkCall *call, const void *data);
 void tkrt_free_live_blocks(TkCall *call);
+
+//===----------------------------------------------------------------------===//
+// Results.c
+//===----------------------------------------------------------------------===//
+
+/// What a result's deleter calls; nothing if `deallocate` is null.
+typedef struct Owner {
+  void (*deallocate)(void *allocator, void *memory, size_t bytes);
+  void *allocator, *memory;
+  size_t bytes;
+} Owner;
+
+/// Makes `value`, which is in host memory, the result `index` of the call.
+void tkrt_deliver(TkScope *scope, int64_t index, DLTensor value);
+/// Gives the caller a tensor that refers to the data of `value`.
+void tkrt_hand_over(TkScope *scope, int64_t index, DLTensor value, Owner owner);
+/// Fails the call unless the output buffer `index` has the shape of `value`.
+bool tkrt_fits_output(TkScope *scope, int64_t index, const DLTensor *value);
+/// Whether `value` is the whole of a donated argument that no result has yet.
+bool tkrt_claims_donation(const TkCall *call, int64_t index,
+                          const DLTensor *value);
 
 //===----------------------------------------------------------------------===//
 // The default context: Allocator.c and ThreadPool.c

@@ -48,8 +48,7 @@ static bool isAligned(const DLTensor *tensor) {
   return (uintptr_t)dataOf(tensor) % (tensor->dtype.bits / 8 / parts) == 0;
 }
 
-/// A call's tensors are numbered with the arguments first, then the outputs.
-static const DLTensor *tensorAt(const TkCall *call, uint32_t position) {
+const DLTensor *tkrt_tensor_at(const TkCall *call, uint32_t position) {
   uint32_t arguments = call->function->num_arguments;
   if (position >= arguments)
     return outputOf(call, position - arguments);
@@ -77,7 +76,7 @@ static TkStatus refuse(const TkCall *call, uint32_t position,
 
 static TkStatus validateTensor(const TkCall *call, uint32_t position,
                                const TkType *type) {
-  const DLTensor *tensor = tensorAt(call, position);
+  const DLTensor *tensor = tkrt_tensor_at(call, position);
   if (!tensor)
     return refuse(call, position, "is missing");
   if (tensor->ndim < 0 || tensor->ndim > TK_MAX_RANK ||
@@ -90,9 +89,15 @@ static TkStatus validateTensor(const TkCall *call, uint32_t position,
     tkrt_append_type(call->error, tensor->dtype, tensor->ndim, tensor->shape);
     return TK_INVALID_ARGUMENT;
   }
-  if (tensor->device.device_type != kDLCPU &&
-      tensor->device.device_type != kDLCUDAHost)
+  const TkDeviceApi *device = call->function->library->device;
+  if (!isInHostMemory(tensor) && !device)
     return refuse(call, position, "is not in host memory");
+  if (!isInHostMemory(tensor) &&
+      tensor->device.device_type != device->device_type) {
+    refuse(call, position, "is on a device that this target cannot use: ");
+    tkrt_append(call->error, "%s", call->function->library->target);
+    return TK_INVALID_ARGUMENT;
+  }
 
   int64_t bytes = tkrt_tensor_bytes(tensor);
   if (bytes < 0)
@@ -120,8 +125,8 @@ static TkStatus validateWritable(const TkCall *call, uint32_t position) {
   const TkFunction *function = call->function;
   for (uint32_t i = 0; i < function->num_arguments + function->num_results;
        ++i) {
-    const DLTensor *other = tensorAt(call, i);
-    if (i == position || !other || !overlap(tensorAt(call, position), other))
+    const DLTensor *other = tkrt_tensor_at(call, i);
+    if (i == position || !other || !overlap(tkrt_tensor_at(call, position), other))
       continue;
     refuse(call, position, "overlaps ");
     appendName(call, i);

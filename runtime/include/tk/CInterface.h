@@ -24,7 +24,7 @@ extern "C" {
 // The part of DLPack's ABI that tk uses. A program that has DLPack's own header
 // includes it before this one.
 #ifndef DLPACK_DLPACK_H_
-enum { kDLCPU = 1, kDLCUDA = 2, kDLCUDAHost = 3 };
+enum { kDLCPU = 1, kDLCUDA = 2, kDLCUDAHost = 3, kDLExtDev = 12 };
 enum { kDLInt, kDLUInt, kDLFloat, kDLBfloat = 4, kDLComplex, kDLBool };
 
 typedef struct {
@@ -71,12 +71,17 @@ typedef enum TkStatus {
   TK_OUT_OF_MEMORY = 3,
   /// This machine cannot run the library.
   TK_UNAVAILABLE = 4,
+  /// The GPU or its driver reported a failure.
+  TK_DEVICE_ERROR = 5,
 } TkStatus;
 
 /// Written only when a status is not TK_OK.
 typedef struct TkError {
   char message[1024];
 } TkError;
+
+/// Device memory in which kernels leave a failure for the caller to collect.
+typedef struct TkDeferred TkDeferred;
 
 /// What the host lends to a call. Null functions select the library's own.
 typedef struct TkContext {
@@ -100,6 +105,9 @@ typedef struct TkContext {
 
   /// The CUDA stream to run on. Other targets ignore it.
   void *stream;
+  /// If set, a call does not wait to learn whether a check on the device has
+  /// failed, and `TkDeviceApi::wait` tells. Other targets ignore it.
+  TkDeferred *deferred;
 } TkContext;
 
 enum {
@@ -160,6 +168,26 @@ typedef struct TkApi {
   const TkContext *default_context;
 } TkApi;
 
+/// What a library for a GPU holds as well.
+///
+/// Its functions take tensors in host and in device memory. Results are on the
+/// device, and ready in stream order, if any tensor of the call is; scalars are
+/// always in host memory. The stream must outlive such results.
+typedef struct TkDeviceApi {
+  /// That of device tensors: kDLCUDA, or kDLExtDev on the simulator.
+  int32_t device_type;
+
+  /// The result serves all libraries of the same target, on one stream at a
+  /// time.
+  TkStatus (*create_deferred)(const TkLibrary *library, int32_t device_id,
+                              TkDeferred **deferred, TkError *error);
+  /// Waits for `stream`, then reports and clears the first failure. Until then,
+  /// the kernels of every function that checks data on the device do nothing.
+  TkStatus (*wait)(TkDeferred *deferred, void *stream, TkError *error);
+  /// No work that uses `deferred` may be pending.
+  TkStatus (*destroy_deferred)(TkDeferred *deferred, TkError *error);
+} TkDeviceApi;
+
 struct TkLibrary {
   uint32_t abi_version;
   uint32_t num_functions;
@@ -169,6 +197,10 @@ struct TkLibrary {
   const char *target, *chip;
   /// Private to the library.
   uint64_t features;
+  /// Null unless the target is a GPU.
+  const TkDeviceApi *device;
+  /// Private to the library.
+  struct TkKernels *kernels;
 };
 
 #ifdef __cplusplus

@@ -1,0 +1,50 @@
+//===- Driver.h - All that the runtime asks of a GPU --------------*- C -*-===//
+//
+// libcuda fills this table, and so does the simulator.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TK_RUNTIME_CUDA_DRIVER_H
+#define TK_RUNTIME_CUDA_DRIVER_H
+
+#include <stddef.h>
+
+// These agree with cuda.h, so that building needs no toolkit.
+typedef int CUdevice;
+typedef unsigned long long CUdeviceptr;
+typedef struct CUctx_st *CUcontext;
+typedef struct CUfunc_st *CUfunction;
+typedef struct CUmemPoolHandle_st *CUmemoryPool;
+typedef struct CUmod_st *CUmodule;
+typedef struct CUstream_st *CUstream;
+#ifndef CUDA_VERSION
+typedef unsigned CUjit_option, CUmemPool_attribute, CUresult,
+    CUstreamCaptureStatus;
+#endif
+
+enum {
+  kCudaInvalidValue = 1,
+  kCudaOutOfMemory = 2,
+  kCudaInvalidDevice = 101,
+  kCudaInvalidContext = 201,
+  kCudaNotFound = 500,
+  kCudaLaunchFailed = 719,
+
+  kJitErrorLog = 5,
+  kJitErrorLogBytes = 6,
+  kPoolReleaseThreshold = 4,
+  kStreamNotCapturing = 0,
+};
+
+typedef struct Driver {
+  // NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define TK_DRIVER_FUNCTION(FIELD, SYMBOL, PARAMETERS) CUresult(*FIELD) PARAMETERS;
+#include "Driver.def"
+
+  /// Tell the simulator of device memory that it did not allocate, for the
+  /// length of a call. Null for a real device.
+  CUresult (*borrow)(CUdeviceptr data, size_t bytes);
+  void (*giveBack)(CUdeviceptr data, size_t bytes);
+} Driver;
+
+#endif // TK_RUNTIME_CUDA_DRIVER_H

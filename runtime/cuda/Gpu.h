@@ -1,0 +1,137 @@
+//===- Gpu.h - What the files of the GPU runtime share ------------*- C -*-===//
+//
+// A function here that returns false or null has failed the call.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TK_RUNTIME_CUDA_GPU_H
+#define TK_RUNTIME_CUDA_GPU_H
+
+#include "../Runtime.h"
+#include "Driver.h"
+#include "tk/DeviceABI.h"
+
+/// A stretch of device memory.
+typedef struct Buffer {
+  struct Buffer *next;
+  char *data;
+  size_t bytes;
+  /// The host memory that it was copied from, if any, and whether kernels may
+  /// since have made the two differ.
+  const void *original;
+  bool isWritable;
+  /// Whether the call frees it when it ends.
+  bool isOwned;
+} Buffer;
+
+/// One device, as one library uses it. It lasts as long as the process.
+typedef struct Device {
+  struct Device *next;
+  const Driver *driver;
+  DLDevice place;
+  CUcontext context;
+  /// Guards what follows.
+  pthread_mutex_t lock;
+  Buffer *globals;
+  CUmodule module;
+  bool hasFunctions;
+  CUfunction functions[];
+} Device;
+
+/// One call's use of a device.
+typedef struct Gpu {
+  TkScope *scope;
+  Device *device;
+  const Driver *driver;
+  CUstream stream;
+  /// All device memory that the call knows, globals apart.
+  Buffer *buffers;
+  /// Null until a kernel needs it.
+  TkFailure *failure;
+  /// Whether results stay on the device.
+  bool hasDeviceTensors;
+  /// Whether the stream may still be reading the host's memory.
+  bool isUploading;
+  /// Whether a kernel may have recorded a failure that has not been read.
+  bool mayHaveFailed;
+} Gpu;
+
+struct TkDeferred {
+  Device *device;
+  TkFailure *failure;
+};
+
+static inline CUdeviceptr addressOf(const void *data) {
+  return (uintptr_t)data;
+}
+
+//===----------------------------------------------------------------------===//
+// Device.c
+//===----------------------------------------------------------------------===//
+
+/// The status for `result`, with the message "cannot WHAT: the driver's text".
+TkStatus tkrt_cuda_explain(const Driver *driver, CUresult result,
+                           const char *what, TkError *error);
+bool tkrt_cuda_succeeded(Gpu *gpu, CUresult result, const char *what);
+
+/// A negative `ordinal` means the thread's current device, or else the first.
+TkStatus tkrt_cuda_open(const TkLibrary *library, int32_t ordinal,
+                        Device **device, TkError *error);
+/// Makes the device's context current, and the caller's again. `leave` passes
+/// on the `status` of what was done in between.
+TkStatus tkrt_cuda_enter(const Device *device, TkError *error);
+TkStatus tkrt_cuda_leave(const Device *device, TkStatus status, TkError *error);
+/// Loads the kernels, unless the device already has them.
+bool tkrt_cuda_load(Gpu *gpu, const TkKernels *kernels);
+
+//===----------------------------------------------------------------------===//
+// Buffers.c
+//===----------------------------------------------------------------------===//
+
+Buffer *tkrt_cuda_allocate(Gpu *gpu, size_t bytes);
+/// Adds the caller's device memory to the call's buffers.
+bool tkrt_cuda_borrow(Gpu *gpu, void *data, size_t bytes);
+/// Drops `buffer` from the call, and frees it if the call owns it.
+void tkrt_cuda_release(Gpu *gpu, Buffer *buffer);
+/// The buffer or global that holds `address`; null, and no failure, if that is
+/// host memory.
+Buffer *tkrt_cuda_find(Gpu *gpu, const void *address);
+/// Takes `buffer` out of the call's ownership, for a result.
+bool tkrt_cuda_disown(Gpu *gpu, Buffer *buffer, Owner *owner);
+
+//===----------------------------------------------------------------------===//
+// Transfers.c
+//===----------------------------------------------------------------------===//
+
+extern const DeviceMemory tkrt_cuda_memory;
+bool tkrt_cuda_upload(Gpu *gpu, void *to, const void *from, size_t bytes);
+
+//===----------------------------------------------------------------------===//
+// Failures.c
+//===----------------------------------------------------------------------===//
+
+/// Fails the call if it is being captured in a graph, which cannot wait.
+bool tkrt_cuda_may_wait(Gpu *gpu, const char *reason);
+/// Waits for the stream, and takes on any failure that a kernel has recorded.
+bool tkrt_cuda_wait(Gpu *gpu, const char *reason);
+
+TkStatus tkrt_cuda_create_deferred(const TkLibrary *library, int32_t ordinal,
+                                   TkDeferred **deferred, TkError *error);
+TkStatus tkrt_cuda_wait_deferred(TkDeferred *deferred, void *stream,
+                                 TkError *error);
+TkStatus tkrt_cuda_destroy_deferred(TkDeferred *deferred, TkError *error);
+
+//===----------------------------------------------------------------------===//
+// Offload.c
+//===----------------------------------------------------------------------===//
+
+void tkrt_cuda_run(TkScope *scope, TkEntry code);
+
+/// A TkBackend for tensors of `DEVICE_TYPE`.
+#define TK_GPU_BACKEND(DEVICE_TYPE, OPEN_DRIVER)                               \
+  {{DEVICE_TYPE, tkrt_cuda_create_deferred, tkrt_cuda_wait_deferred,           \
+    tkrt_cuda_destroy_deferred},                                               \
+   tkrt_cuda_run,                                                              \
+   OPEN_DRIVER}
+
+#endif // TK_RUNTIME_CUDA_GPU_H

@@ -1,0 +1,168 @@
+//===- Transfers.c - Arguments to the device, and results back ------------===//
+
+#include "Gpu.h"
+
+#include <string.h>
+
+bool tkrt_cuda_upload(Gpu *gpu, void *to, const void *from, size_t bytes) {
+  if (bytes == 0)
+    return true;
+  if (!tkrt_cuda_may_wait(gpu, "to copy a tensor from host memory"))
+    return false;
+  gpu->isUploading = true;
+  return tkrt_cuda_succeeded(
+      gpu, gpu->driver->upload(addressOf(to), from, bytes, gpu->stream),
+      "copy to the GPU");
+}
+
+static bool download(Gpu *gpu, void *to, const void *from, size_t bytes) {
+  const char *reason = "to copy a value to host memory";
+  if (!tkrt_cuda_may_wait(gpu, reason))
+    return false;
+  // Nothing of the host's is written after a check has failed.
+  if (gpu->mayHaveFailed && !tkrt_cuda_wait(gpu, reason))
+    return false;
+  return tkrt_cuda_succeeded(
+             gpu,
+             gpu->driver->download(to, addressOf(from), bytes, gpu->stream),
+             "copy from the GPU") &&
+         tkrt_cuda_wait(gpu, reason);
+}
+
+void tkrt_cuda_read(TkScope *scope, void *to, const void *from, int64_t bytes) {
+  if (scope->failed || bytes == 0)
+    return;
+  const Buffer *buffer = tkrt_cuda_find(scope->call->gpu, from);
+  if (!buffer)
+    memcpy(to, from, bytes);
+  else if (!buffer->original || buffer->isWritable)
+    download(scope->call->gpu, to, from, bytes);
+  else
+    memcpy(to,
+           (const char *)buffer->original + ((const char *)from - buffer->data),
+           bytes);
+}
+
+void tkrt_cuda_copy(TkScope *scope, void *to, const void *from, int64_t bytes) {
+  Gpu *gpu = scope->call->gpu;
+  if (scope->failed || bytes == 0 || to == from)
+    return;
+  tkrt_cuda_succeeded(
+      gpu,
+      gpu->driver->copy(addressOf(to), addressOf(from), bytes, gpu->stream),
+      "copy on the GPU");
+}
+
+//===----------------------------------------------------------------------===//
+// Arguments and temporaries
+//===----------------------------------------------------------------------===//
+
+static void *getArgument(TkScope *scope, int64_t argument) {
+  Gpu *gpu = scope->call->gpu;
+  const DLTensor *tensor = scope->call->arguments[argument];
+  uint64_t flags = scope->call->function->arguments[argument].flags;
+  int64_t bytes = tkrt_tensor_bytes(tensor);
+  if (!isInHostMemory(tensor) || flags & TK_SCALAR || bytes == 0)
+    return dataOf(tensor);
+
+  Buffer *buffer = scope->failed ? NULL : tkrt_cuda_allocate(gpu, bytes);
+  if (!buffer || !tkrt_cuda_upload(gpu, buffer->data, dataOf(tensor), bytes))
+    return NULL;
+  buffer->original = dataOf(tensor);
+  buffer->isWritable = flags & TK_DONATED;
+  return buffer->data;
+}
+
+static void *allocate(TkScope *scope, int64_t bytes) {
+  Buffer *buffer = tkrt_cuda_allocate(scope->call->gpu, bytes);
+  return buffer ? buffer->data : NULL;
+}
+
+static void deallocate(TkScope *scope, void *data) {
+  tkrt_cuda_release(scope->call->gpu, tkrt_cuda_find(scope->call->gpu, data));
+}
+
+//===----------------------------------------------------------------------===//
+// Results
+//===----------------------------------------------------------------------===//
+
+/// Generated code leaves scalars and sizes in host memory.
+static void copyToDevice(Gpu *gpu, void *to, const DLTensor *value) {
+  if (tkrt_cuda_find(gpu, value->data))
+    tkrt_cuda_copy(gpu->scope, to, value->data, tkrt_tensor_bytes(value));
+  else
+    tkrt_cuda_upload(gpu, to, value->data, tkrt_tensor_bytes(value));
+}
+
+static void deliverInOutput(Gpu *gpu, int64_t index, const DLTensor *value) {
+  const DLTensor *output = outputOf(gpu->scope->call, index);
+  if (!tkrt_fits_output(gpu->scope, index, value))
+    return;
+  if (isInHostMemory(output))
+    tkrt_cuda_read(gpu->scope, dataOf(output), value->data,
+                   tkrt_tensor_bytes(value));
+  else
+    copyToDevice(gpu, dataOf(output), value);
+}
+
+/// The donated argument that `value` is, wherever the caller has it.
+static bool deliverDonation(Gpu *gpu, int64_t index, DLTensor value) {
+  const Buffer *buffer = tkrt_cuda_find(gpu, value.data);
+  const void *onDevice = value.data;
+  if (!buffer || buffer->data != value.data)
+    return false;
+  if (buffer->original)
+    value.data = (void *)buffer->original;
+  else
+    value.device = gpu->device->place;
+  if (!tkrt_claims_donation(gpu->scope->call, index, &value))
+    return false;
+  if (!buffer->original ||
+      download(gpu, value.data, onDevice, tkrt_tensor_bytes(&value)))
+    tkrt_hand_over(gpu->scope, index, value, (Owner){0});
+  return true;
+}
+
+static void deliverOnDevice(Gpu *gpu, int64_t index, DLTensor value) {
+  Buffer *buffer = tkrt_cuda_find(gpu, value.data);
+  if (!buffer || !buffer->isOwned || buffer->data != value.data) {
+    if (!(buffer = tkrt_cuda_allocate(gpu, tkrt_tensor_bytes(&value))))
+      return;
+    copyToDevice(gpu, buffer->data, &value);
+  }
+  value.data = buffer->data;
+  value.device = gpu->device->place;
+  Owner owner;
+  if (tkrt_cuda_disown(gpu, buffer, &owner))
+    tkrt_hand_over(gpu->scope, index, value, owner);
+}
+
+static void deliverOnHost(TkScope *scope, int64_t index, DLTensor value) {
+  int64_t bytes = tkrt_tensor_bytes(&value);
+  void *copy = tkrt_allocate_bytes(scope, bytes);
+  tkrt_cuda_read(scope, copy, value.data, bytes);
+  value.data = copy;
+  if (!scope->failed)
+    tkrt_deliver(scope, index, value);
+}
+
+static void deliver(TkScope *scope, int64_t index, DLTensor value) {
+  const TkCall *call = scope->call;
+  if (scope->failed)
+    return;
+  if (outputOf(call, index)) {
+    deliverInOutput(call->gpu, index, &value);
+    return;
+  }
+  bool isTensor =
+      !call->shapes && !(call->function->results[index].flags & TK_SCALAR);
+  if (isTensor && deliverDonation(call->gpu, index, value))
+    return;
+  if (isTensor && call->gpu->hasDeviceTensors)
+    deliverOnDevice(call->gpu, index, value);
+  else
+    deliverOnHost(scope, index, value);
+}
+
+const DeviceMemory tkrt_cuda_memory = {getArgument, allocate, deallocate,
+                                       deliver};
