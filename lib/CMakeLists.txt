@@ -1,6 +1,7 @@
 add_subdirectory(Compiler)
 add_subdirectory(Conversion/Common)
 add_subdirectory(Conversion/ExpandMath)
+add_subdirectory(Conversion/GPUToRuntime)
 add_subdirectory(Conversion/LinalgToVector)
 add_subdirectory(Conversion/TkToGPU)
 add_subdirectory(Conversion/TkToKernels)

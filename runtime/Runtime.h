@@ -3,7 +3,7 @@
 #ifndef TK_RUNTIME_RUNTIME_H
 #define TK_RUNTIME_RUNTIME_H
 
-#include "tk/RuntimeABI.h"
+#include "tk/DeviceABI.h"
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -28,14 +28,6 @@ typedef struct DeviceMemory {
   /// Takes the place of `tkrt_deliver`.
   void (*deliver)(TkScope *scope, int64_t result, DLTensor value);
 } DeviceMemory;
-
-/// What TkLibrary's `device` points to.
-typedef struct TkBackend {
-  TkDeviceApi api;
-  /// Runs generated code with the device set up.
-  void (*run)(TkScope *scope, TkEntry code);
-  const struct Driver *(*openDriver)(TkError *error);
-} TkBackend;
 
 static inline const TkBackend *backendOf(const TkLibrary *library) {
   return (const TkBackend *)library->device;

@@ -126,7 +126,8 @@ static TkStatus validateWritable(const TkCall *call, uint32_t position) {
   for (uint32_t i = 0; i < function->num_arguments + function->num_results;
        ++i) {
     const DLTensor *other = tkrt_tensor_at(call, i);
-    if (i == position || !other || !overlap(tkrt_tensor_at(call, position), other))
+    if (i == position || !other ||
+        !overlap(tkrt_tensor_at(call, position), other))
       continue;
     refuse(call, position, "overlaps ");
     appendName(call, i);

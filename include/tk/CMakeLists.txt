@@ -1,4 +1,5 @@
 add_subdirectory(Conversion/ExpandMath)
+add_subdirectory(Conversion/GPUToRuntime)
 add_subdirectory(Conversion/LinalgToVector)
 add_subdirectory(Conversion/TkToGPU)
 add_subdirectory(Conversion/TkToKernels)

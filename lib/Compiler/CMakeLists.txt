@@ -2,6 +2,7 @@ tk_add_library(TkCompiler
   Compiler.cpp
   Jit.cpp
   LibraryTable.cpp
+  Simulate.cpp
   Source.cpp
   Tool.cpp
   LINK_LIBS TkPipelines TkRuntime)

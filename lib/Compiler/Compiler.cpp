@@ -3,14 +3,17 @@
 #include "tk/Compiler/Compiler.h"
 
 #include "LibraryTable.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Support/Timing.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "tk/Compiler/Source.h"
 #include "tk/Pipelines/Pipelines.h"
 #include "tk/Target/Processor.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -76,6 +79,7 @@ translate(ModuleOp program, llvm::LLVMContext &context,
           const llvm::TargetMachine &machine) {
   registerBuiltinDialectTranslation(*program.getContext());
   registerLLVMDialectTranslation(*program.getContext());
+  registerNVVMDialectTranslation(*program.getContext());
   Builder builder(program);
   program->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                    builder.getStringAttr(machine.getTargetTriple().str()));
@@ -104,7 +108,8 @@ static void setFunctionAttributes(llvm::Module &module,
   }
 }
 
-static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+static void optimize(llvm::Module &module, llvm::TargetMachine &machine,
+                     StringRef pipeline = kLLVMPipeline) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
@@ -117,7 +122,7 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.crossRegisterProxies(loops, functions, components, modules);
 
   llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(passes, kLLVMPipeline));
+  llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
 }
 
@@ -138,14 +143,98 @@ static std::string emit(llvm::Module &module, llvm::TargetMachine &machine,
   return std::string(code);
 }
 
+//===----------------------------------------------------------------------===//
+// Kernels
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// The optimised NVVM IR of a program's kernels.
+struct DeviceCode {
+  std::unique_ptr<llvm::TargetMachine> machine;
+  std::unique_ptr<llvm::Module> module;
+
+  std::string emitPTX() const {
+    return emit(*module, *machine, CodeFormat::Assembly);
+  }
+};
+} // namespace
+
+/// Takes the kernels out of `program`.
+static llvm::Expected<DeviceCode>
+compileKernels(ModuleOp program, StringRef chip, llvm::LLVMContext &context) {
+  Processor gpu;
+  gpu.triple = kGpuTriple;
+  if (llvm::Error error = getGpuChip(chip).moveInto(gpu.chip))
+    return error;
+  gpu::GPUModuleOp kernels = *program.getOps<gpu::GPUModuleOp>().begin();
+  OwningOpRef<ModuleOp> separate = ModuleOp::create(kernels.getLoc());
+  separate->getBodyRegion().takeBody(kernels.getBodyRegion());
+  kernels.erase();
+
+  DeviceCode code;
+  code.machine = createMachine(gpu);
+  code.module = translate(*separate, context, *code.machine);
+  if (!code.module)
+    return llvm::make_error<DiagnosedError>();
+  optimize(*code.module, *code.machine);
+  // Code generation would do this too, but the simulator must see each access.
+  optimize(*code.module, *code.machine, "scalarize-masked-mem-intrin");
+  return code;
+}
+
+static llvm::Expected<KernelImage> embed(DeviceCode code, Device device,
+                                         llvm::Module &host) {
+  // An argument is copied to the device when its data is asked for, so let
+  // LLVM drop the request if only the sizes are used.
+  if (llvm::Function *request = host.getFunction("tkrt_argument_data")) {
+    request->setOnlyReadsMemory();
+    request->setWillReturn();
+  }
+
+  KernelImage image;
+  image.chip = code.machine->getTargetCPU();
+  for (llvm::Function &kernel : getKernels(*code.module))
+    image.names.push_back(kernel.getName().str());
+  if (device == Device::Cuda) {
+    image.backend = "tkrt_cuda_backend";
+    image.contents = llvm::IRBuilder<>(host.getContext())
+                         .CreateGlobalString(code.emitPTX(), "ptx", 0, &host);
+    return image;
+  }
+  image.backend = "tkrt_sim_backend";
+  if (llvm::Error error = simulateKernels(std::move(code.module), host)
+                              .moveInto(image.contents))
+    return error;
+  return image;
+}
+
+//===----------------------------------------------------------------------===//
+// The whole program
+//===----------------------------------------------------------------------===//
+
+/// Beside a GPU the host does little, and its code should run anywhere. The
+/// simulator takes the fused multiply-add of the processor at hand.
+static llvm::Expected<Processor> getHost(Device device,
+                                         const CompileOptions &options) {
+  if (device == Device::Host)
+    return Processor::get(options.triple, options.chip);
+  if (llvm::Error error = getGpuChip(options.chip).takeError())
+    return error;
+  return Processor::get(options.triple, device == Device::Cuda
+                                            ? getBaselineChip(options.triple)
+                                            : "");
+}
+
 llvm::Expected<std::string> tk::compile(ModuleOp program,
                                         const CompileOptions &options,
                                         CodeFormat format) {
   llvm::Expected<Target> target = findTarget(options.target);
   if (!target)
     return target.takeError();
-  llvm::Expected<Processor> processor =
-      Processor::get(options.triple, options.chip);
+  if (format == CodeFormat::PTX && target->device == Device::Host)
+    return llvm::createStringError("the target '" + options.target +
+                                   "' has no PTX; use cuda");
+  llvm::Expected<Processor> processor = getHost(target->device, options);
   if (!processor)
     return processor.takeError();
 
@@ -157,14 +246,31 @@ llvm::Expected<std::string> tk::compile(ModuleOp program,
       failed(runPipeline(program, *target, options, timing)))
     return llvm::make_error<DiagnosedError>();
 
-  TimingScope step = timing.nest("Translate to LLVM IR");
-  std::unique_ptr<llvm::TargetMachine> machine = createMachine(*processor);
+  TimingScope step;
   llvm::LLVMContext context;
+  std::optional<DeviceCode> deviceCode;
+  if (target->device != Device::Host) {
+    step = timing.nest("Optimize kernels");
+    if (llvm::Error error =
+            compileKernels(program, options.chip, context).moveInto(deviceCode))
+      return error;
+    if (format == CodeFormat::PTX)
+      return deviceCode->emitPTX();
+  }
+
+  step = timing.nest("Translate to LLVM IR");
+  std::unique_ptr<llvm::TargetMachine> machine = createMachine(*processor);
   std::unique_ptr<llvm::Module> module = translate(program, context, *machine);
   if (!module)
     return llvm::make_error<DiagnosedError>();
+  std::optional<KernelImage> kernels;
+  if (deviceCode)
+    if (llvm::Error error =
+            embed(std::move(*deviceCode), target->device, *module)
+                .moveInto(kernels))
+      return error;
   setFunctionAttributes(*module, *processor);
-  addLibraryTable(*module, *signatures, options, *machine);
+  addLibraryTable(*module, *signatures, options, *machine, kernels);
 
   step = timing.nest("Optimize LLVM IR");
   optimize(*module, *machine);

@@ -3,7 +3,7 @@
 #include "tk/Compiler/Jit.h"
 
 #include "tk/Compiler/Compiler.h"
-#include "tk/RuntimeABI.h"
+#include "tk/DeviceABI.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 
@@ -20,10 +20,22 @@ static SymbolMap getRuntimeSymbols(LLJIT &jit) {
   ADD(tkrt_argument_size);
   ADD(tkrt_check_stack);
   ADD(tkrt_concurrency);
+  ADD(tkrt_cuda_backend);
+  ADD(tkrt_cuda_commit_failure);
+  ADD(tkrt_cuda_copy);
+  ADD(tkrt_cuda_failure);
+  ADD(tkrt_cuda_global);
+  ADD(tkrt_cuda_launch);
+  ADD(tkrt_cuda_read);
   ADD(tkrt_deallocate);
   ADD(tkrt_fail);
   ADD(tkrt_parallel_for);
   ADD(tkrt_return);
+  ADD(tkrt_sim_access);
+  ADD(tkrt_sim_access_shared);
+  ADD(tkrt_sim_backend);
+  ADD(tkrt_sim_barrier);
+  ADD(tkrt_sim_shuffle);
 #undef ADD
   return symbols;
 }

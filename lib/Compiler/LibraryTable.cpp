@@ -37,7 +37,8 @@ public:
       : module(module), b(module.getContext()) {}
 
   Constant *addLibrary(ArrayRef<Signature> signatures, StringRef target,
-                       const llvm::TargetMachine &machine);
+                       const llvm::TargetMachine &machine,
+                       const std::optional<KernelImage> &kernels);
   void addAccessor(StringRef name, Constant *library,
                    GlobalValue::LinkageTypes linkage);
 
@@ -59,6 +60,7 @@ private:
   }
   Constant *describeTypes(TypeRange types, ArrayRef<bool> donated = {});
   Constant *describeFunction(const Signature &signature, Constant *library);
+  Constant *describeKernels(const KernelImage &kernels);
 
   llvm::Module &module;
   llvm::IRBuilder<> b;
@@ -95,9 +97,21 @@ Constant *TableBuilder::describeFunction(const Signature &signature,
                  module.getFunction(entry), shapeCode ? shapeCode : null()});
 }
 
+/// A TkKernels, which the runtime writes to.
+Constant *TableBuilder::describeKernels(const KernelImage &kernels) {
+  SmallVector<Constant *> names;
+  for (StringRef name : kernels.names)
+    names.push_back(string(name));
+  llvm::GlobalVariable *table = store(record(
+      {kernels.contents, b.getInt64(names.size()), array(names), null()}));
+  table->setConstant(false);
+  return table;
+}
+
 Constant *TableBuilder::addLibrary(ArrayRef<Signature> signatures,
                                    StringRef target,
-                                   const llvm::TargetMachine &machine) {
+                                   const llvm::TargetMachine &machine,
+                                   const std::optional<KernelImage> &kernels) {
   // The functions point back to the library, so its value is set last.
   llvm::GlobalVariable *library = store(null());
   SmallVector<Constant *> functions;
@@ -106,8 +120,11 @@ Constant *TableBuilder::addLibrary(ArrayRef<Signature> signatures,
   library->replaceInitializer(record(
       {b.getInt32(TK_ABI_VERSION), b.getInt32(functions.size()),
        array(functions), module.getOrInsertGlobal("tkrt_api", b.getPtrTy()),
-       string(target), string(machine.getTargetCPU()),
-       b.getInt64(findRequiredFeatures(machine))}));
+       string(target), string(kernels ? kernels->chip : machine.getTargetCPU()),
+       b.getInt64(findRequiredFeatures(machine)),
+       kernels ? module.getOrInsertGlobal(kernels->backend, b.getPtrTy())
+               : null(),
+       kernels ? describeKernels(*kernels) : null()}));
   return library;
 }
 
@@ -122,13 +139,15 @@ void TableBuilder::addAccessor(StringRef name, Constant *library,
 
 void tk::addLibraryTable(llvm::Module &module, ArrayRef<Signature> signatures,
                          const CompileOptions &options,
-                         const llvm::TargetMachine &machine) {
+                         const llvm::TargetMachine &machine,
+                         const std::optional<KernelImage> &kernels) {
   for (GlobalValue &symbol : module.global_values())
     if (!symbol.isDeclaration() && !symbol.hasLocalLinkage())
       symbol.setLinkage(GlobalValue::InternalLinkage);
 
   TableBuilder builder(module);
-  Constant *library = builder.addLibrary(signatures, options.target, machine);
+  Constant *library =
+      builder.addLibrary(signatures, options.target, machine, kernels);
   std::string named = getLibrarySymbol(options.name);
   builder.addAccessor(named, library, GlobalValue::ExternalLinkage);
   // Weak, so that several objects can be linked into one program.

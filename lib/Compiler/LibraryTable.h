@@ -3,6 +3,7 @@
 #ifndef TK_LIB_COMPILER_LIBRARYTABLE_H
 #define TK_LIB_COMPILER_LIBRARYTABLE_H
 
+#include "Kernels.h"
 #include "tk/Compiler/Compiler.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
@@ -13,7 +14,8 @@ namespace mlir::tk {
 /// only symbols that it exports.
 void addLibraryTable(llvm::Module &module, ArrayRef<Signature> signatures,
                      const CompileOptions &options,
-                     const llvm::TargetMachine &machine);
+                     const llvm::TargetMachine &machine,
+                     const std::optional<KernelImage> &kernels);
 
 } // namespace mlir::tk
 

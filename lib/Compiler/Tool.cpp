@@ -40,7 +40,9 @@ int tk::runTool(int argc, char **argv, StringRef overview,
       "target", cl::desc("What to generate code for; cpu by default"),
       cl::value_desc("name"), cl::location(options.target), category);
   cl::opt<std::string, true> chip(
-      "chip", cl::desc("Processor, as LLVM names it; the host's by default"),
+      "chip",
+      cl::desc("Processor or GPU, as LLVM names it; by default the host's, or "
+               "sm_80"),
       cl::value_desc("name"), cl::location(options.chip), category);
   registerAsmPrinterCLOptions();
   registerPassManagerCLOptions();

@@ -1,4 +1,5 @@
 tk_add_library(TkPipelines
+  CudaPipeline.cpp
   DecomposeBufferOps.cpp
   DecomposeTensorOps.cpp
   Entries.cpp
@@ -12,6 +13,7 @@ tk_add_library(TkPipelines
   TkConversionCommon
   TkDialect
   TkExpandMath
+  TkGPUToRuntime
   TkLinalgToVector
   TkRuntimeHeaders
   TkTarget

@@ -3,11 +3,13 @@
 #include "tk/InitAll.h"
 
 #include "mlir/Dialect/Bufferization/IR/BufferViewFlowOpInterface.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "tk/Conversion/ExpandMath/Passes.h"
+#include "tk/Conversion/GPUToRuntime/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
 #include "tk/Conversion/TkToGPU/Passes.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
@@ -35,11 +37,27 @@ struct CastIsView : bufferization::BufferViewFlowOpInterface::ExternalModel<
 };
 } // namespace
 
+namespace {
+/// Deallocation refuses an op with unknown effects, and so would refuse a
+/// program's own kernel if it has a barrier.
+struct BarrierEffects
+    : MemoryEffectOpInterface::ExternalModel<BarrierEffects, gpu::BarrierOp> {
+  void getEffects(Operation *,
+                  SmallVectorImpl<MemoryEffects::EffectInstance> &all) const {
+    all.emplace_back(MemoryEffects::Read::get());
+    all.emplace_back(MemoryEffects::Write::get());
+  }
+};
+} // namespace
+
 void tk::registerTk(DialectRegistry &registry) {
   // The pipelines need upstream's external models for most of its dialects.
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registry.insert<TkDialect>();
+  registry.addExtension(+[](MLIRContext *context, gpu::GPUDialect *) {
+    gpu::BarrierOp::attachInterface<BarrierEffects>(*context);
+  });
   registry.addExtension(+[](MLIRContext *context, BuiltinDialect *) {
     UnrealizedConversionCastOp::attachInterface<CastIsView>(*context);
   });
@@ -47,6 +65,7 @@ void tk::registerTk(DialectRegistry &registry) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     registerExpandMathPasses();
+    registerGPUToRuntimePasses();
     registerLinalgToVectorPasses();
     registerPipelines();
     registerTkProgramPasses();

@@ -7,6 +7,7 @@
 
 #include "tk/Pipelines/Pipelines.h"
 
+#include "Stages.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
@@ -39,9 +40,7 @@ static void addCleanup(OpPassManager &pm) {
   pm.addPass(createCSEPass());
 }
 
-/// Leaves entries whose bodies are checked, canonical, and in linalg wherever
-/// they are elementwise. Only recursive functions stay calls.
-static void addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
+void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createCreateEntriesPass());
   // No canonicalization yet: it would fold away what the checks are about.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
@@ -54,7 +53,7 @@ static void addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
   addCleanup(pm);
 }
 
-static void addBufferization(OpPassManager &pm) {
+void tk::addBufferization(OpPassManager &pm) {
   pm.addNestedPass<func::FuncOp>(createPrepareBufferizationPass());
 
   bufferization::OneShotBufferizePassOptions bufferize;
@@ -80,8 +79,7 @@ static void addBufferization(OpPassManager &pm) {
   pm.addNestedPass<func::FuncOp>(createDecomposeBufferOpsPass());
 }
 
-/// Leaves loops over plain buffers.
-static void addLoopLowering(OpPassManager &pm) {
+void tk::addLoopLowering(OpPassManager &pm) {
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addPass(memref::createExpandOpsPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
@@ -89,8 +87,7 @@ static void addLoopLowering(OpPassManager &pm) {
   addCleanup(pm);
 }
 
-/// Parallel loops that have not been outlined run serially.
-static void addLLVMLowering(OpPassManager &pm, const PipelineOptions &options) {
+void tk::addLLVMLowering(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createConvertComplexToStandardPass());
   pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMultiReductionPass());
   pm.addPass(createConvertVectorToSCFPass());
@@ -130,6 +127,8 @@ void tk::buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options) {
 ArrayRef<Target> tk::getTargets() {
   static constexpr Target targets[] = {
       {"cpu", buildCpuPipeline},
+      {"cuda", buildCudaPipeline, Device::Cuda},
+      {"cuda-sim", buildCudaPipeline, Device::Simulator},
       {"reference", buildReferencePipeline},
   };
   return targets;

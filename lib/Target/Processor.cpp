@@ -23,18 +23,49 @@ static std::string getHostFeatures() {
   return features.getString();
 }
 
-llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
-                                         llvm::StringRef chip) {
+static void registerTargets() {
   static std::once_flag registered;
   std::call_once(registered, [] {
     llvm::InitializeAllTargetInfos();
     llvm::InitializeAllTargetMCs();
   });
+}
 
-  llvm::Triple host(llvm::sys::getProcessTriple());
-  llvm::Triple triple = tripleName.empty()
-                            ? host
-                            : llvm::Triple(llvm::Triple::normalize(tripleName));
+static llvm::Triple parseTriple(llvm::StringRef name) {
+  return llvm::Triple(name.empty() ? llvm::sys::getProcessTriple()
+                                   : llvm::Triple::normalize(name));
+}
+
+llvm::StringRef mlir::tk::getBaselineChip(llvm::StringRef triple) {
+  return parseTriple(triple).isX86() ? "x86-64" : "generic";
+}
+
+llvm::Expected<std::string> mlir::tk::getGpuChip(llvm::StringRef chip) {
+  constexpr unsigned kOldest = 80;
+  if (chip.empty())
+    return "sm_" + std::to_string(kOldest);
+  registerTargets();
+  llvm::Triple triple(kGpuTriple);
+  std::string error;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, error);
+  if (!target)
+    return llvm::createStringError(error);
+  std::unique_ptr<llvm::MCSubtargetInfo> info(
+      target->createMCSubtargetInfo(triple, "", ""));
+  llvm::StringRef digits = chip;
+  unsigned version = 0;
+  if (!info->isCPUStringValid(chip) || !digits.consume_front("sm_") ||
+      digits.consumeInteger(10, version) || version < kOldest)
+    return llvm::createStringError("unsupported GPU '" + chip +
+                                   "'; expected sm_80 or later, such as sm_90");
+  return chip.str();
+}
+
+llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
+                                         llvm::StringRef chip) {
+  registerTargets();
+  llvm::Triple host = parseTriple(""), triple = parseTriple(tripleName);
   bool isX86 = triple.getArch() == llvm::Triple::x86_64;
   if (!isX86 && triple.getArch() != llvm::Triple::aarch64)
     return llvm::createStringError("unsupported triple '" + tripleName +
@@ -52,7 +83,7 @@ llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
     processor.chip = llvm::sys::getHostCPUName();
     processor.features = getHostFeatures();
   } else {
-    processor.chip = isX86 ? "x86-64" : "generic";
+    processor.chip = getBaselineChip(tripleName);
   }
 
   std::string error;

@@ -133,7 +133,8 @@ void *tkrt_cuda_global(TkScope *scope, const void *global, int64_t bytes) {
   pthread_mutex_lock(&gpu->device->lock);
   Buffer *buffer = gpu->device->globals;
   // An empty global may have the address of the next one.
-  while (buffer && (buffer->original != global || buffer->bytes < (size_t)bytes))
+  while (buffer &&
+         (buffer->original != global || buffer->bytes < (size_t)bytes))
     buffer = buffer->next;
   if (!buffer)
     buffer = addGlobal(gpu, global, bytes);

@@ -38,7 +38,8 @@ enum {
 
 typedef struct Driver {
   // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define TK_DRIVER_FUNCTION(FIELD, SYMBOL, PARAMETERS) CUresult(*FIELD) PARAMETERS;
+#define TK_DRIVER_FUNCTION(FIELD, SYMBOL, PARAMETERS)                          \
+  CUresult(*FIELD) PARAMETERS;
 #include "Driver.def"
 
   /// Tell the simulator of device memory that it did not allocate, for the

@@ -70,10 +70,9 @@ static TkFailure *createFailure(Gpu *gpu) {
     return NULL;
   Buffer *buffer = tkrt_cuda_allocate(gpu, sizeof(TkFailure));
   TkFailure *failure = buffer ? (TkFailure *)buffer->data : NULL;
-  return failure &&
-                 tkrt_cuda_succeeded(gpu,
-                                     clear(gpu->driver, failure, gpu->stream),
-                                     "clear device memory")
+  return failure && tkrt_cuda_succeeded(
+                        gpu, clear(gpu->driver, failure, gpu->stream),
+                        "clear device memory")
              ? failure
              : NULL;
 }

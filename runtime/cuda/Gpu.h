@@ -9,7 +9,6 @@
 
 #include "../Runtime.h"
 #include "Driver.h"
-#include "tk/DeviceABI.h"
 
 /// A stretch of device memory.
 typedef struct Buffer {

@@ -34,7 +34,7 @@ static _Thread_local int contextDepth;
 static void lockDevice(void) { pthread_mutex_lock(&device.lock); }
 static void unlockDevice(void) { pthread_mutex_unlock(&device.lock); }
 
-__attribute__((constructor)) static void prepareForFork(void) {
+static void prepareForFork(void) {
   pthread_atfork(lockDevice, unlockDevice, unlockDevice);
 }
 
@@ -303,11 +303,12 @@ static CUresult launch(CUfunction function, unsigned gridX, unsigned gridY,
 }
 
 static const Driver *openDriver(TkError *error) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, prepareForFork);
   static const Driver driver = {
 #define TK_DRIVER_FUNCTION(FIELD, ...) .FIELD = (FIELD),
 #include "../cuda/Driver.def"
-      .borrow = borrow,
-      .giveBack = giveBack};
+      .borrow = borrow, .giveBack = giveBack};
   return &driver;
 }
 

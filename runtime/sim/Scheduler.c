@@ -139,7 +139,8 @@ void tkrt_sim_access_shared(const void *address, int64_t bytes,
 }
 
 static char *stackOf(ThreadBlock *block, const Warp *warp, const Lane *lane) {
-  return block->stacks[(warp - block->warps) * kWarpSize + (lane - warp->lanes)];
+  return block
+      ->stacks[(warp - block->warps) * kWarpSize + (lane - warp->lanes)];
 }
 
 void tkrt_sim_access(const void *address, int64_t bytes, int64_t alignment,
@@ -347,9 +348,9 @@ static bool areCoprime(uint64_t a, uint64_t b) {
 
 CUresult tkrt_sim_run(const Launch *launch, TkError *fault) {
   if (!sim.resident) {
-    void *memory =
-        mmap(NULL, kResidentBlocks * sizeof(ThreadBlock), PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    void *memory = mmap(
+        NULL, kResidentBlocks * sizeof(ThreadBlock), PROT_READ | PROT_WRITE,
+        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (memory == MAP_FAILED)
       return kCudaOutOfMemory;
     // Only the tip of each stack is used, and a huge page would back it all.

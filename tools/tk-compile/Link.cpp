@@ -41,13 +41,14 @@ static SmallVector<std::string> getRuntimeArguments(bool isHost) {
   std::string folder = getInstalledPath("share/tk/runtime");
   SmallVector<std::string> sources;
   std::error_code failure;
-  for (fs::directory_iterator file(folder, failure), end;
+  for (fs::recursive_directory_iterator file(folder, failure), end;
        !failure && file != end; file.increment(failure))
     if (path::extension(file->path()) == ".c")
       sources.push_back(file->path());
   llvm::sort(sources);
-  sources.append(
-      {"-O2", "-fPIC", "-fvisibility=hidden", "-I" + folder + "/include"});
+  sources.append({"-O2", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",
+                  "-fdata-sections", "-Wl,--gc-sections",
+                  "-I" + folder + "/include"});
   return sources;
 }
 
@@ -84,7 +85,8 @@ llvm::Expected<std::string> tk::linkSharedLibrary(StringRef object,
   arguments.append(getRuntimeArguments(isHost));
   // nodelete, because the pool's threads and results' deleters outlive dlclose.
   arguments.append({"-Wl,-z,defs,-z,nodelete,-Bsymbolic,--as-needed", "-lm",
-                    "-pthread", "-Xlinker", ("-soname=" + soname).str()});
+                    "-ldl", "-pthread", "-Xlinker",
+                    ("-soname=" + soname).str()});
   std::string problem;
   if (llvm::sys::ExecuteAndWait(
           *program, SmallVector<StringRef>(arguments.begin(), arguments.end()),

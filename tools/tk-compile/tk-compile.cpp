@@ -14,7 +14,7 @@ using llvm::Expected;
 namespace cl = llvm::cl;
 
 namespace {
-enum class Emit { Shared, Object, LLVM, Assembly };
+enum class Emit { Shared, Object, LLVM, Assembly, PTX };
 } // namespace
 
 static cl::opt<std::string> outputPath("o", cl::Required,
@@ -28,7 +28,8 @@ static cl::opt<Emit> emit(
                clEnumValN(Emit::Object, "object",
                           "An object file, to link with libTkRuntime.a"),
                clEnumValN(Emit::LLVM, "llvm", "LLVM IR"),
-               clEnumValN(Emit::Assembly, "asm", "Assembly")),
+               clEnumValN(Emit::Assembly, "asm", "Assembly"),
+               clEnumValN(Emit::PTX, "ptx", "The kernels of a GPU target")),
     cl::cat(getToolCategory()));
 static cl::opt<std::string>
     triple("triple", cl::desc("System to compile for; the host by default"),
@@ -64,7 +65,7 @@ static Expected<std::string> chooseHeaderPath() {
     return "";
   if (!headerPath.empty())
     return headerPath.getValue();
-  if (emit == Emit::LLVM || emit == Emit::Assembly || isStream(outputPath))
+  if ((emit != Emit::Shared && emit != Emit::Object) || isStream(outputPath))
     return "";
 
   SmallString<128> path(outputPath);
@@ -83,6 +84,8 @@ static Expected<std::string> build(ModuleOp program,
     return compile(program, options, CodeFormat::LLVM);
   if (emit == Emit::Assembly)
     return compile(program, options, CodeFormat::Assembly);
+  if (emit == Emit::PTX)
+    return compile(program, options, CodeFormat::PTX);
   Expected<std::string> object = compile(program, options, CodeFormat::Object);
   if (!object || emit == Emit::Object)
     return object;

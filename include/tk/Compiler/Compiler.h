@@ -12,7 +12,7 @@ namespace mlir::tk {
 
 struct CompileOptions {
   std::string target = "cpu";
-  /// As for `Processor::get`.
+  /// As for `Processor::get`, but a GPU target's `chip` is for `getGpuChip`.
   std::string triple, chip;
   /// The C identifier in front of `_library`.
   std::string name = "tk";
@@ -20,7 +20,7 @@ struct CompileOptions {
   bool shapeFunctions = true;
 };
 
-enum class CodeFormat { LLVM, Assembly, Object };
+enum class CodeFormat { LLVM, Assembly, Object, PTX };
 
 /// The function that returns the table of the library called `name`.
 std::string getLibrarySymbol(StringRef name = "tk");

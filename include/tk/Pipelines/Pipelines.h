@@ -11,8 +11,9 @@ namespace mlir::tk {
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> triple{
       *this, "triple", llvm::cl::desc("Target triple; the host's by default")};
-  Option<std::string> chip{*this, "chip",
-                           llvm::cl::desc("Processor; the host's by default")};
+  Option<std::string> chip{
+      *this, "chip",
+      llvm::cl::desc("Processor, the host's by default; or GPU")};
   Option<bool> shapeFunctions{
       *this, "shape-functions",
       llvm::cl::desc("Also generate functions that find result shapes"),
@@ -21,11 +22,17 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
 void buildReferencePipeline(OpPassManager &pm, const PipelineOptions &options);
 void buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options);
+/// Leaves host code, and one `gpu.module` of kernels in NVVM. `chip` is a GPU.
+void buildCudaPipeline(OpPassManager &pm, const PipelineOptions &options);
+
+/// What runs a target's kernels.
+enum class Device { Host, Cuda, Simulator };
 
 /// A value of `--target`.
 struct Target {
   StringLiteral name;
   void (*buildPipeline)(OpPassManager &, const PipelineOptions &);
+  Device device = Device::Host;
 };
 
 ArrayRef<Target> getTargets();

@@ -26,6 +26,13 @@ struct Processor {
   bool convertsHalf = false;
 };
 
+/// The processor whose code runs on every other of `triple`'s architecture.
+llvm::StringRef getBaselineChip(llvm::StringRef triple);
+
+inline constexpr llvm::StringLiteral kGpuTriple = "nvptx64-nvidia-cuda";
+/// `chip` if it names a GPU that tk supports; the oldest of those if empty.
+llvm::Expected<std::string> getGpuChip(llvm::StringRef chip);
+
 } // namespace mlir::tk
 
 #endif // TK_TARGET_PROCESSOR_H

@@ -197,7 +197,7 @@ void FunctionLowering::lower(func::CallOp op) {
   auto callee = symbols.lookup<func::FuncOp>(op.getCallee());
   if (callee->hasAttr(kTaskAttrName))
     return launch(op);
-  if (callee.isExternal())
+  if (callee.isExternal() && !callee->hasAttr(kRuntimeAttrName))
     return;
   // A function that calls none cannot recurse.
   auto stop = [](func::CallOp) { return WalkResult::interrupt(); };
@@ -395,7 +395,11 @@ void FunctionLowering::run() {
 void tk::insertRuntimeCalls(ModuleOp module,
                             const LLVMTypeConverter &converter) {
   SymbolTable symbols(module);
-  for (func::FuncOp function : llvm::to_vector(module.getOps<func::FuncOp>()))
+  for (func::FuncOp function : llvm::to_vector(module.getOps<func::FuncOp>())) {
     if (!function.isExternal())
       FunctionLowering(function, symbols, converter).run();
+    else if (function->hasAttr(kRuntimeAttrName))
+      function.setType(function.getTypeWithArgsAndResults(
+          0, LLVM::LLVMPointerType::get(module.getContext()), {}, {}));
+  }
 }

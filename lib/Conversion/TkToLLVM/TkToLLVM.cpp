@@ -16,7 +16,9 @@
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -65,7 +67,9 @@ static LogicalResult finishConversion(ModuleOp module) {
   WalkResult result = module.getBodyRegion().walk([&](Operation *op) {
     if (auto cast = dyn_cast<UnrealizedConversionCastOp>(op))
       casts.push_back(cast);
-    else if (!isa_and_present<LLVM::LLVMDialect>(op->getDialect()))
+    else if (!isa<gpu::GPUModuleOp>(op) &&
+             !isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(
+                 op->getDialect()))
       return WalkResult(op->emitOpError("is not supported by tk"));
     return WalkResult::advance();
   });

@@ -27,8 +27,15 @@ typedef struct TkKernels {
   struct Device *devices;
 } TkKernels;
 
-/// What TkLibrary's `device` points to, for `cuda` and for `cuda-sim`.
-extern const struct TkBackend tkrt_cuda_backend, tkrt_sim_backend;
+/// What TkLibrary's `device` points to.
+typedef struct TkBackend {
+  TkDeviceApi api;
+  /// Runs generated code with the device set up.
+  void (*run)(TkScope *scope, TkEntry code);
+  const struct Driver *(*openDriver)(TkError *error);
+} TkBackend;
+
+extern const TkBackend tkrt_cuda_backend, tkrt_sim_backend;
 
 /// `parameters` points to each of the kernel's arguments.
 void tkrt_cuda_launch(TkScope *scope, int64_t kernel, int64_t gridX,

@@ -12,6 +12,8 @@ namespace mlir::tk {
 inline constexpr StringLiteral kEntryAttrName = "tk.entry";
 /// Marks an outlined parallel loop.
 inline constexpr StringLiteral kTaskAttrName = "tk.task";
+/// Marks a declaration of one of the runtime's functions, less its TkScope.
+inline constexpr StringLiteral kRuntimeAttrName = "tk.runtime";
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

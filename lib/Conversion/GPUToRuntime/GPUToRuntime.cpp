@@ -1,0 +1,227 @@
+//===- GPUToRuntime.cpp - Split a program into host code and kernels ------===//
+
+#include "tk/Conversion/GPUToRuntime/Passes.h"
+
+#include "Lowering.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/Utils/GPUUtils.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tk/Conversion/TkToLLVM/Passes.h"
+#include "tk/Target/Processor.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::tk {
+#define GEN_PASS_DEF_CONVERTGPUTORUNTIMEPASS
+#include "tk/Conversion/GPUToRuntime/Passes.h.inc"
+} // namespace mlir::tk
+
+using namespace mlir;
+using namespace mlir::tk;
+
+//===----------------------------------------------------------------------===//
+// Launches
+//===----------------------------------------------------------------------===//
+
+/// Whether a kernel is better off repeating `op` than being passed its result.
+static bool isWorthSinking(Operation *op) {
+  return op->hasTrait<OpTrait::ConstantLike>() || isa<vector::BroadcastOp>(op);
+}
+
+/// PTX allows only letters, digits and underscores.
+static std::string getKernelName(gpu::LaunchOp launch, size_t number) {
+  StringRef function = launch->getParentOfType<func::FuncOp>().getName();
+  std::string name = llvm::formatv("{0}_{1}", function, number);
+  std::replace_if(name.begin(), name.end(), std::not_fn(llvm::isAlnum), '_');
+  return name;
+}
+
+/// An array of pointers to copies of `values`.
+static Value packParameters(HostBuilder &host, ValueRange values) {
+  SmallVector<Value> converted = llvm::map_to_vector(
+      values, [&](Value value) { return host.toLLVM(value); });
+  SmallVector<Value> parameters = host.getConverter().promoteOperands(
+      host.getLoc(), values, converted, host);
+  Type pointer = host.getPointerType();
+  Value array =
+      host.reserve(LLVM::LLVMArrayType::get(pointer, parameters.size()));
+  for (auto [i, parameter] : llvm::enumerate(parameters)) {
+    if (parameter.getType().isInteger(1))
+      parameter = LLVM::ZExtOp::create(host, host.getI8Type(), parameter);
+    Value copy = host.reserve(parameter.getType());
+    LLVM::StoreOp::create(host, parameter, copy);
+    LLVM::StoreOp::create(
+        host, copy,
+        LLVM::GEPOp::create(host, pointer, pointer, array,
+                            ArrayRef<LLVM::GEPArg>{int32_t(i)}));
+  }
+  return array;
+}
+
+static LogicalResult verifySupported(gpu::LaunchOp launch) {
+  if (launch.getAsyncToken() || launch.hasClusterSize() ||
+      launch.getDynamicSharedMemorySize())
+    return launch.emitOpError("is not supported by tk if it is asynchronous, "
+                              "or has clusters or dynamic shared memory");
+  WalkResult result = launch.getBody().walk([](Operation *op) -> WalkResult {
+    if (isa<func::CallOp, gpu::LaunchOp, memref::AllocOp, memref::CopyOp>(op))
+      return op->emitOpError("cannot run in a GPU kernel");
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
+
+/// Deallocation breaks a launch that has attributions, so a program's own
+/// kernel allocates its shared memory in the body.
+static void declareSharedMemory(gpu::LaunchOp launch) {
+  for (auto alloca : collect<memref::AllocaOp>(launch))
+    if (gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(alloca.getType()) &&
+        alloca.getType().hasStaticShape())
+      IRRewriter(alloca).replaceOp(
+          alloca,
+          launch.addWorkgroupAttribution(alloca.getType(), alloca.getLoc()));
+}
+
+static void outline(HostBuilder &host, gpu::LaunchOp launch,
+                    gpu::GPUModuleOp kernels) {
+  size_t number = kernels.getBody()->getOperations().size();
+  declareSharedMemory(launch);
+  (void)sinkOperationsIntoLaunchOp(launch, isWorthSinking);
+  SmallVector<Value> captures;
+  kernels.push_back(
+      outlineKernelFunc(launch, getKernelName(launch, number), captures));
+
+  SmallVector<Value> operands = {host.number(number)};
+  for (gpu::KernelDim3 size :
+       {launch.getGridSizeOperandValues(), launch.getBlockSizeOperandValues()})
+    for (Value dim : {size.x, size.y, size.z})
+      operands.push_back(host.toLLVM(dim));
+  operands.push_back(packParameters(host, captures));
+  host.call("tkrt_cuda_launch", Type(), operands);
+  launch.erase();
+}
+
+//===----------------------------------------------------------------------===//
+// The host's use of device memory
+//===----------------------------------------------------------------------===//
+
+static void lower(HostBuilder &host, memref::LoadOp op) {
+  Type type = host.getConverter().convertType(op.getType());
+  Value copy = host.reserve(type);
+  host.call("tkrt_cuda_read", Type(),
+            {copy, host.addressOf(op.getMemref(), op.getIndices()),
+             host.sizeOf(op.getType())});
+  op.replaceAllUsesWith(
+      host.castTo(op.getType(), LLVM::LoadOp::create(host, type, copy)));
+  op.erase();
+}
+
+/// The address and the size in bytes of a row-major memref.
+static std::pair<Value, Value> getBytes(HostBuilder &host, Value memref) {
+  Value count = host.toLLVM(host.product(host.shapeOf(memref)));
+  Value size = host.sizeOf(cast<MemRefType>(memref.getType()).getElementType());
+  return {MemRefDescriptor(host.toLLVM(memref)).alignedPtr(host, host.getLoc()),
+          LLVM::MulOp::create(host, count, size)};
+}
+
+static void lower(HostBuilder &host, memref::CopyOp op) {
+  auto [from, bytes] = getBytes(host, op.getSource());
+  host.call("tkrt_cuda_copy", Type(),
+            {getBytes(host, op.getTarget()).first, from, bytes});
+  op.erase();
+}
+
+static bool staysOnHost(memref::GetGlobalOp op) {
+  auto global = SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
+      op, op.getNameAttr());
+  return global.getConstant() &&
+         llvm::all_of(op->getUsers(), [&](Operation *user) {
+           return isUsedFromHostMemory(op.getType(), user);
+         });
+}
+
+static void lower(HostBuilder &host, memref::GetGlobalOp op) {
+  if (staysOnHost(op))
+    return;
+  auto [global, bytes] = getBytes(host, host.clone(*op)->getResult(0));
+  Value data =
+      host.call("tkrt_cuda_global", host.getPointerType(), {global, bytes});
+  Value descriptor = MemRefDescriptor::fromStaticShape(
+      host, host.getLoc(), host.getConverter(), op.getType(), data);
+  op.replaceAllUsesWith(host.castTo(op.getType(), descriptor));
+  op.erase();
+}
+
+namespace {
+class ConvertGPUToRuntimePass
+    : public tk::impl::ConvertGPUToRuntimePassBase<ConvertGPUToRuntimePass> {
+public:
+  using Base::Base;
+
+  void runOnOperation() override;
+
+private:
+  LogicalResult convert(func::FuncOp function, bool mayFail,
+                        SymbolTable &symbols, gpu::GPUModuleOp kernels);
+};
+} // namespace
+
+LogicalResult ConvertGPUToRuntimePass::convert(func::FuncOp function,
+                                               bool mayFail,
+                                               SymbolTable &symbols,
+                                               gpu::GPUModuleOp kernels) {
+  LLVMTypeConverter converter(&getContext());
+  // Only the host knows where the device has a global.
+  for (auto global : collect<memref::GetGlobalOp>(function)) {
+    if (auto launch = global->getParentOfType<gpu::LaunchOp>())
+      global->moveBefore(launch);
+    HostBuilder host(global, symbols, converter);
+    lower(host, global);
+  }
+  for (auto launch : collect<gpu::LaunchOp>(function)) {
+    HostBuilder host(launch, symbols, converter);
+    if (failed(verifySupported(launch)) ||
+        (mayFail && failed(lowerDeviceChecks(host, launch))))
+      return failure();
+    outline(host, launch, kernels);
+  }
+  function.walk([&](Operation *op) {
+    llvm::TypeSwitch<Operation *>(op).Case<memref::CopyOp, memref::LoadOp>(
+        [&](auto op) {
+          HostBuilder host(op, symbols, converter);
+          lower(host, op);
+        });
+  });
+  return success();
+}
+
+void ConvertGPUToRuntimePass::runOnOperation() {
+  ModuleOp module = getOperation();
+  llvm::Expected<std::string> gpu = getGpuChip(chip);
+  if (!gpu) {
+    emitError(module.getLoc()) << toString(gpu.takeError());
+    return signalPassFailure();
+  }
+  SymbolTable symbols(module);
+  OpBuilder detached(&getContext());
+  auto kernels = gpu::GPUModuleOp::create(
+      detached, module.getLoc(), "tk.kernels",
+      ArrayRef<Attribute>{NVVM::NVVMTargetAttr::get(
+          &getContext(), /*optLevel=*/2, kGpuTriple, *gpu)});
+  symbols.insert(kernels);
+
+  bool anyMayFail = hasDeviceChecks(module);
+  for (func::FuncOp function : llvm::to_vector(module.getOps<func::FuncOp>())) {
+    bool runsAlone = function->hasAttr(kEntryAttrName) &&
+                     collect<func::CallOp>(function).empty();
+    bool mayFail = runsAlone ? hasDeviceChecks(function) : anyMayFail;
+    if (failed(convert(function, mayFail, symbols, kernels)))
+      return signalPassFailure();
+  }
+}

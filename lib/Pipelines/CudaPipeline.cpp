@@ -1,0 +1,30 @@
+//===- CudaPipeline.cpp - From a tensor program to host code and kernels --===//
+
+#include "Stages.h"
+
+#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "tk/Conversion/GPUToRuntime/Passes.h"
+#include "tk/Conversion/TkToKernels/Passes.h"
+#include "tk/Target/Processor.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+void tk::buildCudaPipeline(OpPassManager &pm, const PipelineOptions &options) {
+  addFrontEnd(pm, options);
+  pm.addPass(createFormKernelsPass());
+  addBufferization(pm);
+  addLoopLowering(pm);
+
+  pm.addPass(createConvertComplexToStandardPass());
+  pm.addNestedPass<func::FuncOp>(createOffloadAccessesPass());
+  pm.addPass(createConvertGPUToRuntimePass({options.chip}));
+  pm.addNestedPass<gpu::GPUModuleOp>(createConvertKernelsToNVVMPass());
+
+  PipelineOptions host;
+  host.triple = options.triple.getValue();
+  host.chip = getBaselineChip(options.triple).str();
+  addLLVMLowering(pm, host);
+}

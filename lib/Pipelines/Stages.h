@@ -1,0 +1,21 @@
+//===- Stages.h - The steps that every pipeline takes -----------*- C++ -*-===//
+
+#ifndef TK_LIB_PIPELINES_STAGES_H
+#define TK_LIB_PIPELINES_STAGES_H
+
+#include "tk/Pipelines/Pipelines.h"
+
+namespace mlir::tk {
+
+/// Leaves entries whose bodies are checked, canonical, and in linalg wherever
+/// they are elementwise. Only recursive functions stay calls.
+void addFrontEnd(OpPassManager &pm, const PipelineOptions &options);
+void addBufferization(OpPassManager &pm);
+/// Leaves loops over plain buffers.
+void addLoopLowering(OpPassManager &pm);
+/// Parallel loops that have not been outlined run serially.
+void addLLVMLowering(OpPassManager &pm, const PipelineOptions &options);
+
+} // namespace mlir::tk
+
+#endif // TK_LIB_PIPELINES_STAGES_H
