@@ -277,7 +277,7 @@ class Runner:
             inputs, failure = self.explore(variant, regime, data, examples)
             if failure:
                 return failure
-            tried += inputs[1:]
+            tried.append(inputs[-1])
         rng = random.Random(f"{SEED} {variant}")
         for inputs in rng.choices(tried, k=math.isqrt(EFFORT)):
             dynamic_sizes = rng.choice([STATIC, STATIC, STATIC, FIRST_DYNAMIC])
