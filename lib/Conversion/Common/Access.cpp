@@ -177,9 +177,15 @@ Access Access::at(const Axis &axis, Term steps) const {
   return moved;
 }
 
-Access Access::aligned(bool streaming) const {
+Access Access::aligned() const {
   Access result = *this;
-  result.buffer = buffer.aligned(streaming);
+  result.buffer = buffer.aligned();
+  return result;
+}
+
+Access Access::streaming(int64_t bytes) const {
+  Access result = *this;
+  result.buffer = buffer.streaming(bytes);
   return result;
 }
 

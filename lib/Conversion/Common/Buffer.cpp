@@ -85,10 +85,15 @@ void Buffer::free() const {
   markManuallyFreed(memref::DeallocOp::create(getEmitter(), memory));
 }
 
-Buffer Buffer::aligned(bool streaming) const {
+Buffer Buffer::aligned() const {
   Buffer result = *this;
   result.vectorsAreAligned = true;
-  result.streams = streaming;
+  return result;
+}
+
+Buffer Buffer::streaming(int64_t bytes) const {
+  Buffer result = *this;
+  result.streamingAlignment = bytes;
   return result;
 }
 
@@ -188,7 +193,10 @@ void Buffer::storeParts(Val parts, Val position) const {
   auto store = vector::StoreOp::create(e, parts, memory, position.getValue());
   if (vectorsAreAligned)
     store.setAlignment(parts.getWidth() * getByteWidth(parts.getElementType()));
-  store.setNontemporal(streams);
+  if (streamingAlignment) {
+    store.setAlignment(*streamingAlignment);
+    store.setNontemporal(true);
+  }
 }
 
 /// Stores a piece for each bit of `count`, which is less than the width. A

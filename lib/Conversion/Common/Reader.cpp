@@ -121,10 +121,6 @@ Writer Writer::at(const Axis &axis, Term steps) const {
   return moved;
 }
 
-Writer Writer::aligned(bool streaming) const {
-  return {destination.aligned(streaming), epilogue};
-}
-
 void Writer::write(ArrayRef<Val> parts) const {
   write(parts, getPoint(parts.front().getEmitter()), 0, Lanes());
 }

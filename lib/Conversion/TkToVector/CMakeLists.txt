@@ -8,12 +8,16 @@ tk_add_library(TkToVector
   ScanColumns.cpp
   ScanRows.cpp
   Scatter.cpp
+  ScatterChains.cpp
+  ScatterCopies.cpp
+  ScatterOwners.cpp
   ShortRows.cpp
   Softmax.cpp
   SoftmaxColumns.cpp
   SoftmaxRows.cpp
   Sparse.cpp
-  SparseRows.cpp
+  SparseMatrix.cpp
   SparseSort.cpp
+  SparseVector.cpp
   TkToVector.cpp
   LINK_LIBS TkConversionCommon TkExpandMath TkTarget TkToKernels)

@@ -21,10 +21,11 @@ void FirstFailure::record(Val position) const {
                               e.index(0).getValue());
 }
 
+Val FirstFailure::hasHappened() const { return lowest.get(0) != kNowhere; }
+
 void FirstFailure::report(function_ref<void(Val)> check) const {
   Emitter &e = lowest.getEmitter();
-  Val position = lowest.get(0).to(e.getIndexType());
-  e.when(position != kNowhere, [&] { check(position); });
+  e.when(hasHappened(), [&] { check(lowest.get(0).to(e.getIndexType())); });
 }
 
 void tk::checkAll(Val begin, Val end, int64_t width,

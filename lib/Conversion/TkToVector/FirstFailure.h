@@ -14,6 +14,8 @@ public:
   explicit FirstFailure(Emitter &e);
 
   void record(Val position) const;
+  /// After the join: whether anything was recorded.
+  Val hasHappened() const;
   /// After the join: runs `check` at the recorded position, if there is one.
   void report(function_ref<void(Val position)> check) const;
 

@@ -25,3 +25,9 @@ void LineSchedules::choose(int64_t maxShortLength) {
     });
   });
 }
+
+int64_t LineSchedules::getColumnWidth() const {
+  ElementType wide(view.reader.getElement().getWideType());
+  return std::max(width,
+                  std::min(kCacheLineBytes / wide.getBytes(), 2 * width));
+}

@@ -26,6 +26,9 @@ protected:
   virtual void emitRows(const LineView &rows) = 0;
   /// Lanes along `inner`.
   virtual void emitColumns() = 0;
+  /// Steps along the axis that lie a power of two apart evict one another, so
+  /// lanes along `inner` use up a cache line at once.
+  int64_t getColumnWidth() const;
 
   Emitter &e;
   LineView view;

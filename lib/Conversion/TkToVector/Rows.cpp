@@ -13,9 +13,10 @@ static constexpr int64_t kStreamingBytes = 14 << 20;
 /// Cache lines that two rows share are written the slow way; keep them rare.
 static constexpr int64_t kMinStreamingRowBytes = 1024;
 
-Rows::Rows(const LineView &view, int64_t width, bool reverse)
+Rows::Rows(const LineView &view, int64_t width, int64_t unroll, bool reverse)
     : view(view), plane(view.getPlane().value_or(view.length)), width(width),
-      reverse(reverse), step(roundDown(width, view.inner.getSize())) {}
+      unroll(view.inner.getSize().is(1) ? unroll : 1), reverse(reverse),
+      step(roundDown(width, view.inner.getSize())) {}
 
 //===----------------------------------------------------------------------===//
 // Memory
@@ -24,6 +25,7 @@ Rows::Rows(const LineView &view, int64_t width, bool reverse)
 Rows Rows::at(Val row) const {
   Rows moved = *this;
   moved.view = view.at(view.outer, row);
+  moved.streams = moved.shouldStream();
   return moved;
 }
 
@@ -37,38 +39,55 @@ Vals Rows::read(Val position, Lanes lanes) const {
 }
 
 void Rows::write(ArrayRef<Val> parts, Val position, Lanes lanes) const {
-  view.writer.write(parts, plane, getOffset(position, lanes), lanes);
+  Emitter &e = step.getEmitter();
+  Val offset = getOffset(position, lanes);
+  e.when(
+      streams & e.boolean(lanes.getWidth() > width),
+      [&] {
+        view.writer.streaming(getStreamingAlignment())
+            .write(parts, plane, offset, lanes);
+      },
+      [&] { view.writer.write(parts, plane, offset, lanes); });
 }
 
-void Rows::prefetch(Val position) const {
-  view.reader.at(plane, getOffset(position, width)).prefetch();
+static void prefetchLines(const Access &first, const Axis &along, Lanes lanes,
+                          bool forWriting) {
+  int64_t perLine = kCacheLineBytes / first.getElement().getBytes();
+  for (int64_t lane = 0; lane < lanes.getWidth(); lane += perLine)
+    first.at(along, lane).prefetch(forWriting);
 }
 
-void Rows::prefetchResult(Val position) const {
-  view.writer.getDestination()
-      .at(plane, getOffset(position, width))
-      .prefetch(/*forWriting=*/true);
+void Rows::prefetch(Val position, Lanes lanes) const {
+  Reader there = view.reader.at(plane, getOffset(position, lanes));
+  for (const Access &input : there.getInputs())
+    if (input.getStride(plane).is(1))
+      prefetchLines(input, plane, lanes, /*forWriting=*/false);
+}
+
+void Rows::prefetchResult(Val position, Lanes lanes) const {
+  Access there =
+      view.writer.getDestination().at(plane, getOffset(position, lanes));
+  step.getEmitter().when(!streams, [&] {
+    prefetchLines(there, plane, lanes, /*forWriting=*/true);
+  });
+}
+
+int64_t Rows::getStreamingAlignment() const {
+  return std::min(kCacheLineBytes,
+                  width * unroll *
+                      view.writer.getDestination().getElement().getBytes());
 }
 
 Val Rows::shouldStream() const {
+  Emitter &e = step.getEmitter();
   const Access &result = view.writer.getDestination();
+  if (unroll == 1 || !result.getStride(plane).is(1))
+    return e.boolean(false);
   int64_t bytes = result.getElement().getBytes();
-  constexpr int64_t kMinStreamingStoreBytes = 16;
-  if (isInterleaved() || !result.getStride(plane).is(1) ||
-      width * bytes < kMinStreamingStoreBytes)
-    return step.getEmitter().boolean(false);
-  Val first = result.getOffset() + getOffset(step.getEmitter().index(0), width);
+  Val start = result.getOffset() + (reverse ? getSize() : e.index(0));
   return (view.getNumElements() >= kStreamingBytes / bytes) &
          (getSize() >= kMinStreamingRowBytes / bytes) &
-         result.getBuffer().isAligned(first, width * bytes);
-}
-
-Vals Rows::withStores(Val streams,
-                      function_ref<Vals(const Rows &)> body) const {
-  Rows streaming = *this;
-  streaming.view.writer = view.writer.aligned(/*streaming=*/true);
-  return step.getEmitter().choose(
-      streams, [&] { return body(streaming); }, [&] { return body(*this); });
+         result.getBuffer().isAligned(start, getStreamingAlignment());
 }
 
 //===----------------------------------------------------------------------===//
@@ -79,34 +98,60 @@ Vals Rows::forEachVector(
     Term begin, Term end, const Vals &initial,
     function_ref<Vals(Val, Lanes, const Vals &)> body) const {
   Emitter &e = step.getEmitter();
-  if (step.is(width))
-    return tk::forEachVector(e, begin, end, width, initial, body);
-  return forEachRange(e, begin, end, step, initial,
-                      [&](Val from, Val to, const Vals &state) {
-                        return body(from, Lanes(width, to - from), state);
-                      });
+  Val position = e.index(begin);
+  Vals state = initial;
+  auto takeWhole = [&](Val size, Lanes lanes) {
+    Val stop = position + roundDown(end - position, size);
+    state = e.loop(position, stop, size, state,
+                   [&](Val i, const Vals &in) { return body(i, lanes, in); });
+    position = stop;
+  };
+  // With a dynamic step every vector is partial, so one body does for all.
+  if (!step.getConstant())
+    return forEachRange(e, begin, end, step, initial,
+                        [&](Val from, Val to, const Vals &in) {
+                          return body(from, Lanes(width, to - from), in);
+                        });
+  if (unroll > 1)
+    takeWhole(step * unroll, width * unroll);
+  takeWhole(step, Lanes(width, step));
+  return e.choose(
+      position < end,
+      [&] { return body(position, Lanes(width, end - position), state); },
+      [&] { return state; });
 }
 
-Vals Rows::fold(Term begin, Term end, const Vals &initial,
-                function_ref<Vals(Val, Lanes)> term, Combine combine) const {
-  Emitter &e = step.getEmitter();
-  Vals state = initial;
-  Val rest = e.index(begin);
-  if (step.is(width)) {
-    auto pair = [&](Val i) {
-      Vals first = term(i, width);
-      return combine(first, term(i + width, width));
+void Rows::forEachVector(Term begin, Term end,
+                         function_ref<void(Val, Lanes)> body) const {
+  forEachVector(begin, end, {}, [&](Val i, Lanes lanes, const Vals &) {
+    body(i, lanes);
+    return Vals();
+  });
+}
+
+/// Combines the halves of `state` until it is `width` lanes wide.
+static Vals narrow(Vals state, int64_t width, Rows::Combine combine) {
+  for (int64_t half = state[0].getWidth() / 2; half >= width; half /= 2) {
+    auto slice = [&](int64_t begin) {
+      return llvm::map_to_vector<4>(
+          state, [&](Val part) { return sliceLanes(part, begin, half); });
     };
-    rest = rest + roundDown(end - rest, 4 * width);
-    state = e.loop(begin, rest, 4 * width, state, [&](Val i, const Vals &in) {
-      Vals first = pair(i);
-      return combine(in, combine(first, pair(i + 2 * width)));
-    });
+    Vals low = slice(0);
+    state = combine(low, slice(half));
   }
-  return forEachVector(rest, end, state,
-                       [&](Val i, Lanes lanes, const Vals &in) {
-                         return combine(in, term(i, lanes));
-                       });
+  return state;
+}
+
+Vals Rows::reduce(Term begin, Term end, const Vals &identity,
+                  function_ref<Vals(Val, Lanes)> term, Combine combine) const {
+  Vals state =
+      forEachVector(begin, end, splatParts(identity, width),
+                    [&](Val i, Lanes lanes, const Vals &in) {
+                      Vals terms = lanes.fill(term(i, lanes), identity);
+                      return combine(in, narrow(terms, width, combine));
+                    });
+  return isInterleaved() ? getLast(scanLanes(state, identity, combine))
+                         : narrow(state, 1, combine);
 }
 
 //===----------------------------------------------------------------------===//
@@ -128,19 +173,20 @@ static Val permute(Val vector, Val lanes) {
   return e.emit<vector::FromElementsOp>(vector.getType(), picked);
 }
 
-Val Rows::getGroups() const {
+Val Rows::getGroups(int64_t numLanes) const {
   Emitter &e = step.getEmitter();
   Val period = view.inner.getSize().to(e.getI32Type());
-  Val groups = e.iota(e.getI32Type(), width) / period;
-  return reverse ? width / period - 1 - groups : groups;
+  Val groups = e.iota(e.getI32Type(), numLanes) / period;
+  return reverse ? numLanes / period - 1 - groups : groups;
 }
 
 Vals Rows::takeFrom(const Vals &state, Val groups) const {
   Emitter &e = step.getEmitter();
+  int64_t numLanes = state[0].getWidth();
   Val period = view.inner.getSize().to(e.getI32Type());
-  Val distance = (groups - getGroups()) * period;
-  Val own = e.iota(e.getI32Type(), width);
-  Val lanes = (reverse ? own - distance : own + distance) & (width - 1);
+  Val distance = (groups - getGroups(numLanes)) * period;
+  Val own = e.iota(e.getI32Type(), numLanes);
+  Val lanes = (reverse ? own - distance : own + distance) & (numLanes - 1);
   return llvm::map_to_vector<4>(state,
                                 [&](Val part) { return permute(part, lanes); });
 }
@@ -153,31 +199,30 @@ Vals Rows::takeFrom(const Vals &state, Val groups) const {
 //
 // Only the last rounds cross 128 bits, which is slow on x86.
 Vals Rows::scanLanes(Vals state, const Vals &identity, Combine combine) const {
-  int64_t numGroups = width / view.inner.getSize().getConstant().value_or(2);
-  Val groups = getGroups();
+  int64_t numLanes = state[0].getWidth();
+  int64_t numGroups = numLanes / view.inner.getSize().getConstant().value_or(2);
+  Val groups = getGroups(numLanes);
   for (int64_t half = 1; half < numGroups; half *= 2) {
     Vals lower = takeFrom(state, (groups & -half) - 1);
-    state = combine(selectParts((groups & half) != 0, lower, identity), state);
+    Val isUpper = (groups & half) != 0;
+    // Within a register, a shuffle brings in the identity for free. Between
+    // registers, the lower ones need no work at all.
+    state = half < width ? combine(selectParts(isUpper, lower, identity), state)
+                         : selectParts(isUpper, combine(lower, state), state);
   }
   return state;
 }
 
 Vals Rows::shiftLanes(const Vals &state, const Vals &identity) const {
-  Val groups = getGroups();
+  Val groups = getGroups(state[0].getWidth());
   return selectParts(groups != 0, takeFrom(state, groups - 1), identity);
 }
 
-Vals Rows::spreadLast(const Vals &state) const {
+Vals Rows::getLast(const Vals &state) const {
+  if (!isInterleaved())
+    return llvm::map_to_vector<4>(state, [&](Val part) {
+      return part.lane(reverse ? 0 : part.getWidth() - 1);
+    });
   Val last = width / view.inner.getSize() - 1;
   return takeFrom(state, last.to(step.getEmitter().getI32Type()));
-}
-
-Val Rows::reduceLines(Val vector, Val identity,
-                      function_ref<Val(Val, Val)> combine) const {
-  if (!isInterleaved())
-    return reduceLanes(vector, combine);
-  return spreadLast(scanLanes({vector}, {identity},
-                              [&](const Vals &a, const Vals &b) -> Vals {
-                                return {combine(a[0], b[0])};
-                              }))[0];
 }

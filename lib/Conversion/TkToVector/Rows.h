@@ -20,7 +20,10 @@ public:
   using Combine = function_ref<Vals(const Vals &, const Vals &)>;
 
   /// `view` must have a plane, and an `inner` of 1 or else in [2, width).
-  Rows(const LineView &view, int64_t width, bool reverse = false);
+  /// Loops take `unroll` vectors at a time as a single wide one, which
+  /// interleaves their chains of instructions.
+  Rows(const LineView &view, int64_t width, int64_t unroll,
+       bool reverse = false);
 
   const LineView &getView() const { return view; }
   Val getCount() const { return view.outer.getSize(); }
@@ -29,50 +32,50 @@ public:
   /// The elements in a vector. Ranges must start at a multiple of it.
   Val getStep() const { return step; }
   bool isInterleaved() const { return !view.inner.getSize().is(1); }
+  /// The lanes that it takes to hold a value for each line of a row.
+  int64_t getLineLanes() const { return isInterleaved() ? width : 1; }
 
   /// Makes `read` and `write` refer to a row.
   Rows at(Val row) const;
   Vals read(Val position, Lanes lanes) const;
   void write(ArrayRef<Val> parts, Val position, Lanes lanes) const;
   /// A position past the end reaches into what follows the row in memory.
-  void prefetch(Val position) const;
-  void prefetchResult(Val position) const;
-  /// Whether results are so many that this row had better bypass the cache, and
-  /// it can.
-  Val shouldStream() const;
-  /// Builds `body` for rows that write through the cache and, as the other
-  /// side of a branch on `streams`, past it.
-  Vals withStores(Val streams, function_ref<Vals(const Rows &)> body) const;
+  void prefetch(Val position, Lanes lanes) const;
+  void prefetchResult(Val position, Lanes lanes) const;
 
+  /// The lanes are wide, or one vector, or part of one.
   Vals forEachVector(Term begin, Term end, const Vals &initial,
                      function_ref<Vals(Val, Lanes, const Vals &)> body) const;
-  /// Combines what `term` gives for each vector, lane by lane. It is unrolled,
-  /// and keeps the order of the vectors.
-  Vals fold(Term begin, Term end, const Vals &initial,
-            function_ref<Vals(Val, Lanes)> term, Combine combine) const;
+  void forEachVector(Term begin, Term end,
+                     function_ref<void(Val, Lanes)> body) const;
+  /// The total of each line of what `term` gives, in `getLineLanes` lanes.
+  /// `combine` must commute.
+  Vals reduce(Term begin, Term end, const Vals &identity,
+              function_ref<Vals(Val, Lanes)> term, Combine combine) const;
 
   /// The inclusive scan of each line within one vector.
   Vals scanLanes(Vals state, const Vals &identity, Combine combine) const;
   /// Gives each lane what its predecessor in the line holds, or `identity`.
   Vals shiftLanes(const Vals &state, const Vals &identity) const;
-  /// Gives each lane what the last lane of its line holds.
-  Vals spreadLast(const Vals &state) const;
-  /// Gives each lane its line's total; a scalar, unless `isInterleaved`.
-  Val reduceLines(Val vector, Val identity,
-                  function_ref<Val(Val, Val)> combine) const;
+  /// What the last lane of each line holds, in `getLineLanes` lanes.
+  Vals getLast(const Vals &state) const;
 
 private:
   Val getOffset(Val position, Lanes lanes) const;
-  /// The group of each lane, in the direction of travel.
-  Val getGroups() const;
+  /// Whether results are so many that this row had better bypass the cache, and
+  /// it is aligned so that it can.
+  Val shouldStream() const;
+  int64_t getStreamingAlignment() const;
+  /// The group of each of `numLanes` lanes, in the direction of travel.
+  Val getGroups(int64_t numLanes) const;
   /// Gives each lane what its line holds in the group that `groups` names.
   Vals takeFrom(const Vals &state, Val groups) const;
 
   LineView view;
   Axis plane;
-  int64_t width;
+  int64_t width, unroll;
   bool reverse;
-  Val step;
+  Val step, streams;
 };
 
 } // namespace mlir::tk

@@ -16,8 +16,11 @@ ScanMath::ScanMath(Emitter &e, ScanKernelOp op, ElementType element,
       exclusive(op.getExclusive()), reverse(op.getReverse()),
       identity(splatParts(combiner.identity(e), width)) {}
 
-Vals ScanMath::lift(const Vals &element, Lanes lanes) const {
-  return lanes.fill(combiner.lift(element), identity);
+ScanMath ScanMath::withWidth(int64_t newWidth) const {
+  ScanMath result = *this;
+  result.width = newWidth;
+  result.identity = splatParts(combiner.identity(e), newWidth);
+  return result;
 }
 
 Vals ScanMath::toCarry(const Vals &state) const {
@@ -61,9 +64,14 @@ private:
     scanBundle(math, bundle, 0, bundle.length.getSize());
   }
   void emitRows(const LineView &rows) override {
-    emitScanRows(math, Rows(rows, width, math.reverse));
+    // logaddexp has work enough in one vector.
+    bool isCheap = math.combiner.getKind() != CombinerKind::LogAddExp;
+    Rows lanes(rows, width, /*unroll=*/isCheap ? 4 : 1, math.reverse);
+    emitScanRows(math.withWidth(lanes.getLineLanes()), lanes);
   }
-  void emitColumns() override { emitScanColumns(math, view); }
+  void emitColumns() override {
+    emitScanColumns(math.withWidth(getColumnWidth()), view);
+  }
 
   ScanMath math;
 };

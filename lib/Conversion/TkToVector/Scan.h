@@ -13,16 +13,16 @@
 
 namespace mlir::tk {
 
-/// A scan's combiner, on vectors of one width.
+/// A scan's combiner, for `width` lines at once.
 class ScanMath {
 public:
   ScanMath(Emitter &e, ScanKernelOp op, ElementType element, int64_t width);
+  ScanMath withWidth(int64_t newWidth) const;
 
   Vals operator()(const Vals &earlier, const Vals &later) const {
     return combiner.combine(earlier, later);
   }
-  /// The state of an element. Lanes that are not in use get the identity.
-  Vals lift(const Vals &element, Lanes lanes = {}) const;
+  Vals lift(const Vals &element) const { return combiner.lift(element); }
 
   Vals toCarry(const Vals &state) const;
   Vals fromCarry(const Vals &carry) const;

@@ -31,50 +31,49 @@ static Vals forEachRun(const ScanMath &math, const Rows &row, Term begin,
                       step);
 }
 
+/// Scans a vector by itself.
+static Vals scanVector(const ScanMath &math, const Rows &row, Val position,
+                       Lanes lanes) {
+  Vals state = lanes.fill(math.lift(row.read(position, lanes)), math.identity);
+  return row.scanLanes(state, math.identity, math);
+}
+
 /// Only one combine is on the chain from vector to vector.
 static void scanRange(const ScanMath &math, const Rows &row, Term begin,
                       Term end, const Vals &carry, Val prefetchDistance) {
-  auto scanRun = [&](const Rows &out, Val from, Val to, const Vals &before) {
+  auto scanRun = [&](Val from, Val to, const Vals &before) {
     Vals base = math.fromCarry(before);
-    bool isExact = !math.combiner.rounds();
-    return out.forEachVector(
-        from, to, isExact ? base : math.identity,
-        [&](Val i, Lanes lanes, const Vals &run) {
-          out.prefetch(i + prefetchDistance);
-          Vals own = out.scanLanes(math.lift(out.read(i, lanes), lanes),
-                                   math.identity, math);
-          Vals result = math(
-              run, math.exclusive ? out.shiftLanes(own, math.identity) : own);
-          out.write(math.combiner.finish(isExact ? result : math(base, result)),
-                    i, lanes);
-          return math(run, out.spreadLast(own));
+    return row.forEachVector(
+        from, to, math.identity, [&](Val i, Lanes lanes, const Vals &run) {
+          row.prefetch(i + prefetchDistance, lanes);
+          Vals own = scanVector(math, row, i, lanes);
+          Vals earlier = math(base, run);
+          Vals result =
+              math(earlier,
+                   math.exclusive ? row.shiftLanes(own, math.identity) : own);
+          row.write(math.combiner.finish(result), i, lanes);
+          return math(run, row.getLast(own));
         });
   };
-  row.withStores(row.shouldStream(), [&](const Rows &out) {
-    forEachRun(math, out, begin, end, carry,
-               [&](Val from, Val to, const Vals &before) {
-                 return scanRun(out, from, to, before);
-               });
-    return Vals();
-  });
+  forEachRun(math, row, begin, end, carry, scanRun);
 }
 
 /// The total of [begin, end), as a carry.
 static Vals findTotal(const ScanMath &math, const Rows &row, Val begin,
                       Val end) {
-  bool commutes = math.combiner.commutes();
-  auto acrossLanes = [&](const Vals &state) {
-    return row.spreadLast(row.scanLanes(state, math.identity, math));
-  };
-  auto read = [&](Val i, Lanes lanes) {
-    Vals state = math.lift(row.read(i, lanes), lanes);
-    return commutes ? state : acrossLanes(state);
+  auto totalOfRun = [&](Val from, Val to, const Vals &) {
+    if (math.combiner.commutes())
+      return row.reduce(
+          from, to, math.identity,
+          [&](Val i, Lanes lanes) { return math.lift(row.read(i, lanes)); },
+          math);
+    return row.forEachVector(
+        from, to, math.identity, [&](Val i, Lanes lanes, const Vals &run) {
+          return math(run, row.getLast(scanVector(math, row, i, lanes)));
+        });
   };
   return forEachRun(math, row, begin, end, math.toCarry(math.identity),
-                    [&](Val from, Val to, const Vals &) {
-                      Vals run = row.fold(from, to, math.identity, read, math);
-                      return commutes ? acrossLanes(run) : run;
-                    });
+                    totalOfRun);
 }
 
 static void emitWholeRows(const ScanMath &math, const Rows &rows) {

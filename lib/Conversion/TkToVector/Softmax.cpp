@@ -80,9 +80,11 @@ private:
     emitShortSoftmax(math, bundle, bundle);
   }
   void emitRows(const LineView &rows) override {
-    emitSoftmaxRows(math, Rows(rows, width));
+    emitSoftmaxRows(math, Rows(rows, width, /*unroll=*/4));
   }
-  void emitColumns() override { emitSoftmaxColumns(math, view, width); }
+  void emitColumns() override {
+    emitSoftmaxColumns(math, view, getColumnWidth());
+  }
 
   SoftmaxMath math;
 };

@@ -37,12 +37,9 @@ void tk::emitShortSoftmax(const SoftmaxMath &math, const Bundle &lines,
 }
 
 static void emitShortColumns(const SoftmaxMath &math, const LineView &view,
-                             int64_t vectorWidth) {
+                             int64_t width) {
   Val length = view.length.getSize();
   Emitter &e = length.getEmitter();
-  // Lines a power of two apart evict one another, so use each cache line up.
-  int64_t width =
-      std::max(vectorWidth, kCacheLineBytes / getByteWidth(math.getType()));
   Panels panels(view, width, length, e.index(kPanelColumns));
   panels.forEach(e.index(1), [&](const Panel &panel) {
     Access scratch(Buffer::onStack(e, math.getType(), kMaxShortSoftmax * width),

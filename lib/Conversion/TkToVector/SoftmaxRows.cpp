@@ -20,16 +20,12 @@ using Load = function_ref<Val(Val position, Lanes)>;
 
 static Val findMax(const SoftmaxMath &math, const Rows &row, Term begin,
                    Term end, Load load) {
-  Val lowest = math.getLowest();
-  Val lanes = row.fold(
-      begin, end, {lowest.splat(row.getWidth())},
-      [&](Val i, Lanes lanes) -> Vals {
-        return {lanes.fill(load(i, lanes), lowest)};
-      },
+  return row.reduce(
+      begin, end, {math.getLowest()},
+      [&](Val i, Lanes lanes) -> Vals { return {load(i, lanes)}; },
       [](const Vals &a, const Vals &b) -> Vals {
         return {SoftmaxMath::raise(a[0], b[0])};
       })[0];
-  return row.reduceLines(lanes, lowest, SoftmaxMath::raise);
 }
 
 /// The sum in f64 of what `weigh` gives.
@@ -38,32 +34,15 @@ static Val findSum(const SoftmaxMath &math, const Rows &row, Term begin,
   Emitter &e = row.getStep().getEmitter();
   Type f64 = e.getF64Type();
   Val zero = e.constant(math.getType(), 0);
-  auto addRun = [&](Val from, Val to, const Vals &sum) -> Vals {
-    Val lanes = row.fold(
-        from, to, {zero.splat(row.getWidth())},
-        [&](Val i, Lanes lanes) -> Vals {
-          return {lanes.fill(weigh(i, lanes), 0)};
-        },
-        [](const Vals &a, const Vals &b) { return add(a, b); })[0];
-    Val run = row.reduceLines(lanes, zero, [](Val a, Val b) { return a + b; });
-    return {sum[0] + run.to(f64)};
+  auto addRun = [&](Val from, Val to, const Vals &sum) {
+    Vals run = row.reduce(
+        from, to, {zero},
+        [&](Val i, Lanes lanes) -> Vals { return {weigh(i, lanes)}; },
+        [](const Vals &a, const Vals &b) { return add(a, b); });
+    return add(sum, convertParts(run, f64));
   };
-  Val none = zero.to(f64).splat(row.isInterleaved() ? row.getWidth() : 1);
-  return forEachRange(e, begin, end, row.getStep() * kRunVectors, {none},
-                      addRun)[0];
-}
-
-static void writeAll(const Rows &row, Val streams, Term begin, Term end,
-                     Load result) {
-  row.withStores(streams, [&](const Rows &out) {
-    return out.fold(
-        begin, end, {},
-        [&](Val i, Lanes lanes) {
-          out.write(result(i, lanes), i, lanes);
-          return Vals();
-        },
-        [](const Vals &, const Vals &) { return Vals(); });
-  });
+  return forEachRange(e, begin, end, row.getStep() * kRunVectors,
+                      {zero.to(f64).splat(row.getLineLanes())}, addRun)[0];
 }
 
 /// Three passes over a row in the cache. The second is bound by arithmetic, so
@@ -71,31 +50,34 @@ static void writeAll(const Rows &row, Val streams, Term begin, Term end,
 static void emitWholeRow(const SoftmaxMath &math, const Rows &row,
                          const Buffer &kept) {
   const Reader &reader = row.getView().reader;
-  bool readsOnce = !reader.isPlain() || reader.getElement().isNarrow();
-  int64_t width = row.getWidth();
-  Val size = row.getSize(), streams = row.shouldStream();
+  // Weights then replace the elements in `kept`, which needs vectors that do
+  // not overlap.
+  bool readsOnce = !row.isInterleaved() &&
+                   (!reader.isPlain() || reader.getElement().isNarrow());
+  Val size = row.getSize();
   auto reread = [&](Val i, Lanes lanes) {
-    return readsOnce ? kept.get(i, width) : row.read(i, lanes)[0];
+    return readsOnce ? kept.get(i, lanes.getWidth()) : row.read(i, lanes)[0];
   };
 
   Val max = findMax(math, row, 0, size, [&](Val i, Lanes lanes) {
     Val x = row.read(i, lanes)[0];
     if (readsOnce)
-      kept.set(i, x, width);
+      kept.set(i, x, lanes.getWidth());
     return x;
   });
   Val distance = tk::max(size, kMinPrefetchDistance);
   Val sum = findSum(math, row, 0, size, [&](Val i, Lanes lanes) {
-    row.prefetch(i + distance);
+    row.prefetch(i + distance, lanes);
+    row.prefetchResult(i, lanes);
     Val weight = SoftmaxMath::weigh(reread(i, lanes), max);
     if (!math.isLog())
-      kept.set(i, weight, width);
+      kept.set(i, weight, lanes.getWidth());
     return weight;
   });
   Normalizer line = math.getNormalizer(max, sum);
-  writeAll(row, streams, 0, size, [&](Val i, Lanes lanes) {
-    return math.normalizeKept(
-        math.isLog() ? reread(i, lanes) : kept.get(i, width), line);
+  row.forEachVector(0, size, [&](Val i, Lanes lanes) {
+    Val from = math.isLog() ? reread(i, lanes) : kept.get(i, lanes.getWidth());
+    row.write(math.normalizeKept(from, line), i, lanes);
   });
 }
 
@@ -119,7 +101,7 @@ static void emitRowsInBlocks(const SoftmaxMath &math, const Rows &rows) {
   Val numBlocks = ceilDiv(size, blockSize);
   Val threads = countThreadsFor(2 * rows.getCount() * size);
   Val groupSize = clamp(threads * kCachedPerThread / size, 1, rows.getCount());
-  int64_t slots = rows.isInterleaved() ? rows.getWidth() : 1;
+  int64_t slots = rows.getLineLanes();
   BlockTable table(math, groupSize * numBlocks * slots, slots);
 
   forEachRange(e, 0, rows.getCount(), groupSize, [&](Val firstRow, Val endRow) {
@@ -140,7 +122,7 @@ static void emitRowsInBlocks(const SoftmaxMath &math, const Rows &rows) {
         return row.read(i, lanes)[0];
       });
       Val sum = findSum(math, row, begin, end, [&](Val i, Lanes lanes) {
-        row.prefetch(i + blockSize);
+        row.prefetch(i + blockSize, lanes);
         return SoftmaxMath::weigh(row.read(i, lanes)[0], max);
       });
       table.maxima.set(slot, max, slots);
@@ -151,8 +133,8 @@ static void emitRowsInBlocks(const SoftmaxMath &math, const Rows &rows) {
     });
     forEachBlock([&](const Rows &row, Val slot, Val, Val begin, Val end) {
       Normalizer line = table.getNormalizer(slot);
-      writeAll(row, row.shouldStream(), begin, end, [&](Val i, Lanes lanes) {
-        return math.normalize(row.read(i, lanes)[0], line);
+      row.forEachVector(begin, end, [&](Val i, Lanes lanes) {
+        row.write(math.normalize(row.read(i, lanes)[0], line), i, lanes);
       });
     });
   });

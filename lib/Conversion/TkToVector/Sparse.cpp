@@ -1,34 +1,85 @@
 //===- Sparse.cpp - sparse_matmul on the CPU ------------------------------===//
 //
-// Every form is checked and then brought to one: op(A) as CSR, and op(B) with
-// contiguous rows.
+// Every form is brought to one: op(A) as CSR, and op(B) with contiguous rows.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Sparse.h"
 
-#include "FirstFailure.h"
 #include "Schedules.h"
 
 using namespace mlir;
 using namespace mlir::tk;
 
-static void checkStructure(Emitter &e, const Machine &machine,
-                           const SparseView &view) {
-  int64_t width = machine.getVectorBytes() / 4;
-  if (view.isCsr()) {
-    view.getOffsetInContext(e.index(0)).check();
-    checkAll(
-        e.index(1), view.getSparseShape().front() + 1, width,
-        [&](Val row, Lanes lanes) {
-          return view.getOffsetInContext(row, lanes).isValid();
-        },
-        [&](Val row) { view.getOffsetInContext(row).check(); });
-  }
+/// What a row costs beyond its entries, in entries.
+static constexpr int64_t kRowCost = 2;
+
+BadEntries::BadEntries(const SparseView &view) : view(view) {
+  if (!view.skipsBadEntries())
+    first.emplace(view.rows.getSize().getEmitter());
+}
+
+Vals BadEntries::guard(Val entry, Val isGood, const Vals &unchanged,
+                       function_ref<Vals()> use) const {
+  return entry.getEmitter().choose(isGood, use, [&] {
+    if (first)
+      first->record(entry);
+    return unchanged;
+  });
+}
+
+void BadEntries::report() const {
+  if (first)
+    first->report([&](Val entry) { view.checkEntry(entry); });
+}
+
+Vals SparseRows::withColumn(Val entry, Val numColumns, const Vals &unchanged,
+                            function_ref<Vals(Val)> use) const {
+  Val column = getColumn(entry, Lanes());
+  if (!bad)
+    return use(column);
+  return bad->guard(entry, unsignedLess(column, numColumns), unchanged,
+                    [&] { return use(column); });
+}
+
+Val SparseRows::getCost(Val numRows) const {
+  return numEntries + numRows * kRowCost;
+}
+
+// Bisection is monotonic in what it looks for even where the offsets are not,
+// so shares never overlap.
+std::pair<Val, Val> SparseRows::getShare(Val numRows, Val share,
+                                         Val numShares) const {
+  Emitter &e = numRows.getEmitter();
+  auto findRow = [&](Val cost) {
+    return e.loopWhile(
+        {e.index(0), numRows},
+        [](const Vals &range) { return range[0] < range[1]; },
+        [&](const Vals &range) -> Vals {
+          Val row = (range[0] + range[1]) / 2;
+          Val isEarly = getRange(row).first + row * kRowCost < cost;
+          return {select(isEarly, row + 1, range[0]),
+                  select(isEarly, range[1], row)};
+        })[0];
+  };
+  Val size = ceilDiv(getCost(numRows), numShares);
+  Val begin = findRow(share * size);
+  return {begin, findRow((share + 1) * size)};
+}
+
+static void checkOffsets(Emitter &e, const Machine &machine,
+                         const SparseView &view) {
+  auto check = [&](Val position) { view.getOffsetInContext(position).check(); };
+  Val numRows = view.getSparseShape().front();
+  check(e.index(0));
   checkAll(
-      e.index(0), view.entries.getSize(), width,
-      [&](Val entry, Lanes lanes) { return view.isInBounds(entry, lanes); },
-      [&](Val entry) { view.checkEntry(entry); });
+      e.index(1), max(numRows, 1), machine.getVectorBytes() / 4,
+      [&](Val row, Lanes lanes) {
+        Val previous = view.getOffset(row - 1, lanes);
+        return previous <= view.getOffset(row, lanes);
+      },
+      check);
+  check(numRows);
 }
 
 /// Calls `use` on a view whose `dense` has contiguous rows, copying if need be.
@@ -81,7 +132,8 @@ static Val doRowsOverlap(Emitter &e, const SparseView &view) {
 }
 
 /// A plain loop for entries that would not fit in memory once sorted.
-static void multiplyUnsorted(Emitter &e, const SparseView &view) {
+static void multiplyUnsorted(Emitter &e, const SparseView &view,
+                             const BadEntries &bad) {
   Vals shape = {view.rows.getSize(), view.columns.getSize()};
   ElementType element = view.dense.getElement();
   Access sums(Buffer::onHeap(element.getWideType(), e.product(shape)), shape);
@@ -94,12 +146,14 @@ static void multiplyUnsorted(Emitter &e, const SparseView &view) {
   e.loop(0, shape[0], 1, [&](Val row) {
     forEachColumn(row, [&](Val, const Access &sum) { sum.store(zero); });
   });
-  forEachEntry(view, e.index(0), e.index(1), [&](Val entry, Val row, Val k) {
-    forEachColumn(row, [&](Val column, const Access &sum) {
-      Vals b = view.dense.at(view.inner, k).read(view.columns, column, Lanes());
-      sum.store(multiplyAdd(view.getValue(entry), b, sum.load()));
-    });
-  });
+  forEachEntry(
+      view, bad, e.index(0), e.index(1), [&](Val entry, Val row, Val k) {
+        forEachColumn(row, [&](Val column, const Access &sum) {
+          Vals b =
+              view.dense.at(view.inner, k).read(view.columns, column, Lanes());
+          sum.store(multiplyAdd(view.getValue(entry), b, sum.load()));
+        });
+      });
   e.loop(0, shape[0], 1, [&](Val row) {
     forEachColumn(row, [&](Val column, const Access &sum) {
       view.writer.at(view.rows, row).at(view.columns, column).write(sum.load());
@@ -109,29 +163,39 @@ static void multiplyUnsorted(Emitter &e, const SparseView &view) {
 }
 
 static void multiplyAnyForm(Emitter &e, const Machine &machine,
-                            const SparseView &view) {
-  auto multiplyBy = [&](const SparseRows &a) {
-    multiplyRows(machine, view, a);
+                            const SparseView &view, const BadEntries &bad) {
+  auto multiplyRows = [&](const SparseRows &a) {
+    e.when((view.columns.getSize() == 1) & (view.inner.getSize() != 0),
+           [&] { multiplyByVector(machine, view, a); },
+           [&] { multiplyByMatrix(machine, view, a); });
   };
   if (view.isCsr() && !view.isAdjoint())
-    return multiplyBy(
+    return multiplyRows(
         {[&](Val row) { return view.getRange(row); },
-         [&](Val entry) { return view.getColumn(entry); },
+         [&](Val entry, Lanes lanes) { return view.getColumn(entry, lanes); },
          [&](Val entry, Lanes lanes) { return view.getValue(entry, lanes); },
-         view.entries.getSize(), view.skipsBadEntries()});
+         view.entries.getSize(), &bad});
   e.when(
-      doRowsOverlap(e, view), [&] { multiplyUnsorted(e, view); },
-      [&] { withSortedEntries(view, multiplyBy); });
+      doRowsOverlap(e, view), [&] { multiplyUnsorted(e, view, bad); },
+      [&] { withSortedEntries(view, bad, multiplyRows); });
 }
 
 void tk::emitSchedule(Emitter &e, const Machine &machine,
                       SparseMatmulKernelOp op) {
   SparseView view = SparseView::get(e, op);
-  if (!view.skipsBadEntries())
-    checkStructure(e, machine, view);
-  e.when(view.rows.getSize() * view.columns.getSize() != 0, [&] {
-    withContiguousRows(e, machine, view, [&](const SparseView &contiguous) {
-      multiplyAnyForm(e, machine, contiguous);
-    });
-  });
+  if (view.isCsr() && !view.skipsBadEntries())
+    checkOffsets(e, machine, view);
+  BadEntries bad(view);
+  e.when(
+      view.rows.getSize() * view.columns.getSize() != 0,
+      [&] {
+        withContiguousRows(e, machine, view, [&](const SparseView &contiguous) {
+          multiplyAnyForm(e, machine, contiguous, bad);
+        });
+      },
+      [&] {
+        if (!view.skipsBadEntries())
+          forEachEntry(view, bad, e.index(0), e.index(1), [](Val, Val, Val) {});
+      });
+  bad.report();
 }

@@ -3,34 +3,66 @@
 #ifndef TK_LIB_CONVERSION_TKTOVECTOR_SPARSE_H
 #define TK_LIB_CONVERSION_TKTOVECTOR_SPARSE_H
 
+#include "FirstFailure.h"
 #include "tk/Conversion/Common/Views.h"
 #include "tk/Conversion/TkToVector/Machine.h"
 
 namespace mlir::tk {
 
+/// Entries are checked where they are first read, which saves a pass over them.
+/// A bad one is left out and, unless the op says to skip it, fails the call
+/// afterwards.
+class BadEntries {
+public:
+  explicit BadEntries(const SparseView &view);
+  /// Runs `use` if `isGood`. Otherwise records `entry`, and gives `unchanged`.
+  Vals guard(Val entry, Val isGood, const Vals &unchanged,
+             function_ref<Vals()> use) const;
+  void report() const;
+
+private:
+  const SparseView &view;
+  std::optional<FirstFailure> first;
+};
+
 /// op(A) as CSR, whether it came that way or was sorted.
 struct SparseRows {
   /// The entries of a row.
   std::function<std::pair<Val, Val>(Val row)> getRange;
-  std::function<Val(Val entry)> getColumn;
+  std::function<Val(Val entry, Lanes)> getColumn;
   std::function<Vals(Val entry, Lanes)> getValue;
   Val numEntries;
-  /// Whether a column may be out of bounds, and its entry must be skipped.
-  bool hasBadColumns;
+  /// Null if the columns are known to be in bounds.
+  const BadEntries *bad;
+
+  /// Runs `use` on the column of `entry`, unless it is bad.
+  Vals withColumn(Val entry, Val numColumns, const Vals &unchanged,
+                  function_ref<Vals(Val column)> use) const;
+  /// The cost of multiplying by one column, in entries.
+  Val getCost(Val numRows) const;
+  /// The rows of one of `numShares` shares of about equal cost.
+  std::pair<Val, Val> getShare(Val numRows, Val share, Val numShares) const;
 };
 
-/// Writes op(A) times `view.dense`. The result must not be empty.
-void multiplyRows(const Machine &machine, const SparseView &view,
-                  const SparseRows &a);
+/// Tasks for each thread, so that one that is late holds up little.
+constexpr int64_t kSparseTasksPerThread = 8;
+
+/// Writes op(A) times `view.dense`, which must have at least one row.
+void multiplyByVector(const Machine &machine, const SparseView &view,
+                      const SparseRows &a);
+/// Likewise for any number of columns but 0.
+void multiplyByMatrix(const Machine &machine, const SparseView &view,
+                      const SparseRows &a);
 
 /// Sorts the entries of a COO matrix or an adjoint by their row in op(A),
 /// keeping their order within each, and calls `use` on the result.
-void withSortedEntries(const SparseView &view,
+void withSortedEntries(const SparseView &view, const BadEntries &bad,
                        function_ref<void(const SparseRows &)> use);
 
-/// Calls `visit` for each entry of one of `numShares` shares that is in bounds,
-/// with its row and column in op(A).
-void forEachEntry(const SparseView &view, Val share, Val numShares,
+/// Calls `visit` for each good entry of one of `numShares` shares, with its row
+/// and column in op(A).
+void forEachEntry(const SparseView &view, const BadEntries &bad, Val share,
+                  Val numShares,
                   function_ref<void(Val entry, Val row, Val column)> visit);
 
 } // namespace mlir::tk

@@ -11,42 +11,133 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-void tk::forEachEntry(const SparseView &view, Val share, Val numShares,
-                      function_ref<void(Val, Val, Val)> visit) {
-  Emitter &e = share.getEmitter();
-  auto visitIfInBounds = [&](Val entry, Val row) {
-    e.when(view.skipsBadEntries() ? view.isInBounds(entry) : e.boolean(true),
-           [&] {
-             Val column = view.getColumn(entry);
-             if (view.isAdjoint())
-               std::swap(row, column);
-             visit(entry, row, column);
-           });
-  };
-  Val total =
-      view.isCsr() ? view.getSparseShape().front() : view.entries.getSize();
+/// How many entries are copied before asking whether they were in order.
+static constexpr int64_t kOrderBatch = 256;
+
+/// The row and column in op(A) of an entry that stands in `row` of A.
+static std::pair<Val, Val> locate(const SparseView &view, Val entry, Val row) {
+  Val column = view.getColumn(entry);
+  return view.isAdjoint() ? std::pair(column, row) : std::pair(row, column);
+}
+
+static std::pair<Val, Val> getShare(Val total, Val share, Val numShares) {
   Val size = ceilDiv(total, numShares);
-  e.loop(share * size, min((share + 1) * size, total), 1, [&](Val i) {
+  return {share * size, min((share + 1) * size, total)};
+}
+
+void tk::forEachEntry(const SparseView &view, const BadEntries &bad, Val share,
+                      Val numShares, function_ref<void(Val, Val, Val)> visit) {
+  Emitter &e = share.getEmitter();
+  auto visitIfGood = [&](Val entry, Val rowOfA) {
+    bad.guard(entry, view.isInBounds(entry), {}, [&] {
+      auto [row, column] = locate(view, entry, rowOfA);
+      visit(entry, row, column);
+      return Vals();
+    });
+  };
+  auto [first, last] = getShare(view.isCsr() ? view.getSparseShape().front()
+                                             : view.entries.getSize(),
+                                share, numShares);
+  e.loop(first, last, 1, [&](Val i) {
     if (!view.isCsr())
-      return visitIfInBounds(i, view.getRow(i));
+      return visitIfGood(i, view.getRow(i));
     auto [begin, end] = view.getRange(i);
-    e.loop(begin, end, 1, [&](Val entry) { visitIfInBounds(entry, i); });
+    e.loop(begin, end, 1, [&](Val entry) { visitIfGood(entry, i); });
   });
 }
 
-void tk::withSortedEntries(const SparseView &view,
-                           function_ref<void(const SparseRows &)> use) {
-  Val numRows = view.rows.getSize(), numEntries = view.entries.getSize();
-  Emitter &e = numRows.getEmitter();
-  Type index = e.getIndexType();
+namespace {
+
+class Sorter {
+public:
+  explicit Sorter(const SparseView &view)
+      : view(view), numRows(view.rows.getSize()),
+        numEntries(view.entries.getSize()), e(numRows.getEmitter()),
+        offsets(Buffer::onHeap(e.getIndexType(), numRows + 1)),
+        columns(Buffer::onHeap(e.getIndexType(), numEntries)),
+        values(Buffer::onHeap(view.values.getElement().getWideType(),
+                              numEntries)) {}
+
+  /// Copies COO entries that are all good and in order already, and returns
+  /// whether they were.
+  Val copyIfSorted() const;
+  void sort(const BadEntries &bad) const;
+  SparseRows getRows() const;
+
+  void free() const {
+    for (const Buffer &buffer : {offsets, columns, values})
+      buffer.free();
+  }
+
+private:
+  Val copyBatch(Val begin, Val end) const;
+
+  const SparseView &view;
+  Val numRows, numEntries;
+  Emitter &e;
+  Buffer offsets, columns, values;
+};
+
+} // namespace
+
+/// The last entry of each row also sets where that row ends.
+Val Sorter::copyBatch(Val begin, Val end) const {
+  auto rowOf = [&](Val entry) {
+    return locate(view, entry, view.getRow(entry)).first;
+  };
+  return e.loop(
+      begin, end, 1, {e.boolean(true)}, [&](Val entry, const Vals &ok) {
+        auto [row, column] = locate(view, entry, view.getRow(entry));
+        Val next = rowOf(min(entry + 1, numEntries - 1));
+        Val isGood = view.isInBounds(entry);
+        columns.set(entry, column);
+        values.store(view.getValue(entry), entry);
+        return e.choose(
+            isGood & (row == next), [&] { return ok; },
+            [&, row = row]() -> Vals {
+              e.when(isGood, [&] { offsets.set(row + 1, entry + 1); });
+              return {ok[0] & isGood & (row < next)};
+            });
+      })[0];
+}
+
+Val Sorter::copyIfSorted() const {
+  if (view.isCsr())
+    return e.boolean(false);
+  e.loop(0, numRows + 1, 1, [&](Val row) { offsets.set(row, 0); });
+  FirstFailure disorder(e);
+  Val numShares = countThreadsFor(2 * numEntries);
+  e.parallel(numShares, [&](Val share) {
+    Val first, last;
+    std::tie(first, last) = getShare(numEntries, share, numShares);
+    Vals state = e.loopWhile(
+        {first, e.boolean(true)},
+        [&](const Vals &in) { return (in[0] < last) & in[1]; },
+        [&](const Vals &in) -> Vals {
+          Val end = min(in[0] + kOrderBatch, last);
+          return {end, copyBatch(in[0], end)};
+        });
+    e.when(!state[1], [&] { disorder.record(first); });
+  });
+  Val isSorted = !disorder.hasHappened();
+  e.when(isSorted & (numEntries != 0), [&] {
+    Val last = numEntries - 1;
+    offsets.set(locate(view, last, view.getRow(last)).first + 1, numEntries);
+    // An empty row ends where the one before it does.
+    e.loop(1, numRows + 1, 1, {e.index(0)}, [&](Val row, const Vals &end) {
+      Val here = max(offsets.get(row), end[0]);
+      offsets.set(row, here);
+      return Vals{here};
+    });
+  });
+  return isSorted;
+}
+
+void Sorter::sort(const BadEntries &bad) const {
   // Each share has a counter for every row, so it needs as many entries.
   Val numShares =
       min(countThreadsFor(4 * numEntries), max(numEntries / numRows, 1));
-  Buffer places = Buffer::onHeap(index, numShares * numRows);
-  Buffer offsets = Buffer::onHeap(index, numRows + 1);
-  Buffer columns = Buffer::onHeap(index, numEntries);
-  Buffer values =
-      Buffer::onHeap(view.values.getElement().getWideType(), numEntries);
+  Buffer places = Buffer::onHeap(e.getIndexType(), numShares * numRows);
   auto advance = [&](Val share, Val row) {
     Val place = places.get(share * numRows + row);
     places.set(share * numRows + row, place + 1);
@@ -56,7 +147,7 @@ void tk::withSortedEntries(const SparseView &view,
   e.parallel(numShares, [&](Val share) {
     e.loop(0, numRows, 1,
            [&](Val row) { places.set(share * numRows + row, 0); });
-    forEachEntry(view, share, numShares,
+    forEachEntry(view, bad, share, numShares,
                  [&](Val, Val row, Val) { advance(share, row); });
   });
   Vals total =
@@ -71,20 +162,31 @@ void tk::withSortedEntries(const SparseView &view,
       });
   offsets.set(numRows, total[0]);
   e.parallel(numShares, [&](Val share) {
-    forEachEntry(view, share, numShares, [&](Val entry, Val row, Val column) {
-      Val place = advance(share, row);
-      columns.set(place, column);
-      values.store(view.getValue(entry), place);
-    });
+    forEachEntry(view, bad, share, numShares,
+                 [&](Val entry, Val row, Val column) {
+                   Val place = advance(share, row);
+                   columns.set(place, column);
+                   values.store(view.getValue(entry), place);
+                 });
   });
+  places.free();
+}
 
-  use({[&](Val row) {
-         Val begin = offsets.get(row);
-         return std::pair(begin, offsets.get(row + 1));
-       },
-       [&](Val entry) { return columns.get(entry); },
-       [&](Val entry, Lanes lanes) { return values.load(entry, lanes); },
-       total[0], /*hasBadColumns=*/false});
-  for (const Buffer &buffer : {places, offsets, columns, values})
-    buffer.free();
+SparseRows Sorter::getRows() const {
+  return {[this](Val row) {
+            Val begin = offsets.get(row);
+            return std::pair(begin, offsets.get(row + 1));
+          },
+          [this](Val entry, Lanes lanes) { return columns.get(entry, lanes); },
+          [this](Val entry, Lanes lanes) { return values.load(entry, lanes); },
+          offsets.get(numRows), /*bad=*/nullptr};
+}
+
+void tk::withSortedEntries(const SparseView &view, const BadEntries &bad,
+                           function_ref<void(const SparseRows &)> use) {
+  Sorter sorter(view);
+  Val isSorted = sorter.copyIfSorted();
+  isSorted.getEmitter().when(!isSorted, [&] { sorter.sort(bad); });
+  use(sorter.getRows());
+  sorter.free();
 }

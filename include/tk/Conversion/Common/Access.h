@@ -81,8 +81,9 @@ public:
   bool merges(unsigned outer, unsigned inner) const;
 
   Access at(const Axis &axis, Term steps) const;
-  /// See `Buffer::aligned`.
-  Access aligned(bool streaming = false) const;
+  /// See `Buffer::aligned` and `Buffer::streaming`.
+  Access aligned() const;
+  Access streaming(int64_t bytes) const;
 
   Vals load() const { return buffer.load(offset); }
   void store(ArrayRef<Val> parts) const { buffer.store(parts, offset); }

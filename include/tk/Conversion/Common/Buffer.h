@@ -62,8 +62,11 @@ public:
   /// Whether the element at `offset` starts on a multiple of `bytes`.
   Val isAligned(Term offset, int64_t bytes) const;
   /// The same memory, with the promise that whole contiguous vectors are
-  /// aligned to their size. `streaming` stores of them bypass the cache.
-  Buffer aligned(bool streaming = false) const;
+  /// aligned to their size.
+  Buffer aligned() const;
+  /// The same memory, where whole contiguous vectors are stored past the cache.
+  /// They must be aligned to `bytes`.
+  Buffer streaming(int64_t bytes) const;
 
 private:
   Buffer(ElementType element, Val memory) : element(element), memory(memory) {}
@@ -77,7 +80,7 @@ private:
   ElementType element;
   Val memory;
   bool vectorsAreAligned = false;
-  bool streams = false;
+  std::optional<int64_t> streamingAlignment;
 };
 
 /// Tells upstream deallocation, if it runs later, to leave `op` alone.

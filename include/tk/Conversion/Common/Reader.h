@@ -68,8 +68,11 @@ public:
   bool merges(unsigned outer, unsigned inner) const;
 
   Writer at(const Axis &axis, Term steps) const;
-  /// See `Buffer::aligned`.
-  Writer aligned(bool streaming = false) const;
+  /// See `Buffer::aligned` and `Buffer::streaming`.
+  Writer aligned() const { return {destination.aligned(), epilogue}; }
+  Writer streaming(int64_t bytes) const {
+    return {destination.streaming(bytes), epilogue};
+  }
 
   void write(ArrayRef<Val> parts) const;
   void write(ArrayRef<Val> parts, const Axis &axis, Term steps,

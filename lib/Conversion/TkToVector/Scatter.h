@@ -1,0 +1,66 @@
+//===- Scatter.h - What the CPU schedules of scatter_nd share ---*- C++ -*-===//
+//
+// No schedule needs atomics, and none lets the threads decide the order in
+// which the updates of one element combine.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TK_LIB_CONVERSION_TKTOVECTOR_SCATTER_H
+#define TK_LIB_CONVERSION_TKTOVECTOR_SCATTER_H
+
+#include "tk/Conversion/Common/Views.h"
+#include "tk/Conversion/TkToVector/Machine.h"
+
+namespace mlir::tk {
+
+class Scatter {
+public:
+  Scatter(Emitter &e, const Machine &machine, ScatterKernelOp op);
+  /// Builds the schedule that suits the sizes, or a branch between several.
+  void emit() const;
+
+private:
+  /// Stands for a row or an update where there is none.
+  static constexpr int64_t kNone = -1;
+
+  /// Fibonacci hashing: the high bits are well mixed.
+  static Val hash(Val key) { return key * 0x9E3779B97F4A7C15ULL; }
+  static Val ceilLog2(Val value);
+
+  Val getWork() const { return count * (view.slice.getSize() + 4); }
+  /// Covers [begin, end) with whole vectors of falling widths, and no masks: a
+  /// load can then take its data from the last store to the same slice.
+  void forEachPiece(Term begin, Term end,
+                    function_ref<void(Val, Lanes)> body) const;
+  /// Combines lanes of `update` into `target`, whose columns are `along`.
+  void combineInto(const Access &target, const Axis &along, Val at,
+                   const Reader &update, Val column, Lanes lanes) const;
+  /// Checks all indices, and lists the row of each update.
+  Buffer findRows() const;
+
+  // ScatterCopies.cpp
+  Val wantsPrivateCopies() const;
+  void emitPrivateCopies() const;
+
+  // ScatterOwners.cpp
+  void emitOwners(const Buffer &rows) const;
+  void applyPicked(const Buffer &rows, const Buffer &picked, Val numPicked,
+                   Val begin, Val end) const;
+
+  // ScatterChains.cpp
+  void emitChains(const Buffer &rows) const;
+  Buffer linkChains(const Buffer &rows) const;
+
+  Emitter &e;
+  ScatterView view;
+  ElementType element;
+  /// A slice is [strips, columns], and usually one strip.
+  Axis columns, strips;
+  Val count;
+  int64_t width, indexWidth;
+  bool isUnique;
+};
+
+} // namespace mlir::tk
+
+#endif // TK_LIB_CONVERSION_TKTOVECTOR_SCATTER_H

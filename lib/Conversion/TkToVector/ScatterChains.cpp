@@ -1,0 +1,85 @@
+//===- ScatterChains.cpp - f16 and bf16, rounded once ---------------------===//
+//
+// A hash table links the updates of each row into a chain, which is then
+// combined in f32. Scratch memory follows the number of updates.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Scatter.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+/// The columns that a chain sums at a time.
+static constexpr int64_t kChainColumns = 1024;
+
+/// Returns the next update of the same row, for each update. In `rows`, only
+/// the first update of each chain keeps its row.
+Buffer Scatter::linkChains(const Buffer &rows) const {
+  Val bits = ceilLog2(2 * clamp(view.rows.getSize(), 1, count));
+  Val capacity = 1 << bits;
+  Buffer heads = Buffer::onHeap(e.getIndexType(), capacity);
+  Buffer next = Buffer::onHeap(e.getIndexType(), count);
+  e.loop(0, capacity, 1, [&](Val slot) { heads.set(slot, kNone); });
+  e.loop(0, count, 1, [&](Val back) {
+    Val update = count - 1 - back, row = rows.get(update);
+    e.when(row != kNone, [&] {
+      Val slot = e.loopWhile(
+          {unsignedShiftRight(hash(row), 64 - bits)},
+          [&](const Vals &slot) {
+            Val head = heads.get(slot[0]);
+            return rows.get(select(head == kNone, update, head)) != row;
+          },
+          [&](const Vals &slot) -> Vals {
+            return {(slot[0] + 1) & (capacity - 1)};
+          })[0];
+      Val head = heads.get(slot);
+      next.set(update, head);
+      heads.set(slot, update);
+      rows.set(select(head == kNone, update, head), kNone);
+      rows.set(update, row);
+    });
+  });
+  heads.free();
+  return next;
+}
+
+void Scatter::emitChains(const Buffer &rows) const {
+  Buffer next = linkChains(rows);
+  Val numColumns = columns.getSize();
+  Vals grid = {strips.getSize(), ceilDiv(numColumns, kChainColumns), count};
+  auto sumChain = [&](const Access &sums, Val head, Val strip, Val begin) {
+    Val size = min(numColumns - begin, kChainColumns);
+    Axis flat(size, 0);
+    Access dest = view.dest.at(view.rows, rows.get(head))
+                      .at(strips, strip)
+                      .at(columns, begin);
+    forEachPiece(0, size, [&](Val i, Lanes lanes) {
+      sums.store(dest.load(columns, i, lanes), flat, i, lanes);
+    });
+    e.loopWhile(
+        {head}, [](const Vals &update) { return update[0] != kNone; },
+        [&](const Vals &update) -> Vals {
+          Reader from =
+              view.updates.at(view.batch, update[0]).at(strips, strip);
+          forEachPiece(0, size, [&](Val i, Lanes lanes) {
+            combineInto(sums, flat, i, from, begin + i, lanes);
+          });
+          return {next.get(update[0])};
+        });
+    forEachPiece(0, size, [&](Val i, Lanes lanes) {
+      dest.store(sums.load(flat, i, lanes), columns, i, lanes);
+    });
+  };
+  Val work = min(numColumns, kChainColumns) + 4;
+  parallelRanges(e, e.product(grid), work, [&](Val from, Val to) {
+    Access sums(Buffer::onStack(e, element.getWideType(), kChainColumns),
+                e.index(kChainColumns));
+    e.loop(from, to, 1, [&](Val item) {
+      Vals at = e.delinearize(item, grid);
+      e.when(rows.get(at[2]) != kNone,
+             [&] { sumChain(sums, at[2], at[0], at[1] * kChainColumns); });
+    });
+  });
+  next.free();
+}
