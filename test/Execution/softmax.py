@@ -31,3 +31,7 @@ with Program() as p:
         row = np.full(2**20 + 3, -0.1, dtype)
         row[5] = 0
         p.softmax(row)
+
+    # Lines that interleave within a vector, and do not fill it.
+    for dtype, inner in ((np.float16, 3), (np.float32, 5), (np.float16, 7)):
+        p.softmax(sample((41, inner), dtype), 0)

@@ -19,7 +19,13 @@ void Bundle::write(ArrayRef<Val> parts, Val position) const {
 }
 
 void Panel::forEachColumn(function_ref<void(Val, Lanes)> body) const {
-  forEachVector(outer.getEmitter(), firstColumn, endColumn, width, body);
+  Emitter &e = outer.getEmitter();
+  // Only the last panel has a partial vector, so its size may well be static.
+  Val rest = view.inner.getSize() % width, tail = view.inner.getSize() - rest;
+  e.loop(firstColumn, min(endColumn, tail), width,
+         [&](Val column) { body(column, width); });
+  e.when((rest != 0) & (endColumn > tail),
+         [&] { body(tail, Lanes(width, rest)); });
 }
 
 void Panel::forEachRun(

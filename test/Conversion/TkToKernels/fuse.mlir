@@ -1,0 +1,74 @@
+// RUN: tk-opt %s --tk-form-kernels=explain --canonicalize --verify-diagnostics \
+// RUN:   | FileCheck %s
+// RUN: tk-opt %s --tk-form-kernels=fuse=false | FileCheck %s --check-prefix=OFF
+
+!scores = tensor<?x16x16xf32>
+!row = tensor<?xf32>
+#all = affine_map<(b, i, j) -> (b, i, j)>
+#mask = affine_map<(b, i, j) -> (i, j)>
+
+// CHECK-LABEL: @scale_and_mask
+// CHECK-NOT: linalg
+// CHECK: tk.kernel.softmax axis(2) reads(%arg0, %arg1 :
+// CHECK: arith.mulf
+// CHECK: arith.addf
+// CHECK-NOT: linalg
+// OFF-LABEL: @scale_and_mask
+// OFF: linalg.generic
+// OFF: tk.kernel.softmax
+func.func @scale_and_mask(%x: !scores, %mask: tensor<16x16xf32>, %scale: f32) -> !scores {
+  %s = linalg.generic {indexing_maps = [#all, #mask, #all],
+                       iterator_types = ["parallel", "parallel", "parallel"]}
+      ins(%x, %mask : !scores, tensor<16x16xf32>) outs(%x : !scores) {
+  ^bb0(%a: f32, %m: f32, %out: f32):
+    %scaled = arith.mulf %a, %scale : f32
+    %masked = arith.addf %scaled, %m : f32
+    linalg.yield %masked : f32
+  } -> !scores
+  %y = tk.softmax %s axis(-1) : !scores
+  return %y : !scores
+}
+
+// An op between two kernels goes to the writer of the first.
+// CHECK-LABEL: @between
+// CHECK: tk.kernel.scan
+// CHECK: writes(%arg1 : tensor<?xf32>)
+// CHECK: arith.addf
+// CHECK-NOT: linalg
+// CHECK: tk.kernel.softmax
+func.func @between(%x: !row, %bias: !row) -> !row {
+  %sums = tk.scan add %x axis(0) : !row
+  %biased = linalg.add ins(%sums, %bias : !row, !row) outs(%x : !row) -> !row
+  %y = tk.softmax %biased axis(0) : !row
+  return %y : !row
+}
+
+// CHECK-LABEL: @other_users
+// CHECK: linalg.exp
+func.func @other_users(%x: !row) -> (!row, !row) {
+  // expected-remark @below {{not fused into tk.kernel.scan: its result has other users}}
+  %e = linalg.exp ins(%x : !row) outs(%x : !row) -> !row
+  %y = tk.scan add %e axis(0) : !row
+  return %e, %y : !row, !row
+}
+
+// CHECK-LABEL: @transposes
+// CHECK: linalg.transpose
+func.func @transposes(%x: tensor<8x8xf32>) -> tensor<8x8xf32> {
+  // expected-remark @below {{not fused into tk.kernel.softmax: it transposes}}
+  %t = linalg.transpose ins(%x : tensor<8x8xf32>) outs(%x : tensor<8x8xf32>)
+         permutation = [1, 0]
+  %y = tk.softmax %t axis(1) : tensor<8x8xf32>
+  return %y : tensor<8x8xf32>
+}
+
+// CHECK-LABEL: @after_scatter
+// CHECK: tk.kernel.scatter
+// CHECK: linalg.exp
+func.func @after_scatter(%x: !row, %indices: tensor<?x1xi64>, %updates: !row) -> !row {
+  %y = tk.scatter_nd add %x, %indices, %updates
+    : (!row, tensor<?x1xi64>, !row) -> !row
+  // expected-remark @below {{scatter_nd does not write every element}}
+  %e = linalg.exp ins(%y : !row) outs(%y : !row) -> !row
+  return %e : !row
+}
