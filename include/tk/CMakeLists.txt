@@ -1,5 +1,6 @@
 add_subdirectory(Conversion/ExpandMath)
 add_subdirectory(Conversion/GPUToRuntime)
+add_subdirectory(Conversion/LinalgToGPU)
 add_subdirectory(Conversion/LinalgToVector)
 add_subdirectory(Conversion/TkToGPU)
 add_subdirectory(Conversion/TkToKernels)

@@ -14,6 +14,7 @@ tk_add_library(TkPipelines
   TkDialect
   TkExpandMath
   TkGPUToRuntime
+  TkLinalgToGPU
   TkLinalgToVector
   TkRuntimeHeaders
   TkTarget

@@ -6,6 +6,8 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "tk/Conversion/GPUToRuntime/Passes.h"
+#include "tk/Conversion/LinalgToGPU/Passes.h"
+#include "tk/Conversion/TkToGPU/Passes.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Target/Processor.h"
 
@@ -16,6 +18,8 @@ void tk::buildCudaPipeline(OpPassManager &pm, const PipelineOptions &options) {
   addFrontEnd(pm, options);
   pm.addPass(createFormKernelsPass());
   addBufferization(pm);
+  pm.addPass(createConvertTkToGPUPass({/*keepSupportOps=*/true}));
+  pm.addPass(createConvertLinalgToGPUPass());
   addLoopLowering(pm);
 
   pm.addPass(createConvertComplexToStandardPass());

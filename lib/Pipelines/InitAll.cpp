@@ -10,6 +10,7 @@
 #include "mlir/InitAllExtensions.h"
 #include "tk/Conversion/ExpandMath/Passes.h"
 #include "tk/Conversion/GPUToRuntime/Passes.h"
+#include "tk/Conversion/LinalgToGPU/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
 #include "tk/Conversion/TkToGPU/Passes.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
@@ -66,6 +67,7 @@ void tk::registerTk(DialectRegistry &registry) {
   std::call_once(registered, [] {
     registerExpandMathPasses();
     registerGPUToRuntimePasses();
+    registerLinalgToGPUPasses();
     registerLinalgToVectorPasses();
     registerPipelines();
     registerTkProgramPasses();

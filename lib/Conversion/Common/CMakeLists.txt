@@ -6,6 +6,7 @@ tk_add_library(TkConversionCommon
   Element.cpp
   Emitter.cpp
   Lanewise.cpp
+  Nest.cpp
   Reader.cpp
   SupportLowering.cpp
   Val.cpp

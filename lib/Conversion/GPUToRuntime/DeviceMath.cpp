@@ -26,6 +26,11 @@ static Val roundToEven(Val x) {
 /// below what an f32 can show.
 static Val power(Val x, Val y) {
   Val magnitude = exp(y * log(abs(x)));
+  // Drops the bits that are noise, so that 11^7, a tie, rounds to even.
+  constexpr int64_t kNoise = 1 << 12;
+  Val bits = magnitude.bitcast(x.getEmitter().getI64Type());
+  Val cleaned = ((bits + kNoise / 2) & -kNoise).bitcast(x.getElementType());
+  magnitude = select(magnitude < kInfinity, cleaned, magnitude);
   Val isInteger = roundToEven(y) == y;
   Val isOdd = isInteger & (roundToEven(y * 0.5) != y * 0.5);
   Val result = select(

@@ -2,7 +2,6 @@ tk_add_library(TkLinalgToVector
   LanesAcross.cpp
   LanesAlong.cpp
   Matmul.cpp
-  Nest.cpp
   ScalarLoops.cpp
   Tiling.cpp
   Transpose.cpp

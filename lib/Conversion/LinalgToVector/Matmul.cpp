@@ -232,46 +232,15 @@ void Matmul::emit(const Operands &operands) {
   scratch->free();
 }
 
-/// The two factors, if the only output is a sum of products.
-static std::optional<std::pair<Value, Value>> matchFactors(const Nest &nest) {
-  if (nest.getReducers().size() != 1 || !nest.getReducers().front().isSum())
-    return std::nullopt;
-  Operation *product = nest.getReducers().front().getTerm().getDefiningOp();
-  if (!isa_and_present<arith::MulFOp, arith::MulIOp>(product))
-    return std::nullopt;
-  return std::pair(product->getOperand(0), product->getOperand(1));
-}
-
 LogicalResult tk::emitMatmul(Nest &nest, const Machine &machine,
                              function_ref<void()> emitSingleRow) {
-  std::optional<std::pair<Value, Value>> factors = matchFactors(nest);
-  if (!factors || nest.getParallelDims().empty())
+  std::optional<Contraction> contraction = Contraction::match(nest);
+  if (!contraction)
     return failure();
-  auto [a, b] = *factors;
-  // B is the factor that varies along the rows of C in memory.
-  if (nest.varies(a, nest.getParallelDims().back()))
-    std::swap(a, b);
-  SmallVector<unsigned> batchDims, rowDims, columnDims;
-  for (unsigned dim : nest.getParallelDims()) {
-    bool inA = nest.varies(a, dim), inB = nest.varies(b, dim);
-    (inA == inB ? batchDims : inA ? rowDims : columnDims).push_back(dim);
-  }
-  if (rowDims.empty() || columnDims.empty())
-    return failure();
-
-  Reader both = nest.read({a, b});
-  Axis rows = nest.getAxis(rowDims, both);
-  Axis columns = nest.getAxis(columnDims, both);
-  Axis depth = nest.getAxis(nest.getReducedDims(), both);
-  if (!depth.isLinear())
-    return failure();
-  Axis batch = nest.getAxis(batchDims, both)
-                   .followedBy(rows.withoutLinearTail())
-                   .followedBy(columns.withoutLinearTail());
+  auto &[a, b, batch, rows, columns, depth] = *contraction;
   const Access &c = nest.getOutputs().front();
-  Matmul matmul(machine, c.getElement(), batch,
-                {rows.getLinearTail(), columns.getLinearTail(), depth});
-  Operands operands{nest.read(a), nest.read(b), c};
+  Matmul matmul(machine, c.getElement(), batch, {rows, columns, depth});
+  Operands operands{a, b, c};
   // A single row uses each element of B once, so packing cannot pay.
   nest.getEmitter().when(rows.getSize() == 1, emitSingleRow,
                          [&] { matmul.emit(operands); });

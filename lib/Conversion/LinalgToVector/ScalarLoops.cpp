@@ -4,21 +4,9 @@
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tk/Dialect/Tk/IR/SupportOps.h"
 
 using namespace mlir;
 using namespace mlir::tk;
-
-/// Whether iterations cannot see each other's effects. Checks may run in tasks.
-static bool onlyReads(Block &body) {
-  return llvm::all_of(body, [](Operation &op) {
-    auto effects = getEffectsRecursively(&op);
-    return effects && llvm::all_of(*effects, [](const auto &effect) {
-             return isa<MemoryEffects::Read>(effect.getEffect()) ||
-                    isa<CallStatus>(effect.getResource());
-           });
-  });
-}
 
 LogicalResult tk::emitScalarLoops(Emitter &e, linalg::LinalgOp op) {
   IRRewriter rewriter(e);

@@ -3,7 +3,7 @@
 #ifndef TK_LIB_CONVERSION_LINALGTOVECTOR_SCHEDULES_H
 #define TK_LIB_CONVERSION_LINALGTOVECTOR_SCHEDULES_H
 
-#include "Nest.h"
+#include "tk/Conversion/Common/Nest.h"
 #include "tk/Conversion/TkToVector/Machine.h"
 
 namespace mlir::tk {

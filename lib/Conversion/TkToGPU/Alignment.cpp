@@ -1,6 +1,6 @@
 //===- Alignment.cpp - When a thread can move 16 bytes at once ------------===//
 
-#include "Alignment.h"
+#include "tk/Conversion/TkToGPU/Alignment.h"
 
 using namespace mlir;
 using namespace mlir::tk;

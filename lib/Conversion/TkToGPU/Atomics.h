@@ -3,8 +3,8 @@
 #ifndef TK_LIB_CONVERSION_TKTOGPU_ATOMICS_H
 #define TK_LIB_CONVERSION_TKTOGPU_ATOMICS_H
 
-#include "Alignment.h"
 #include "tk/Conversion/Common/Combiner.h"
+#include "tk/Conversion/TkToGPU/Alignment.h"
 
 namespace mlir::tk::device {
 

@@ -2,7 +2,7 @@
 
 #include "Segments.h"
 
-#include "Team.h"
+#include "tk/Conversion/TkToGPU/Team.h"
 
 using namespace mlir;
 using namespace mlir::tk;

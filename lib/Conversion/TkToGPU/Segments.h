@@ -19,8 +19,8 @@
 #ifndef TK_LIB_CONVERSION_TKTOGPU_SEGMENTS_H
 #define TK_LIB_CONVERSION_TKTOGPU_SEGMENTS_H
 
-#include "Alignment.h"
 #include "tk/Conversion/Common/Combiner.h"
+#include "tk/Conversion/TkToGPU/Alignment.h"
 
 #include <functional>
 

@@ -13,10 +13,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Alignment.h"
 #include "Atomics.h"
 #include "Schedules.h"
 #include "Tile.h"
+#include "tk/Conversion/TkToGPU/Alignment.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "tk/Conversion/ExpandMath/Math.h"

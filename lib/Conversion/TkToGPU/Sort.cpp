@@ -15,7 +15,7 @@
 
 #include "Sort.h"
 
-#include "Team.h"
+#include "tk/Conversion/TkToGPU/Team.h"
 
 using namespace mlir;
 using namespace mlir::tk;

@@ -17,8 +17,8 @@
 #include "Schedules.h"
 #include "Segments.h"
 #include "Sort.h"
-#include "Team.h"
 #include "Validation.h"
+#include "tk/Conversion/TkToGPU/Team.h"
 
 #include "tk/Conversion/Common/Views.h"
 

@@ -1,6 +1,6 @@
 //===- Team.cpp - Threads that reduce or scan together --------------------===//
 
-#include "Team.h"
+#include "tk/Conversion/TkToGPU/Team.h"
 
 using namespace mlir;
 using namespace mlir::tk;

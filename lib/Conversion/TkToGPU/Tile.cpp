@@ -2,7 +2,7 @@
 
 #include "Tile.h"
 
-#include "Alignment.h"
+#include "tk/Conversion/TkToGPU/Alignment.h"
 
 using namespace mlir;
 using namespace mlir::tk;

@@ -25,8 +25,8 @@
 #ifndef TK_LIB_CONVERSION_TKTOGPU_TILE_H
 #define TK_LIB_CONVERSION_TKTOGPU_TILE_H
 
-#include "Team.h"
 #include "tk/Conversion/Common/Views.h"
+#include "tk/Conversion/TkToGPU/Team.h"
 
 namespace mlir::tk::device {
 

@@ -1,6 +1,8 @@
-"""Runs each program of a file on the cpu and reference targets, and compares.
+"""Runs each program of a file on a target and on the reference, and compares.
 
 Usage: compare.py FILE SCRATCH_PREFIX [TK_RUN_FLAG...]
+
+The target is $TARGET, or cpu.
 
 Programs are separated by `// -----`, and write sizes as `tensor<$m x $n x f32>`.
 Each `// SIZES: m=3 n=5` line is one run with dynamic shapes; the last is also
@@ -29,6 +31,7 @@ DTYPES = {
     "f64": np.float64,
     "complex<f32>": np.complex64,
 }
+TARGET = os.environ.get("TARGET", "cpu")
 source, stem, *flags = sys.argv[1:]
 random = np.random.default_rng(0)
 
@@ -44,7 +47,7 @@ def make_input(tensor):
     )
 
 
-def run(text, inputs, target="cpu", threads=3):
+def run(text, inputs, target=TARGET, threads=3):
     Path(f"{stem}.mlir").write_text(text)
     command = ["tk-run", f"{stem}.mlir", f"--target={target}", *flags]
     for i, array in enumerate(inputs):

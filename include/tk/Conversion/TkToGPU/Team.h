@@ -13,8 +13,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TK_LIB_CONVERSION_TKTOGPU_TEAM_H
-#define TK_LIB_CONVERSION_TKTOGPU_TEAM_H
+#ifndef TK_CONVERSION_TKTOGPU_TEAM_H
+#define TK_CONVERSION_TKTOGPU_TEAM_H
 
 #include "tk/Conversion/Common/Combiner.h"
 #include "tk/Conversion/TkToGPU/Device.h"
@@ -103,4 +103,4 @@ Vals joinLanes(ArrayRef<Vals> lanes);
 
 } // namespace mlir::tk::device
 
-#endif // TK_LIB_CONVERSION_TKTOGPU_TEAM_H
+#endif // TK_CONVERSION_TKTOGPU_TEAM_H

@@ -1,7 +1,7 @@
 //===- Alignment.h - When a thread can move 16 bytes at once ----*- C++ -*-===//
 
-#ifndef TK_LIB_CONVERSION_TKTOGPU_ALIGNMENT_H
-#define TK_LIB_CONVERSION_TKTOGPU_ALIGNMENT_H
+#ifndef TK_CONVERSION_TKTOGPU_ALIGNMENT_H
+#define TK_CONVERSION_TKTOGPU_ALIGNMENT_H
 
 #include "tk/Conversion/Common/Reader.h"
 
@@ -36,4 +36,4 @@ struct Vectors {
 
 } // namespace mlir::tk::device
 
-#endif // TK_LIB_CONVERSION_TKTOGPU_ALIGNMENT_H
+#endif // TK_CONVERSION_TKTOGPU_ALIGNMENT_H

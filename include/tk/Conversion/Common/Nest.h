@@ -1,7 +1,7 @@
 //===- Nest.h - A linalg op as a loop nest ----------------------*- C++ -*-===//
 
-#ifndef TK_LIB_CONVERSION_LINALGTOVECTOR_NEST_H
-#define TK_LIB_CONVERSION_LINALGTOVECTOR_NEST_H
+#ifndef TK_CONVERSION_COMMON_NEST_H
+#define TK_CONVERSION_COMMON_NEST_H
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "tk/Conversion/Common/Reader.h"
@@ -12,6 +12,9 @@ namespace mlir::tk {
 
 /// The dimensions, in order, along which iterations write different elements.
 SmallVector<unsigned> getParallelDims(linalg::LinalgOp op);
+
+/// Whether runs of `body` cannot see each other's effects. It may hold checks.
+bool onlyReads(Block &body);
 
 /// How long the body takes, where a load, an add and a store take 1.
 int64_t estimateCost(linalg::LinalgOp op);
@@ -82,6 +85,16 @@ private:
   std::list<Block> excerpts;
 };
 
+/// A batch of matrix products, which the only output of a nest adds up.
+struct Contraction {
+  /// Nothing for any other nest, and for a product with a vector.
+  static std::optional<Contraction> match(Nest &nest);
+
+  Reader a, b;
+  /// All but the batch are linear.
+  Axis batch, rows, columns, depth;
+};
+
 /// A stretch [begin, end) of the linear tail of an axis, at step `outer` of the
 /// rest.
 struct Stretch {
@@ -95,4 +108,4 @@ Vals forEachStretch(Val begin, Val end, Val length, const Vals &initial,
 
 } // namespace mlir::tk
 
-#endif // TK_LIB_CONVERSION_LINALGTOVECTOR_NEST_H
+#endif // TK_CONVERSION_COMMON_NEST_H

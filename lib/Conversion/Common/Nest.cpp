@@ -1,11 +1,12 @@
 //===- Nest.cpp - A linalg op as a loop nest ------------------------------===//
 
-#include "Nest.h"
+#include "tk/Conversion/Common/Nest.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 #include "tk/Conversion/Common/Lanewise.h"
+#include "tk/Dialect/Tk/IR/SupportOps.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -25,6 +26,16 @@ SmallVector<unsigned> tk::getParallelDims(LinalgOp op) {
       return !map.getResultPosition(getAffineDimExpr(dim, op.getContext()));
     });
   return dims;
+}
+
+bool tk::onlyReads(Block &body) {
+  return llvm::all_of(body, [](Operation &op) {
+    auto effects = getEffectsRecursively(&op);
+    return effects && llvm::all_of(*effects, [](const auto &effect) {
+             return isa<MemoryEffects::Read>(effect.getEffect()) ||
+                    isa<CallStatus>(effect.getResource());
+           });
+  });
 }
 
 int64_t tk::estimateCost(LinalgOp op) {
@@ -239,6 +250,49 @@ Axis Nest::getAxis(ArrayRef<unsigned> dims, const Reader &reader) const {
                      return output.merges(outer, inner);
                    });
           }};
+}
+
+/// The two factors, if the only output is a sum of products.
+static std::optional<std::pair<Value, Value>> matchFactors(const Nest &nest) {
+  if (nest.getReducers().size() != 1 || !nest.getReducers().front().isSum())
+    return std::nullopt;
+  Operation *product = nest.getReducers().front().getTerm().getDefiningOp();
+  if (!isa_and_present<arith::MulFOp, arith::MulIOp>(product))
+    return std::nullopt;
+  return std::pair(product->getOperand(0), product->getOperand(1));
+}
+
+std::optional<Contraction> Contraction::match(Nest &nest) {
+  std::optional<std::pair<Value, Value>> factors = matchFactors(nest);
+  if (!factors || nest.getParallelDims().empty())
+    return std::nullopt;
+  auto [a, b] = *factors;
+  // B is the factor that varies along the rows of C in memory.
+  if (nest.varies(a, nest.getParallelDims().back()))
+    std::swap(a, b);
+  SmallVector<unsigned> batchDims, rowDims, columnDims;
+  for (unsigned dim : nest.getParallelDims()) {
+    bool inA = nest.varies(a, dim), inB = nest.varies(b, dim);
+    (inA == inB ? batchDims : inA ? rowDims : columnDims).push_back(dim);
+  }
+  if (rowDims.empty() || columnDims.empty())
+    return std::nullopt;
+
+  Reader both = nest.read({a, b});
+  Axis rows = nest.getAxis(rowDims, both);
+  Axis columns = nest.getAxis(columnDims, both);
+  Axis depth = nest.getAxis(nest.getReducedDims(), both);
+  if (!depth.isLinear())
+    return std::nullopt;
+  Axis batch = nest.getAxis(batchDims, both)
+                   .followedBy(rows.withoutLinearTail())
+                   .followedBy(columns.withoutLinearTail());
+  return Contraction{nest.read(a),
+                     nest.read(b),
+                     batch,
+                     rows.getLinearTail(),
+                     columns.getLinearTail(),
+                     depth};
 }
 
 Vals tk::forEachStretch(
