@@ -1,6 +1,7 @@
 """Compiles tk programs and calls them on NumPy arrays and DLPack tensors."""
 
 from ._compiler import compile
+from ._device import DeferredErrors
 from ._error import Error
 from ._function import Function
 from ._module import Module, load
@@ -8,6 +9,7 @@ from ._ops import cumsum, scan, scatter_nd, softmax, sparse_matmul
 from ._types import TensorType
 
 __all__ = [
+    "DeferredErrors",
     "Error",
     "Function",
     "Module",

@@ -84,6 +84,23 @@ class TkApi(Structure):
     )
 
 
+class TkContext(Structure):
+    _fields_ = (
+        ("size_allocator_and_pool", c_void_p * 7),
+        ("stream", c_void_p),
+        ("deferred", c_void_p),
+    )
+
+
+class TkDeviceApi(Structure):
+    _fields_ = (
+        ("device_type", c_int32),
+        ("create_deferred", CFUNCTYPE(c_int, c_void_p, c_int32, *[c_void_p] * 2)),
+        ("wait", CFUNCTYPE(c_int, *[c_void_p] * 3)),
+        ("destroy_deferred", CFUNCTYPE(c_int, *[c_void_p] * 2)),
+    )
+
+
 class TkLibrary(Structure):
     _fields_ = (
         ("abi_version", c_uint32),
@@ -92,6 +109,8 @@ class TkLibrary(Structure):
         ("api", POINTER(TkApi)),
         ("target", c_char_p),
         ("chip", c_char_p),
+        ("features", c_uint64),
+        ("device", POINTER(TkDeviceApi)),
     )
 
 

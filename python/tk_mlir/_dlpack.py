@@ -25,6 +25,7 @@ import numpy as np
 
 from . import _abi
 from ._abi import DLManagedTensor, DLTensor
+from ._device import Framework, Place, find_framework
 from ._error import Error
 from ._types import Array, DType, dlpack_dtype, numpy_dtype
 
@@ -35,7 +36,13 @@ _capsule_pointer: Callable[[object, bytes], int] = PYFUNCTYPE(
 _capsule_is: Callable[[object, bytes], int] = PYFUNCTYPE(c_int, py_object, c_char_p)(
     ("PyCapsule_IsValid", pythonapi)
 )
+_new_capsule: Callable[[int, bytes, None], object] = PYFUNCTYPE(
+    py_object, c_void_p, c_char_p, c_void_p
+)(("PyCapsule_New", pythonapi))
 
+# A capsule keeps a pointer to its name.
+_CAPSULE_NAME = b"dltensor"
+_NO_SYNCHRONIZATION = -1
 _READ_ONLY, _COPIED = 1, 2
 
 
@@ -111,7 +118,7 @@ def data_of(address: int) -> int:
 class Imported:
     """Another library's tensor, on any device, for as long as this lives."""
 
-    __slots__ = ("_capsule", "_tensor", "address", "dtype", "ndim", "shape", "writable")
+    __slots__ = ("_capsule", "_tensor", "address", "dtype", "framework", "ndim", "producer", "shape", "writable",)
 
     def __init__(self, producer: Any) -> None:
         # PyTorch conjugates and negates lazily, which DLPack cannot express.
@@ -121,8 +128,12 @@ class Imported:
         ):
             producer, self.writable = producer.resolve_conj().resolve_neg(), False
 
+        # A call runs on a framework's own stream. Any other producer makes its
+        # tensor ready for the default stream.
+        self.producer, self.framework = producer, find_framework(producer)
+        options = {"stream": _NO_SYNCHRONIZATION} if self.framework else {}
         # The capsule is never marked as consumed, so it calls the deleter.
-        self._capsule = _request_capsule(producer)
+        self._capsule = _request_capsule(producer, **options)
         if _capsule_is(self._capsule, b"dltensor_versioned"):
             start = _capsule_pointer(self._capsule, b"dltensor_versioned")
             header = _VersionedHeader.from_address(start)
@@ -141,6 +152,9 @@ class Imported:
 
     def is_on_host(self) -> bool:
         return self._tensor.device_type in (_abi.CPU, _abi.CUDA_HOST)
+
+    def place(self) -> Place:
+        return Place(self._tensor.device_id, self.framework)
 
     def is_plain(self) -> bool:
         """Whether the tensor is contiguous, row-major and aligned."""
@@ -164,12 +178,12 @@ class Imported:
         return view(address, self.dtype, self.shape, self, strides, self.writable)
 
 
-def _request_capsule(producer: Any) -> object:
+def _request_capsule(producer: Any, **options: int) -> object:
     try:
         try:
-            return producer.__dlpack__(max_version=(1, 0))
+            return producer.__dlpack__(max_version=(1, 0), **options)
         except TypeError:  # How the protocol detects a producer before 1.0.
-            return producer.__dlpack__()
+            return producer.__dlpack__(**options)
     except (BufferError, RuntimeError) as error:
         raise Error(str(error)) from error
 
@@ -182,14 +196,32 @@ def _deleter(address: int) -> Callable[[int], None]:
 class Result:
     """Owns a DLManagedTensor that a call returned."""
 
-    __slots__ = ("_address", "_delete", "data", "shape")
+    __slots__ = ("_address", "_capsule", "_delete", "_device", "data", "shape")
 
     def __init__(self, address: int) -> None:
         tensor = DLManagedTensor.from_address(address)
         self._address = address
         self._delete = _deleter(tensor.deleter)
+        self._capsule: object = None
+        self._device: tuple[int, int] = tensor.device_type, tensor.device_id
         self.data: int = tensor.data
         self.shape: tuple[int, ...] = tuple(tensor.shape[: tensor.ndim])
 
+    def is_on_host(self) -> bool:
+        return self._device[0] == _abi.CPU
+
+    def give_to(self, framework: Framework) -> Any:
+        """The framework's tensor, which is ready on its current stream."""
+        self._capsule = _new_capsule(self._address, _CAPSULE_NAME, None)
+        return framework.from_dlpack(self)
+
+    def __dlpack__(self, **options: object) -> object:
+        return self._capsule
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._device
+
     def __del__(self) -> None:
-        self._delete(self._address)
+        # A consumer renames the capsule, and calls the deleter itself.
+        if not self._capsule or _capsule_is(self._capsule, _CAPSULE_NAME):
+            self._delete(self._address)

@@ -1,7 +1,7 @@
 """Calls a compiled function."""
 
 from collections.abc import Sequence
-from ctypes import addressof, c_int64, c_void_p
+from ctypes import addressof, byref, c_int64, c_void_p
 from itertools import permutations
 from struct import Struct
 from typing import Any
@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 
 from . import _abi
-from ._dlpack import Result, data_of, view
+from ._device import Place, make_context
+from ._dlpack import Imported, Result, data_of, view
 from ._error import Error
 from ._tensors import (
     Tensor,
     as_array,
     as_donation,
-    as_tensor,
+    as_input,
     as_writable,
     describe,
+    is_on_host,
     is_plain,
     plain_copy,
 )
@@ -27,7 +29,7 @@ from ._types import Array, DType, TensorType, read_type
 class _Frame:
     """The tensors of one call, by position: the arguments, then the outputs."""
 
-    __slots__ = ("addresses", "copies", "keep_alive", "tensors")
+    __slots__ = ("addresses", "copies", "keep_alive", "place", "tensors")
 
     def __init__(self, size: int) -> None:
         self.tensors: dict[int, Tensor] = {}
@@ -35,13 +37,28 @@ class _Frame:
         self.copies: dict[int, Array] = {}
         self.addresses = [0] * size
         self.keep_alive: list[object] = []
+        # Where the device tensors are, if there are any.
+        self.place: Place | None = None
 
     def add(self, position: int, tensor: Tensor) -> None:
+        if isinstance(tensor, Imported) and not tensor.is_on_host():
+            self._add_place(tensor)
         self.tensors[position] = tensor
         if not is_plain(tensor):
             tensor = self.copies[position] = plain_copy(tensor)
         self.addresses[position], owner = describe(tensor)
         self.keep_alive.append(owner)
+
+    def _add_place(self, tensor: Imported) -> None:
+        if not tensor.is_plain():
+            raise Error("the device tensor is not contiguous and row-major")
+        place = tensor.place()
+        if self.place is None:
+            self.place = place
+        elif self.place.framework != place.framework and (
+            self.place.current_stream() != place.current_stream()
+        ):
+            raise Error("its library's current stream differs from an earlier tensor's")
 
 
 class Function:
@@ -61,7 +78,8 @@ class Function:
             map(read_type, entry.results[: entry.num_results])
         )
         self._entry = c_void_p(addressof(entry))
-        self._context = c_void_p(context)
+        self._library = _abi.TkLibrary.from_address(entry.library)
+        self._context = context
         self._call, self._result_shapes = api.call, api.result_shapes
         self._donated = [i for i, type in enumerate(self.arguments) if type.donated]
         self._pack_arguments = Struct(f"{len(self.arguments)}P").pack
@@ -78,7 +96,7 @@ class Function:
 
         `out` is an array to write the result to, or a tuple with an array or
         None for each result. Those objects are returned; other results are
-        NumPy arrays.
+        NumPy arrays or, if any tensor is on a GPU, tensors of its library.
         """
         frame, count = self._pass_arguments(arguments), len(arguments)
         outputs = None
@@ -91,7 +109,8 @@ class Function:
 
         inputs = self._pack_arguments(*frame.addresses[:count])
         pointers, error = self._ResultPointers(), _abi.TkError()
-        if self._call(self._entry, inputs, outputs, pointers, self._context, error):
+        context = self._context_for(frame)
+        if self._call(self._entry, inputs, outputs, pointers, context, error):
             raise Error(_abi.decode(error.value))
 
         results = []
@@ -112,9 +131,15 @@ class Function:
         inputs = self._pack_arguments(*frame.addresses[: len(arguments)])
         shapes = [(c_int64 * len(type.shape))() for type in self.results]
         pointers, error = self._pack_results(*map(addressof, shapes)), _abi.TkError()
-        if self._result_shapes(self._entry, inputs, pointers, self._context, error):
+        context = self._context_for(frame)
+        if self._result_shapes(self._entry, inputs, pointers, context, error):
             raise Error(_abi.decode(error.value))
         return tuple(map(tuple, shapes))
+
+    def _context_for(self, frame: _Frame) -> object:
+        if frame.place and self._library.device:
+            return byref(make_context(self._library, self._context, frame.place))
+        return self._context
 
     def _pass_arguments(self, arguments: Sequence[Any]) -> _Frame:
         types = self.arguments
@@ -126,7 +151,7 @@ class Function:
                 if types[position].donated:
                     frame.add(position, as_donation(value))
                 else:
-                    frame.add(position, as_tensor(value, types[position].dtype))
+                    frame.add(position, as_input(value, types[position].dtype))
             except Error as error:
                 raise self._refused(position, error) from None
         return frame
@@ -147,13 +172,17 @@ class Function:
             if (
                 (i in self._donated or i >= len(self.arguments))
                 and (i in frame.copies or j in frame.copies)
+                and is_on_host(written)
+                and is_on_host(other)
                 and np.shares_memory(as_array(written), as_array(other))
             ):
                 raise Error(
                     f"{self._name_of(i)} of '{self.name}' overlaps {self._name_of(j)}"
                 )
 
-    def _wrap(self, result: Result, dtype: DType, frame: _Frame) -> Array:
+    def _wrap(self, result: Result, dtype: DType, frame: _Frame) -> Any:
+        if frame.place and not result.is_on_host():
+            return self._wrap_on_device(result, frame.place, frame)
         for position in self._donated:
             if data_of(frame.addresses[position]) == result.data:
                 # The donor or a view of it, so that a loop that donates its last result
@@ -163,6 +192,19 @@ class Function:
                     return donor
                 return np.ndarray(result.shape, dtype, donor)
         return view(result.data, dtype, result.shape, result)
+
+    def _wrap_on_device(self, result: Result, place: Place, frame: _Frame) -> Any:
+        for position in self._donated:
+            donor = frame.tensors[position]
+            if isinstance(donor, Imported) and data_of(donor.address) == result.data:
+                is_same = donor.shape == result.shape
+                return donor.producer if is_same else donor.producer.reshape(result.shape)
+        if not place.framework:
+            raise Error(
+                "results on a device become PyTorch or CuPy tensors; with those of "
+                "another library, pass out="
+            )
+        return result.give_to(place.framework)
 
     def _name_of(self, position: int) -> str:
         if position >= len(self.arguments):

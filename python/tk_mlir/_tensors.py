@@ -69,6 +69,14 @@ def _cast_literal(value: Any, array: Array, dtype: DType) -> Array:
     return array.astype(dtype)
 
 
+def as_input(value: Any, dtype: DType) -> Tensor:
+    """Like `as_tensor`, but a device tensor in another layout is copied there."""
+    tensor = as_tensor(value, dtype)
+    if isinstance(tensor, Imported) and tensor.framework and not tensor.is_plain():
+        return Imported(tensor.framework.contiguous(tensor.producer))
+    return tensor
+
+
 def as_writable(value: Any) -> Tensor:
     """A view of `value` through which a call may write."""
     if not hasattr(value, "__dlpack__"):
@@ -93,6 +101,10 @@ def as_donation(value: Any) -> Tensor:
 
 def as_array(tensor: Tensor) -> Array:
     return tensor.numpy() if isinstance(tensor, Imported) else tensor
+
+
+def is_on_host(tensor: Tensor) -> bool:
+    return not isinstance(tensor, Imported) or tensor.is_on_host()
 
 
 def is_plain(tensor: Tensor) -> bool:

@@ -1,0 +1,136 @@
+# RUN: env TK_CACHE_DIR=%t.cache %{pytest}
+"""Device tensors from Python, through a stand-in for CuPy on the simulator."""
+
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import tk_mlir
+from numpy.testing import assert_array_equal
+from tk_mlir._abi import DLTensor
+from tk_mlir._dlpack import _capsule_pointer
+
+CPU, CUDA, SIMULATOR = 1, 2, 12
+
+
+def relabel(capsule, device_type, device_id=0):
+    tensor = DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
+    tensor.device_type, tensor.device_id = device_type, device_id
+    return capsule
+
+
+class Foreign:
+    """The simulator's memory is the host's, so a label makes a device tensor."""
+
+    def __init__(self, array, device=(SIMULATOR, 0)):
+        self.host, self.device = np.asarray(array), device
+
+    def __dlpack__(self, stream=None):
+        return relabel(self.host.__dlpack__(), *self.device)
+
+
+class Array(Foreign):
+    @staticmethod
+    def from_dlpack(result):
+        assert result.__dlpack_device__() == (SIMULATOR, 0)
+        capsule = relabel(result.__dlpack__(stream=1), CPU)
+        return Array(np.from_dlpack(SimpleNamespace(__dlpack__=lambda **_: capsule)))
+
+
+@pytest.fixture(autouse=True)
+def cupy(monkeypatch):
+    stream = SimpleNamespace(ptr=0)
+    module = SimpleNamespace(
+        ndarray=Array,
+        cuda=SimpleNamespace(get_current_stream=lambda device: stream),
+        ascontiguousarray=lambda x: Array(np.ascontiguousarray(x.host)),
+        from_dlpack=Array.from_dlpack,
+    )
+    monkeypatch.setitem(sys.modules, "cupy", module)
+
+
+@pytest.fixture(scope="session")
+def module():
+    return tk_mlir.compile(Path(__file__).parent / "Inputs/calls.mlir", "cuda-sim")
+
+
+def floats(*values):
+    return np.array(values, np.float32)
+
+
+def rows(*values):
+    return Array(np.array(values)[:, None])
+
+
+@pytest.mark.parametrize("offset", range(4))
+def test_any_alignment_is_used_in_place(module, offset):
+    x, y = np.arange(40, dtype=np.float32), np.zeros(40, np.float32)
+    out = Array(y[3 - offset :][:33])
+    assert module.scale(Array(x[offset:][:33]), 2.0, out=out) is out
+    assert_array_equal(out.host, 2 * x[offset:][:33])
+    assert y.sum() == out.host.sum()
+
+
+def test_results_follow_the_tensors(module):
+    x = floats(1, 2, 3, 4)
+    assert_array_equal(module.scale(Array(x), 2.0).host, 2 * x)
+    assert_array_equal(module.scale(Array(x[::2]), 2.0).host, [2, 6])
+    assert_array_equal(module.scale(Array(x[:0]), 2.0).host, [])
+    assert_array_equal(module.scale(x, 2.0), 2 * x)
+    assert_array_equal(module.scale(x, 2.0, out=Array(0 * x)).host, 2 * x)
+    assert_array_equal(module.scale(Array(x), 2.0, out=0 * x), 2 * x)
+    assert module.scale.result_shapes(Array(x), 2.0) == ((4,),)
+
+
+def test_results_that_need_a_copy(module):
+    x = floats(1, 2)
+    same, again, constant, first = module.several(Array(x))
+    for result, expected in (same, x), (again, x), (constant, [7, 8]):
+        assert_array_equal(result.host, expected)
+    addresses = {array.ctypes.data for array in (x, same.host, again.host)}
+    assert len(addresses) == 3
+    assert isinstance(first, np.ndarray)
+    assert first == 1
+
+
+@pytest.mark.parametrize("wrap", [Array, np.asarray])
+def test_donation(module, wrap):
+    memory = floats(0, 0, 0)
+    dest = wrap(memory)
+    assert module.scatter(dest, rows(2, 2), Array(floats(1, 5))) is dest
+    assert_array_equal(memory, [0, 0, 6])
+    with pytest.raises(tk_mlir.Error, match=r"\b3\b.*out of bounds"):
+        module.scatter(dest, rows(0, 3), Array(floats(1, 5)))
+    assert_array_equal(memory, [0, 0, 6])
+
+
+def test_deferred_errors_keep_the_first(module):
+    dest, update = Array(floats(0, 0, 0)), Array(floats(1))
+    with tk_mlir.DeferredErrors() as errors:
+        errors.wait()
+        for row in 0, 77, 1, 88:
+            module.scatter(dest, rows(row), update)
+    with pytest.raises(tk_mlir.Error, match="77"):
+        errors.wait()
+    assert_array_equal(dest.host, [1, 0, 0])
+    with errors:
+        module.scatter(dest, rows(2), update)
+    errors.wait()
+    assert_array_equal(dest.host, [1, 0, 1])
+
+
+def test_refusals(module):
+    x = floats(1, 2, 3, 4)
+    for message, argument, out in [
+        ("pass out=", Foreign(x), None),
+        ("argument 0.*not contiguous", Foreign(x[::2]), None),
+        ("output 0.*not contiguous", Array(x[:2]), Array((0 * x)[::2])),
+        ("overlaps", Array(x), Array(x)),
+        ("cannot use: cuda-sim", Array(x, (CUDA, 0)), None),
+        ("invalid device ordinal", Array(x, (SIMULATOR, 1)), None),
+        ("one GPU, but is given 0 and 1", Array(x), Array(0 * x, (SIMULATOR, 1))),
+    ]:
+        with pytest.raises(tk_mlir.Error, match=message):
+            module.scale(argument, 2.0, out=out)
