@@ -8,7 +8,7 @@ import regimes
 from harness import Case, cover, run
 
 variants = cover(
-    10,
+    12,
     {
         "dtype": oracle.FLOATS,
         "rank_and_axis": [(1, 0), (2, -1), (2, 0), (3, 1), (3, 2), (4, -3)],
@@ -20,6 +20,8 @@ variants = cover(
         {"dtype": np.float32, "rank_and_axis": (2, -1), "log": False},
         {"dtype": np.float32, "rank_and_axis": (3, 1), "log": True},
         {"dtype": np.float64, "rank_and_axis": (3, 1)},
+        {"dtype": oracle.bfloat16, "rank_and_axis": (3, 1), "log": False},
+        {"dtype": np.float16, "rank_and_axis": (3, 1), "log": True},
     ],
 )
 
