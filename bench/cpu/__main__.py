@@ -161,7 +161,7 @@ def _measure(options: argparse.Namespace) -> Run:
     run: Run = {
         "processor": _processor(),
         "threads": _confine(options.threads),
-        "is_whole": is_whole,
+        "is_whole": False,
         "versions": {},
         "absent": {},
         "rows": [
@@ -175,7 +175,7 @@ def _measure(options: argparse.Namespace) -> Run:
             for suite, case in cases
         ],
     }
-    libraries = ["tk", "copy", *peers]
+    libraries = [*peers, "copy", "tk"]
     if options.reuse:
         _reuse(_read_run(options.reuse), run)
         libraries = ["tk"]
@@ -199,6 +199,9 @@ def _measure(options: argparse.Namespace) -> Run:
             except Absent as cause:
                 print(f"{library} did not start: {cause}", file=sys.stderr)
                 run["absent"][library] = str(cause)
+            # Saved as it goes, so that an interrupted run can still be reused.
+            run["is_whole"] = is_whole and library == libraries[-1]
+            (options.output / "results.json").write_text(json.dumps(run, indent=1))
     return run
 
 
@@ -206,11 +209,7 @@ def main() -> int:
     options = _parse_options()
     options.output = options.output.resolve()
     options.output.mkdir(parents=True, exist_ok=True)
-    if options.show:
-        run = _read_run(options.show)
-    else:
-        run = _measure(options)
-        (options.output / "results.json").write_text(json.dumps(run, indent=1))
+    run = _read_run(options.show) if options.show else _measure(options)
     print(report.write(run, options.output))
     if options.publish:
         report.publish(run, ROOT / "docs/performance.md")

@@ -13,8 +13,8 @@ _AHEAD, _BEHIND, _INK = "#2a6fb0", "#c8552d", "#333333"
 def draw(run: Run, file: Path) -> None:
     suites: dict[str, list[tuple[str, float, str]]] = {}
     for row in run["rows"]:
-        if (ratio := speedup(row)) and (peer := fastest_peer(row)):
-            suites.setdefault(row["suite"], []).append((row["case"], ratio, peer[1]))
+        if (ratio := speedup(row)) and (fastest := fastest_peer(row)):
+            suites.setdefault(row["suite"], []).append((row["case"], ratio, fastest[1]))
     heights = [len(bars) + 1 for bars in suites.values()]
     everything = [1, *(ratio for bars in suites.values() for _, ratio, _ in bars)]
     left, right = min(everything) / 1.15, max(everything) * 2
@@ -43,7 +43,6 @@ def draw(run: Run, file: Path) -> None:
         axes.grid(axis="x", color="#e3e3e3")
         axes.axvline(1, color=_INK, linewidth=0.8)
         axes.set_title(suite.capitalize(), loc="left", size=10, weight="bold")
-    figure.suptitle(
-        f"Fastest peer's time / tk's time ({run['processor']}, {run['threads']} threads)"
-    )
+    machine = f"{run['processor']}, {run['threads']} threads"
+    figure.suptitle(f"Fastest peer's time / tk's time ({machine})")
     figure.savefig(file, metadata={"Date": None})

@@ -22,7 +22,7 @@ def empty(shape: Shape, dtype: Any) -> Array:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.empty(size + _ALIGNMENT, np.uint8)
     start = -memory.ctypes.data % _ALIGNMENT
-    return memory[start : start + size].view(dtype).reshape(shape)
+    return np.ndarray(shape, dtype, memory, start)
 
 
 def copy(array: Array) -> Array:
@@ -55,7 +55,7 @@ class Dataset:
         tolerance = 1e-5 * magnitude.astype(np.float32)
         expected = exact.astype(np.promote_types(dtype, np.float32), order="C")
         if dtype.itemsize == 2:
-            info = ml_dtypes.finfo(dtype)
+            info = ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
             tolerance += float(info.eps) * (abs(expected) + float(info.tiny))
         return Dataset(case, operands, expected, tolerance)
 

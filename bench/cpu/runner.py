@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from .peers.native import FOLDER
 from .worker import Job
 
 # malloc keeps freed memory mapped, in huge pages, so nobody pays for page faults.
@@ -67,6 +68,8 @@ class Runner:
                 f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items()
             ),
             **{f"{x}_NUM_THREADS": str(self.threads) for x in ("TK", "OMP", "MKL")},
+            # Intel's packages put their libraries here.
+            "LD_LIBRARY_PATH": str(FOLDER),
             "TK_CACHE_DIR": str(self.scratch),
             "TK_BENCH_CACHE": str(self.output / "cache"),
         }

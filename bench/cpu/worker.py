@@ -4,6 +4,7 @@ It reads a pickled `Job` from the file that its argument names, and answers with
 lines of JSON: the library's version, then one line for each case.
 """
 
+import contextlib
 import gc
 import importlib
 import json
@@ -102,6 +103,17 @@ def _measure(module: ModuleType, job: Job, task: Task) -> Measurement:
     return {"ms": ms, "errors": errors}
 
 
+def _precompile(module: ModuleType, task: Task) -> object:
+    operands = Dataset.load(task.dataset).operands
+    # The timed pass meets the same errors, and reports them.
+    with contextlib.suppress(Exception):
+        if hasattr(module, "precompile"):
+            return module.precompile(task.case, operands)
+        for _, call in module.forms(task.case, operands):
+            call()
+    return {}
+
+
 def main() -> None:
     job: Job = pickle.loads(Path(sys.argv[1]).read_bytes())
     # Whatever a library prints goes to the log, not among the answers.
@@ -113,7 +125,7 @@ def main() -> None:
     gc.disable()
     for task in job.tasks:
         if job.compile_only:
-            answer = module.precompile(task.case, Dataset.load(task.dataset).operands)
+            answer = _precompile(module, task)
         else:
             answer = _measure(module, job, task)
         gc.collect()

@@ -8,6 +8,7 @@ Wrapping the operands in a library's own types is not timed. Work that tk has to
 too is: sorting entries, changing COO to CSR, transposing, flattening indices.
 """
 
+import hashlib
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -20,20 +21,21 @@ Forms = Iterator[tuple[str, Call]]
 _PEER_MODULES = {
     "PyTorch": "pytorch",
     "ONNX Runtime": "onnx_runtime",
-    "JAX": "xla",
-    "MKL": "mkl",
     "oneDNN": "onednn",
     "NumPy/SciPy": "numpy_scipy",
-    "TensorFlow": "tf",
+    "MKL": "mkl",
+    "JAX": "xla",
     "torch.compile": "torch_compile",
+    "TensorFlow": "tf",
     "IREE": "iree_cpu",
     "MLIR": "upstream_mlir",
 }
 PEERS = list(_PEER_MODULES)
 MODULES = {"tk": "tk", "copy": "memory_copy", **_PEER_MODULES}
 
-# These have `precompile(case, operands)`, which fills a cache on disk.
-COMPILED_AHEAD = {"tk", "torch.compile", "IREE", "MLIR"}
+# These keep compiled code on disk, so an untimed pass comes first: the module's
+# `precompile(case, operands)`, or else one call of each form.
+COMPILED_AHEAD = {"tk", "JAX", "torch.compile", "IREE", "MLIR"}
 
 
 def threads() -> int:
@@ -45,3 +47,13 @@ def cache_folder(name: str) -> Path:
     folder = Path(os.environ["TK_BENCH_CACHE"], name)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def compile_once(compile: Callable[[str, Path], None], text: str, *key: object) -> Path:
+    """The file that `compile` makes of `text`. `key` is all else that affects it."""
+    name = hashlib.sha256(repr((text, key)).encode()).hexdigest()
+    file = cache_folder("compiled") / name
+    if not file.exists():
+        compile(text, file.with_suffix(".part"))
+        file.with_suffix(".part").rename(file)
+    return file

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..cases import DTYPES, LOGIT_SCALE, Operands, Shape
+from ..cases import DTYPES, LOGIT_SCALE, Operands, Shape, Softmax
 
 _ELEMENTS = {np.dtype(dtype): name for name, dtype in DTYPES.items()}
 
@@ -68,9 +68,20 @@ class Function:
             f"%value = arith.maximumf %sum, %floor : {element}",
         )
 
-    def finish(self, result: str, type: str) -> str:
+    def linalg_softmax(self, case: Softmax) -> None:
+        """Defines %y."""
+        x = self.scale_and_mask("x", case.type) if case.masked else "x"
+        type = self.types["x"]
+        self.add(
+            f"%out = tensor.empty() : {type}",
+            f"%y = linalg.softmax dimension({case.axis % len(case.shape)})",
+            f"  ins(%{x} : {type}) outs(%out : {type}) -> {type}",
+        )
+
+    def finish(self, result: str = "", type: str = "()") -> str:
         header = f"func.func @main({', '.join(self.arguments.values())}) -> {type} {{"
-        return "\n  ".join([header, *self.lines, f"return %{result} : {type}\n}}\n"])
+        end = f"return %{result} : {type}" if result else "return"
+        return "\n  ".join([header, *self.lines, end]) + "\n}\n"
 
     def _elementwise(self, x: str, trailing: str, element: str, *body: str) -> str:
         """`trailing` is broadcast over the leading axes of `x`."""
