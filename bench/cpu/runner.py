@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from .peers import MODULES
 from .peers.native import FOLDER
 from .worker import Job
 
@@ -32,7 +33,7 @@ class Runner:
 
     def answers(self, job: Job, versions: dict[str, str]) -> Iterator[Any]:
         """One for each task. A task that kills its worker gets the cause, as a str."""
-        log = self.output / "logs" / f"{job.library}.txt"
+        log = self.output / "logs" / f"{MODULES[job.library]}.txt"
         log.parent.mkdir(exist_ok=True)
         while job.tasks:
             with self._start(job, log) as worker:

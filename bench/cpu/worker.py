@@ -32,6 +32,8 @@ _ROUNDS = 3
 # Peers promise no error bounds, so they get this many times tk's tolerance.
 _PEER_SLACK = 10
 
+_is_warm = False
+
 
 @dataclass(frozen=True)
 class Task:
@@ -66,6 +68,14 @@ def _probe(call: Call, ms_to_beat: float) -> float:
     return min(first if is_far_off else first + _sample(call, 0.01, 2))
 
 
+def _warm_up(call: Call) -> None:
+    """New threads may share one processor for a while, so the first call runs on."""
+    global _is_warm
+    if not _is_warm:
+        _sample(call, 1, 1)
+    _is_warm = True
+
+
 def _describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".partition("\n")[0][:200]
 
@@ -85,6 +95,7 @@ def _measure(module: ModuleType, job: Job, task: Task) -> Measurement:
                 if job.library != "copy":
                     dataset.check(result, _PEER_SLACK if is_peer else 1)
                 del result
+                _warm_up(call)
                 calls[form], ms[form] = call, _probe(call, best)
                 best = min(best, ms[form])
             except Exception as error:
