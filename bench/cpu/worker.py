@@ -11,6 +11,7 @@ import json
 import math
 import os
 import pickle
+import signal
 import statistics
 import sys
 import time
@@ -31,6 +32,8 @@ _HOPELESS = 1.6
 _ROUNDS = 3
 # Peers promise no error bounds, so they get this many times tk's tolerance.
 _PEER_SLACK = 10
+# A peer that spends this many seconds on a case, beyond the timing, is killed.
+_PATIENCE = 120
 
 _is_warm = False
 
@@ -135,6 +138,8 @@ def main() -> None:
     gc.freeze()
     gc.disable()
     for task in job.tasks:
+        if job.library in PEERS:
+            signal.alarm(_PATIENCE + math.ceil(10 * job.seconds))
         if job.compile_only:
             answer = _precompile(module, task)
         else:
