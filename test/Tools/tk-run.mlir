@@ -8,6 +8,16 @@ func.func @main(%x: tensor<?xf32>, %n: i8) -> (tensor<?xf32>, i8) {
   return %x, %n : tensor<?xf32>, i8
 }
 
+// Lists give the sizes that a type leaves open.
+// RUN: tk-run %s --input='[1, 0.1, 1e-7, -inf, nan, -0.0, 1]' --input=-3 | FileCheck %s
+// RUN: tk-run %s --entry=same --input='[[(1, 2), (3, 4), (5, 6)], [(0, 0), (0, 0), (0, 0)]]' | FileCheck %s --check-prefix=LISTS
+// RUN: tk-run %s --entry=same --input='[[], []]' | FileCheck %s --check-prefix=EMPTY
+// LISTS: (5.0, 6.0)], [{{.*}} : tensor<2x3xcomplex<f32>>
+// EMPTY: dense<> : tensor<2x0xcomplex<f32>>
+func.func @same(%x: tensor<?x?xcomplex<f32>>) -> tensor<?x?xcomplex<f32>> {
+  return %x : tensor<?x?xcomplex<f32>>
+}
+
 // The same program as other editors and tools save it.
 // RUN: %python -c "open('dos.mlir', 'w', encoding='utf-8-sig', newline='\r\n').write(open(r'%s').read())"
 // RUN: tk-run dos.mlir %{main} | FileCheck %s
@@ -30,7 +40,7 @@ func.func @double(%x: tensor<2xi32> {tk.donated}) -> tensor<2xi32> {
 // RUN: not tk-run /dev/null 2>> errors
 // ERROR-NEXT: the program has no public function
 // RUN: not tk-run %s --entry=triple 2>> errors
-// ERROR-NEXT: there is no public function 'triple'; --entry can be main, double
+// ERROR-NEXT: there is no public function 'triple'; --entry can be main, same, double
 // RUN: not tk-run %s --input=1 2>> errors
 // ERROR-NEXT: 'main' has 2 arguments, but got 1 --input
 // RUN: not tk-run %s %{main} --output=y.npy 2>> errors
@@ -41,6 +51,12 @@ func.func @double(%x: tensor<2xi32> {tk.donated}) -> tensor<2xi32> {
 // ERROR-NEXT: unknown processor 'abacus'
 // RUN: not tk-run %s --entry=double --input=x.npy 2>> errors
 // ERROR-NEXT: argument 0: 'x.npy': No such file or directory
+// RUN: not tk-run %s --entry=double --input=weights 2>> errors
+// ERROR-NEXT: argument 0: 'weights': No such file or directory
+// RUN: not tk-run %s --input=1,2 --input=1 2>> errors
+// ERROR-NEXT: argument 0: invalid literal: expected lists in brackets, nested 1 deep
+// RUN: not tk-run %s --input=[1] --input='(1, 2)' 2>> errors
+// ERROR-NEXT: argument 1: invalid literal: a pair in parentheses is complex
 // RUN: not tk-run %s --entry=double --input='dense<[1, 2> : tensor<2xi32>' 2>> errors
 // ERROR-NEXT: argument 0: invalid literal: expected
 // RUN: not tk-run %s --entry=double --input='dense<1> : tensor<3xi32>' 2>> errors

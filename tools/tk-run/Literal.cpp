@@ -48,6 +48,26 @@ static std::string respellFloats(StringRef text, FloatType type) {
   return result + text.str();
 }
 
+/// The length of the first list at each depth of `text`.
+static SmallVector<int64_t> measureLists(StringRef text) {
+  SmallVector<int64_t> sizes;
+  size_t depth = 0, open = 0;
+  for (auto [i, c] : llvm::enumerate(text)) {
+    // `open` of the first lists have not ended yet.
+    if (c == '[' && open == sizes.size()) {
+      sizes.push_back(text.substr(i + 1).ltrim().starts_with("]") ? 0 : 1);
+      ++open;
+    }
+    if (c == '[' || c == '(')
+      ++depth;
+    else if (depth > 0 && (c == ']' || c == ')'))
+      open = std::min(open, --depth);
+    else if (c == ',' && depth == open && open > 0)
+      ++sizes[open - 1];
+  }
+  return sizes;
+}
+
 static llvm::Expected<DenseElementsAttr> parseElements(StringRef text,
                                                        Type type) {
   MLIRContext *context = type.getContext();
@@ -69,6 +89,17 @@ static llvm::Expected<DenseElementsAttr> parseElements(StringRef text,
       isa<ShapedType>(type) ? cast<ShapedType>(type).getElementType() : type;
   if (!getDataType(elementType))
     return fail("unsupported element type");
+  // MLIR would take the parts for elements, or drop one.
+  if (value.contains('(') && !isa<ComplexType>(elementType))
+    return fail("a pair in parentheses is complex, but the type is not");
+  if (auto tensor = dyn_cast<RankedTensorType>(type);
+      tensor && !tensor.hasStaticShape()) {
+    SmallVector<int64_t> sizes = measureLists(value);
+    if (sizes.size() != tensor.getShape().size())
+      return fail("expected lists in brackets, nested " +
+                  Twine(tensor.getRank()) + " deep, or a type with sizes");
+    type = tensor.clone(sizes);
+  }
 
   std::string full;
   llvm::raw_string_ostream os(full);

@@ -73,7 +73,10 @@ static Error checkCount(const Signature &entry, size_t expected, StringRef what,
 static Expected<Tensor> readInput(StringRef input, Type type) {
   bool isPath = input.ends_with_insensitive(".npy") || input.contains('/');
   bool isLiteral = !isPath && (input.contains(':') || !isa<TensorType>(type));
-  if (!isLiteral && (isPath || llvm::sys::fs::exists(input)))
+  bool isName = !input.empty() && llvm::isAlpha(input.front()) &&
+                !input.starts_with("dense<") &&
+                !llvm::is_contained({"inf", "nan", "true", "false"}, input);
+  if (!isLiteral && (isPath || isName || llvm::sys::fs::exists(input)))
     return readNpy(input);
   return parseLiteral(input, type);
 }
