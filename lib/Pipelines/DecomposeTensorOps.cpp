@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "tk/Conversion/Common/Emitter.h"
 #include "tk/Pipelines/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -13,6 +14,7 @@ namespace mlir::tk {
 } // namespace mlir::tk
 
 using namespace mlir;
+using namespace mlir::tk;
 
 static void decompose(RewriterBase &rewriter, linalg::SoftmaxOp op) {
   if (!op.hasPureTensorSemantics())
@@ -72,6 +74,56 @@ static void decompose(RewriterBase &rewriter, tensor::BitcastOp op) {
                                               map->getResult(0));
 }
 
+static void decompose(RewriterBase &rewriter, tensor::GatherOp op) {
+  Emitter e(op);
+  ArrayRef<int64_t> gathered = op.getGatherDims();
+  RankedTensorType type = op.getResultType();
+  int64_t rank = op.getSourceType().getRank();
+  int64_t batchRank = op.getIndicesType().getRank() - 1;
+  bool keepsUnitDims = type.getRank() == batchRank + rank;
+
+  Vals sizes = e.shapeOf(op.getIndices());
+  sizes.pop_back();
+  for (auto [i, size] : llvm::enumerate(e.shapeOf(op.getSource())))
+    if (!llvm::is_contained(gathered, i))
+      sizes.push_back(size);
+    else if (keepsUnitDims)
+      sizes.push_back(e.index(1));
+  SmallVector<Value> dynamicSizes;
+  for (auto [i, size] : llvm::enumerate(sizes))
+    if (type.isDynamicDim(i))
+      dynamicSizes.push_back(size.getValue());
+
+  auto read = [&](OpBuilder &builder, Location loc, ValueRange position) {
+    Emitter e(loc, builder);
+    SmallVector<Value> where(position.take_front(batchRank)), coordinates;
+    where.emplace_back();
+    ValueRange rest = position.drop_front(batchRank);
+    for (int64_t i = 0; i < rank; ++i) {
+      const int64_t *found = llvm::find(gathered, i);
+      if (found == gathered.end()) {
+        coordinates.push_back(rest.front());
+      } else {
+        where.back() = e.index(found - gathered.begin()).getValue();
+        coordinates.push_back(e.emit<tensor::ExtractOp>(op.getIndices(), where)
+                                  .to(e.getIndexType())
+                                  .getValue());
+      }
+      if (found == gathered.end() || keepsUnitDims)
+        rest = rest.drop_front();
+    }
+    tensor::YieldOp::create(
+        e, e.emit<tensor::ExtractOp>(op.getSource(), coordinates).getValue());
+  };
+  rewriter.replaceOpWithNewOp<tensor::GenerateOp>(op, type, dynamicSizes, read);
+}
+
+/// Lets the checks on what `op` becomes speak of the op that the user wrote.
+static void recordName(Operation *op) {
+  op->setLoc(FusedLoc::get(op->getLoc(), op->getName().getIdentifier(),
+                           op->getContext()));
+}
+
 namespace {
 struct DecomposeTensorOpsPass
     : tk::impl::DecomposeTensorOpsPassBase<DecomposeTensorOpsPass> {
@@ -79,9 +131,13 @@ struct DecomposeTensorOpsPass
     IRRewriter rewriter(&getContext());
     getOperation().getBody().walk([&](Operation *op) {
       rewriter.setInsertionPoint(op);
+      if (isa<tensor::GatherOp>(op) ||
+          (OpTrait::hasElementwiseMappableTraits(op) &&
+           llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>)))
+        recordName(op);
       llvm::TypeSwitch<Operation *>(op)
           .Case<linalg::SoftmaxOp, linalg::PackOp, linalg::UnPackOp,
-                math::ClampFOp, tensor::BitcastOp>(
+                math::ClampFOp, tensor::BitcastOp, tensor::GatherOp>(
               [&](auto op) { decompose(rewriter, op); });
     });
   }

@@ -68,6 +68,9 @@ private:
 void Checker::require(Val condition, const Twine &problem,
                       ArrayRef<Val> values) {
   std::string where = op->getName().getStringRef().str();
+  // A decomposed op leaves its name behind.
+  if (auto origin = dyn_cast<FusedLocWith<StringAttr>>(op->getLoc()))
+    where = origin.getMetadata().str();
   if (auto location = op->getLoc()->findInstanceOf<FileLineColLoc>())
     where += " at line " + std::to_string(location.getLine());
   e.check(condition, where + ": " + problem, values);

@@ -45,8 +45,8 @@ void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
   // No canonicalization yet: it would fold away what the checks are about.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createSymbolDCEPass());
-  pm.addPass(createConvertElementwiseToLinalgPass());
   pm.addNestedPass<func::FuncOp>(createDecomposeTensorOpsPass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
   if (options.shapeFunctions)
     pm.addPass(createCreateShapeFunctionsPass());
   pm.addNestedPass<func::FuncOp>(createInsertChecksPass());

@@ -6,7 +6,7 @@
 !m = tensor<?x?xi32>
 
 // CASE: elementwise | dense<1> : tensor<2xi32> | dense<1> : tensor<3xi32>
-// FAILS: at line 11: operand 1 has size 3 in dimension 0, but expected 2
+// FAILS: arith.addi at line 11: operand 1 has size 3 in dimension 0, but expected 2
 func.func @elementwise(%a: !v, %b: !v) -> !v {
   %sum = arith.addi %a, %b : !v
   return %sum : !v
