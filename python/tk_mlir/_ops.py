@@ -157,7 +157,12 @@ def sparse_matmul(
         a = a.tocoo(copy=False)
         form, first, second, values = "coo", a.row, a.col, a.data
     if values.dtype != b.dtype:
-        dtype = np.promote_types(values.dtype, b.dtype)
+        try:
+            dtype = np.promote_types(values.dtype, b.dtype)
+        except TypeError:
+            raise Error(
+                f"a holds {values.dtype} and b {b.dtype}, which have no common type"
+            ) from None
         values = values.astype(dtype, copy=False)
         b = b if b.dtype == dtype else as_array(b).astype(dtype)
 

@@ -103,6 +103,12 @@ def test_sparse_vector_and_promotion():
     assert_array_equal(out, a @ v)
 
 
+def test_sparse_without_a_common_type():
+    b = np.ones((7, 2), bfloat16)
+    with pytest.raises(tk_mlir.Error, match="int64 and b bfloat16"):
+        sparse_matmul(sparse(5, 7).astype(np.int64), b)
+
+
 X = np.zeros((2, 3), np.float32)
 
 
