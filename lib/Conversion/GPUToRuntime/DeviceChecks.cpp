@@ -85,8 +85,8 @@ static void lower(CheckOp check, gpu::LaunchOp launch, Value record,
                   Value message) {
   Emitter e(check);
   Failure failure(e, record);
-  auto write = [&](size_t messageField) {
-    failure.store(messageField, e.wrap(message));
+  auto write = [&] {
+    failure.store(offsetof(TkFailure, candidate), e.wrap(message));
     failure.store(offsetof(TkFailure, count), check.getValues().size());
     for (auto [i, value] : llvm::enumerate(check.getValues()))
       failure.store(offsetof(TkFailure, values) + i * sizeof(int64_t),
@@ -100,17 +100,16 @@ static void lower(CheckOp check, gpu::LaunchOp launch, Value record,
                            failure.update(kPriority, AtomicBinOp::umax, mine));
     };
     // Most threads find out before they would queue for the lock.
-    e.when(isHighest(), [&] {
-      failure.whileLocked([&] {
-        e.when(isHighest(), [&] { write(offsetof(TkFailure, candidate)); });
-      });
-    });
+    e.when(isHighest(),
+           [&] { failure.whileLocked([&] { e.when(isHighest(), write); }); });
   };
   e.when(!e.wrap(check.getCondition()), [&] {
-    if (hasOneThread(launch))
-      write(offsetof(TkFailure, message));
-    else
+    if (hasOneThread(launch)) {
+      write();
+      failure.store(offsetof(TkFailure, message), e.wrap(message));
+    } else {
       writeIfLowest();
+    }
     NVVM::Exit::create(e);
   });
   check.erase();

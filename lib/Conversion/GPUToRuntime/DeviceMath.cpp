@@ -9,6 +9,7 @@
 #include "tk/Conversion/Common/Element.h"
 #include "tk/Conversion/ExpandMath/HalfFloats.h"
 #include "tk/Conversion/ExpandMath/Math.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 #include <limits>
 
@@ -22,19 +23,20 @@ static Val roundToEven(Val x) {
   return x.getEmitter().emit<math::RoundEvenOp>(x);
 }
 
+static Val root(Val x) { return x.getEmitter().emit<math::SqrtOp>(x); }
+
+static Val withSignOf(Val sign, Term magnitude) {
+  Emitter &e = sign.getEmitter();
+  return e.emit<math::CopySignOp>(e.constant(sign.getType(), magnitude), sign);
+}
+
 /// C's pow. In f64 it errs by up to 700 units in the last place, which is far
 /// below what an f32 can show.
 static Val power(Val x, Val y) {
   Val magnitude = exp(y * log(abs(x)));
-  // Drops the bits that are noise, so that 11^7, a tie, rounds to even.
-  constexpr int64_t kNoise = 1 << 12;
-  Val bits = magnitude.bitcast(x.getEmitter().getI64Type());
-  Val cleaned = ((bits + kNoise / 2) & -kNoise).bitcast(x.getElementType());
-  magnitude = select(magnitude < kInfinity, cleaned, magnitude);
   Val isInteger = roundToEven(y) == y;
   Val isOdd = isInteger & (roundToEven(y * 0.5) != y * 0.5);
-  Val result = select(
-      isOdd, x.getEmitter().emit<math::CopySignOp>(magnitude, x), magnitude);
+  Val result = select(isOdd, withSignOf(x, magnitude), magnitude);
   result = select((x < 0) & (x > -kInfinity) & !isInteger, kNaN, result);
   Val isOne = (y == 0) | (x == 1) | ((x == -1) & (abs(y) == kInfinity));
   return select(isOne, 1, result);
@@ -84,22 +86,65 @@ static Val sine(Val x, int quarters) {
   return quarters ? value : select(x == 0, x, value);
 }
 
-/// Whether `op` has an expansion in f64 that is good for its narrower result.
-static bool expandsInF64(Operation *op) {
-  return isa<math::CosOp, math::FPowIOp, math::PowFOp, math::SinOp,
-             math::TanOp>(op) &&
-         getElementTypeOrSelf(op->getResult(0)).getIntOrFloatBitWidth() <= 32;
+static Val arctangent(Val x) {
+  // Three halvings of the angle leave at most pi / 16 to Taylor's series.
+  Val t = select(abs(x) > 1e100, withSignOf(x, 1e100), x);
+  for (int i = 0; i < 3; ++i)
+    t = t / (1 + root(fma(t, t, 1)));
+  Val sum = x.getEmitter().constant(x.getType(), 0);
+  for (int n = 15; n > 0; n -= 2)
+    sum = fma(sum, -(t * t), 1.0 / n);
+  return 8 * t * sum;
 }
 
-static Val expandInF64(Emitter &e, Operation *op) {
-  Vals x = convertParts(e.wrapAll(op->getOperands()), e.getF64Type());
-  if (isa<math::SinOp>(op))
-    return sine(x[0], 0);
-  if (isa<math::CosOp>(op))
-    return sine(x[0], 1);
-  if (isa<math::TanOp>(op))
-    return sine(x[0], 0) / sine(x[0], 1);
-  return power(x[0], x[1]);
+/// C's atan2.
+static Val angleOf(Val y, Val x) {
+  Val slope = select(abs(y) == abs(x), select(y == 0, y, 1), y / x);
+  Val angle = arctangent(abs(slope));
+  return withSignOf(
+      y, select(withSignOf(x, 1) < 0, llvm::numbers::pi - angle, angle));
+}
+
+using Formula = Val (*)(const Vals &);
+
+/// A formula in f64 for `op`, if that is more than its result can show.
+static Formula getFormula(Operation *op) {
+  using X = const Vals &;
+  Formula formula =
+      TypeSwitch<Operation *, Formula>(op)
+          .Case<math::FPowIOp, math::PowFOp>(
+              [](auto) { return [](X x) { return power(x[0], x[1]); }; })
+          .Case([](math::Atan2Op) {
+            return [](X x) { return angleOf(x[0], x[1]); };
+          })
+#define FORMULA(OP, VALUE)                                                     \
+  Case([](math::OP) {                                                          \
+    return [](X operands) {                                                    \
+      Val x = operands.front();                                                \
+      return VALUE;                                                            \
+    };                                                                         \
+  })
+          .FORMULA(SinOp, sine(x, 0))
+          .FORMULA(CosOp, sine(x, 1))
+          .FORMULA(TanOp, sine(x, 0) / sine(x, 1))
+          .FORMULA(AsinOp, arctangent(x / root(1 - x * x)))
+          .FORMULA(AcosOp, 2 * arctangent(root((1 - x) / (1 + x))))
+          .FORMULA(AtanOp, arctangent(x))
+          .FORMULA(SinhOp, withSignOf(x, (expm1(x) - expm1(-x)) / 2))
+          .FORMULA(CoshOp, (exp(x) + exp(-x)) / 2)
+          .FORMULA(
+              AsinhOp,
+              withSignOf(x, log1p(abs(x) + abs(x) / (1 / abs(x) +
+                                                     root(1 + 1 / (x * x))))))
+          .FORMULA(AcoshOp, log(x + root(x - 1) * root(x + 1)))
+          .FORMULA(AtanhOp, withSignOf(x, (log1p(x) - log1p(-x)) / 2))
+          .FORMULA(CbrtOp, withSignOf(x, exp(log(abs(x)) / 3)))
+#undef FORMULA
+          .Default(nullptr);
+  return formula && getElementTypeOrSelf(op->getResult(0))
+                            .getIntOrFloatBitWidth() <= 32
+             ? formula
+             : nullptr;
 }
 
 static void expand(Operation *op) {
@@ -107,8 +152,10 @@ static void expand(Operation *op) {
   Value expansion;
   if (auto ipowi = dyn_cast<math::IPowIOp>(op))
     expansion = integerPower(e.wrap(ipowi.getLhs()), e.wrap(ipowi.getRhs()));
-  else if (expandsInF64(op))
-    expansion = expandInF64(e, op).to(getElementTypeOrSelf(op->getResult(0)));
+  else if (Formula formula = getFormula(op))
+    expansion =
+        formula(convertParts(e.wrapAll(op->getOperands()), e.getF64Type()))
+            .to(getElementTypeOrSelf(op->getResult(0)));
   if (expansion)
     IRRewriter(e).replaceOp(op, expansion);
 }
@@ -120,7 +167,7 @@ bool tk::needsMathLibrary(Operation *op) {
              math::CbrtOp, math::CosOp, math::CoshOp, math::ErfcOp,
              math::FPowIOp, math::PowFOp, math::SinOp, math::SincosOp,
              math::SinhOp, math::TanOp>(op) &&
-         !expandsInF64(op);
+         !getFormula(op);
 }
 
 /// Every GPU converts f16, so hide that from a host that does not.

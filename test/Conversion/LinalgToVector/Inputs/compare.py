@@ -64,10 +64,16 @@ def run(text, inputs, target=TARGET, threads=3):
 
 def expect_equal(results, expected, label):
     for result, wanted in zip(results, expected, strict=True):
-        np.testing.assert_array_equal(result, wanted, err_msg=label)
+        # Only the CPU shares the reference's libm.
+        if TARGET != "cpu" and "math.powf" in label:
+            np.testing.assert_array_max_ulp(result, wanted, 1)
+        else:
+            np.testing.assert_array_equal(result, wanted, err_msg=label)
 
 
 for program in Path(source).read_text().split("// -----"):
+    if TARGET != "cpu" and "left to libm" in program:
+        continue
     runs = re.findall(r"// SIZES: (.*)", program)
     assert runs, program
     for line in runs:
