@@ -88,7 +88,8 @@ class DeferredErrors:
                 addressof(library), place.device_id, byref(self._handle), error
             ):
                 raise Error(_abi.decode(error.value))
-            weakref.finalize(self, _destroy, api, self._handle, place).atexit = False
+            finalizer: Any = weakref.finalize(self, _destroy, api, self._handle, place)
+            finalizer.atexit = False
         self._user = api, place
         return self._handle.value
 

@@ -118,7 +118,17 @@ def data_of(address: int) -> int:
 class Imported:
     """Another library's tensor, on any device, for as long as this lives."""
 
-    __slots__ = ("_capsule", "_tensor", "address", "dtype", "framework", "ndim", "producer", "shape", "writable",)
+    __slots__ = (
+        "_capsule",
+        "_tensor",
+        "address",
+        "dtype",
+        "framework",
+        "ndim",
+        "producer",
+        "shape",
+        "writable",
+    )
 
     def __init__(self, producer: Any) -> None:
         # PyTorch conjugates and negates lazily, which DLPack cannot express.

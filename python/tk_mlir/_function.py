@@ -198,7 +198,9 @@ class Function:
             donor = frame.tensors[position]
             if isinstance(donor, Imported) and data_of(donor.address) == result.data:
                 is_same = donor.shape == result.shape
-                return donor.producer if is_same else donor.producer.reshape(result.shape)
+                return (
+                    donor.producer if is_same else donor.producer.reshape(result.shape)
+                )
         if not place.framework:
             raise Error(
                 "results on a device become PyTorch or CuPy tensors; with those of "

@@ -1,54 +1,15 @@
 # RUN: env TK_CACHE_DIR=%t.cache %{pytest}
 """Device tensors from Python, through a stand-in for CuPy on the simulator."""
 
-import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import tk_mlir
+from device_arrays import CUDA, SIMULATOR, Array, Foreign
 from numpy.testing import assert_array_equal
-from tk_mlir._abi import DLTensor
-from tk_mlir._dlpack import _capsule_pointer
 
-CPU, CUDA, SIMULATOR = 1, 2, 12
-
-
-def relabel(capsule, device_type, device_id=0):
-    tensor = DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
-    tensor.device_type, tensor.device_id = device_type, device_id
-    return capsule
-
-
-class Foreign:
-    """The simulator's memory is the host's, so a label makes a device tensor."""
-
-    def __init__(self, array, device=(SIMULATOR, 0)):
-        self.host, self.device = np.asarray(array), device
-
-    def __dlpack__(self, stream=None):
-        return relabel(self.host.__dlpack__(), *self.device)
-
-
-class Array(Foreign):
-    @staticmethod
-    def from_dlpack(result):
-        assert result.__dlpack_device__() == (SIMULATOR, 0)
-        capsule = relabel(result.__dlpack__(stream=1), CPU)
-        return Array(np.from_dlpack(SimpleNamespace(__dlpack__=lambda **_: capsule)))
-
-
-@pytest.fixture(autouse=True)
-def cupy(monkeypatch):
-    stream = SimpleNamespace(ptr=0)
-    module = SimpleNamespace(
-        ndarray=Array,
-        cuda=SimpleNamespace(get_current_stream=lambda device: stream),
-        ascontiguousarray=lambda x: Array(np.ascontiguousarray(x.host)),
-        from_dlpack=Array.from_dlpack,
-    )
-    monkeypatch.setitem(sys.modules, "cupy", module)
+pytestmark = pytest.mark.usefixtures("cupy")
 
 
 @pytest.fixture(scope="session")
