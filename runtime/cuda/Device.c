@@ -12,12 +12,14 @@ TkStatus tkrt_cuda_explain(const Driver *driver, CUresult result,
                            const char *what, TkError *error) {
   if (!result)
     return TK_OK;
+  if (result == kCudaOutOfMemory)
+    return tkrt_report(error, TK_OUT_OF_MEMORY, "out of memory: cannot %s",
+                       what);
   const char *text;
   if (driver->getErrorString(result, &text))
     text = "unknown error";
-  return tkrt_report(
-      error, result == kCudaOutOfMemory ? TK_OUT_OF_MEMORY : TK_DEVICE_ERROR,
-      "cannot %s: %s (CUDA error %u)", what, text, result);
+  return tkrt_report(error, TK_DEVICE_ERROR, "cannot %s: %s (CUDA error %u)",
+                     what, text, result);
 }
 
 bool tkrt_cuda_succeeded(Gpu *gpu, CUresult result, const char *what) {

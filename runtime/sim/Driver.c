@@ -58,7 +58,7 @@ static void *toPointer(CUdeviceptr address) {
 static CUresult init(unsigned flags) { return 0; }
 
 static CUresult getErrorString(CUresult result, const char **text) {
-  *text = result == kCudaOutOfMemory ? "out of memory" : lastError.message;
+  *text = lastError.message;
   return 0;
 }
 

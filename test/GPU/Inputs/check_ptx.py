@@ -28,9 +28,9 @@ for program in [*write_programs(Path(folder)), Path(__file__).parent / "linalg.m
     ptx = path.read_text()
     assert ".entry" in ptx, path
     assert not re.search(r"__nv_|\.extern|\bcall\b", ptx), f"{path} needs a library"
-    if not program.name.startswith("scatter"):
+    # Where atomics set the pace, neighbouring threads take neighbouring elements.
+    if not re.search(r"scatter_nd|coo\(", program.read_text()):
         assert re.search(rf"\bld\.{WIDE}", ptx), f"{path} has no 16-byte load"
-    if program.name.startswith(("softmax", "scan", "linalg")):
         assert re.search(rf"\bst\.{WIDE}", ptx), f"{path} has no 16-byte store"
     for chip in ("sm_80", "sm_90", "sm_100") if ptxas else ():
         report = run(*ptxas, "-v", f"-arch={chip}", path, "-o", "/dev/null")
