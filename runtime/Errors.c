@@ -71,6 +71,11 @@ void tkrt_append_type(TkError *text, DLDataType dtype, int32_t rank,
   tkrt_append(text, ">");
 }
 
+void tkrt_forward_failure(TkScope *scope, const TkReport *failure) {
+  if (failure)
+    tkrt_abandon(scope, failure->status, &failure->error);
+}
+
 void tkrt_abandon(TkScope *scope, TkStatus status, const TkError *error) {
   TkCall *call = scope->call;
   scope->failed = true;

@@ -40,6 +40,8 @@ for name, path in {
     config.substitutions.append((name, shlex.quote(str(path))))
 
 config.available_features.add(platform.machine())
+if (build / "lib" / "libTkOneDNNRuntime.so").exists():
+    config.available_features.add("onednn")
 config.available_features.update(
     filter(shutil.which, ["aarch64-linux-gnu-gcc", "qemu-aarch64"])
 )

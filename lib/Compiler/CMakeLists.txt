@@ -1,5 +1,6 @@
 tk_add_library(TkCompiler
   Compiler.cpp
+  Installation.cpp
   Jit.cpp
   LibraryTable.cpp
   Simulate.cpp

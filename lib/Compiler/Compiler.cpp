@@ -51,6 +51,7 @@ static LogicalResult runPipeline(ModuleOp program, const Target &target,
   pipelineOptions.triple = options.triple;
   pipelineOptions.chip = options.chip;
   pipelineOptions.shapeFunctions = options.shapeFunctions;
+  pipelineOptions.explain = options.explain;
   auto pm = PassManager::on<ModuleOp>(program.getContext());
   // Fails only in a host that has not registered these options.
   (void)applyPassManagerCLOptions(pm);

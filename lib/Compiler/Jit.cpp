@@ -5,7 +5,10 @@
 #include "tk/Compiler/Compiler.h"
 #include "tk/DeviceABI.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
+
+#include <dlfcn.h>
 
 using namespace llvm::orc;
 
@@ -29,6 +32,7 @@ static SymbolMap getRuntimeSymbols(LLJIT &jit) {
   ADD(tkrt_cuda_read);
   ADD(tkrt_deallocate);
   ADD(tkrt_fail);
+  ADD(tkrt_forward_failure);
   ADD(tkrt_parallel_for);
   ADD(tkrt_return);
   ADD(tkrt_sim_access);
@@ -40,8 +44,20 @@ static SymbolMap getRuntimeSymbols(LLJIT &jit) {
   return symbols;
 }
 
+/// Not LLVM's loader, which would search its own run path, not the tool's.
+static llvm::Error addSharedLibrary(LLJIT &jit, llvm::StringRef name) {
+  void *handle = dlopen(name.str().c_str(), RTLD_NOW);
+  if (!handle)
+    return llvm::createStringError(llvm::Twine(dlerror()));
+  jit.getMainJITDylib().addGenerator(
+      std::make_unique<DynamicLibrarySearchGenerator>(
+          llvm::sys::DynamicLibrary(handle),
+          jit.getDataLayout().getGlobalPrefix()));
+  return llvm::Error::success();
+}
+
 llvm::Expected<std::shared_ptr<const TkLibrary>>
-mlir::tk::loadObject(llvm::StringRef object) {
+mlir::tk::loadObject(llvm::StringRef object, llvm::StringRef sharedRuntime) {
   auto created =
       LLJITBuilder().setPlatformSetUp(setUpInactivePlatform).create();
   if (!created)
@@ -50,6 +66,9 @@ mlir::tk::loadObject(llvm::StringRef object) {
   if (llvm::Error error = jit->getMainJITDylib().define(
           absoluteSymbols(getRuntimeSymbols(*jit))))
     return error;
+  if (!sharedRuntime.empty())
+    if (llvm::Error error = addSharedLibrary(*jit, sharedRuntime))
+      return error;
   if (llvm::Error error =
           jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
     return error;

@@ -6,6 +6,7 @@
 #include "mlir/IR/AsmState.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
+#include "tk/Compiler/Installation.h"
 #include "tk/Compiler/Source.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSet.h"
@@ -29,6 +30,15 @@ cl::OptionCategory &tk::getToolCategory() {
   return category;
 }
 
+static llvm::Error checkInstalled(StringRef target) {
+  StringRef runtime = getSharedRuntime(target);
+  if (runtime.empty() || fs::exists(getInstalledPath("lib/" + runtime)))
+    return llvm::Error::success();
+  return llvm::createStringError(
+      "this tk was built without oneDNN, which the target '" + target +
+      "' needs; install libdnnl-dev and build again");
+}
+
 int tk::runTool(int argc, char **argv, StringRef overview,
                 function_ref<llvm::Error(StringRef, CompileOptions)> body) {
   llvm::InitLLVM init(argc, argv);
@@ -44,6 +54,9 @@ int tk::runTool(int argc, char **argv, StringRef overview,
       cl::desc("Processor or GPU, as LLVM names it; by default the host's, or "
                "sm_80"),
       cl::value_desc("name"), cl::location(options.chip), category);
+  cl::opt<bool, true> explain(
+      "explain", cl::desc("Say what is not fused, and which ops run on oneDNN"),
+      cl::location(options.explain), category);
   registerAsmPrinterCLOptions();
   registerPassManagerCLOptions();
   registerDefaultTimingManagerCLOptions();
@@ -53,7 +66,9 @@ int tk::runTool(int argc, char **argv, StringRef overview,
   });
   cl::ParseCommandLineOptions(argc, argv, overview);
 
-  llvm::Error error = body(path, options);
+  llvm::Error error = checkInstalled(options.target);
+  if (!error)
+    error = body(path, options);
   int status = error ? 1 : 0;
   llvm::handleAllErrors(
       std::move(error), [](const DiagnosedError &) {},

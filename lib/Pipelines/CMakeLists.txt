@@ -20,6 +20,7 @@ tk_add_library(TkPipelines
   TkTarget
   TkToGPU
   TkToKernels
+  TkToOneDNN
   TkToVector
   TkToLLVM
   TkToLinalg)

@@ -16,6 +16,7 @@
 #include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
+#include "tk/Conversion/TkToOneDNN/Passes.h"
 #include "tk/Conversion/TkToVector/Passes.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
 #include "tk/Pipelines/Passes.h"
@@ -73,6 +74,7 @@ void tk::registerTk(DialectRegistry &registry) {
     registerTkProgramPasses();
     registerTkToGPUPasses();
     registerTkToKernelsPasses();
+    registerTkToOneDNNPasses();
     registerTkToVectorPasses();
     registerTkToLLVMPasses();
     registerTkToLinalgPasses();

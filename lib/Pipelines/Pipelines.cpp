@@ -29,6 +29,7 @@
 #include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
+#include "tk/Conversion/TkToOneDNN/Passes.h"
 #include "tk/Conversion/TkToVector/Passes.h"
 #include "tk/Pipelines/Passes.h"
 
@@ -112,16 +113,31 @@ void tk::buildReferencePipeline(OpPassManager &pm,
   addLLVMLowering(pm, options);
 }
 
-void tk::buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options) {
+/// For the processor's own cores. `lowerKernels` replaces the kernel ops.
+static void buildHostPipeline(OpPassManager &pm, const PipelineOptions &options,
+                              std::unique_ptr<Pass> lowerKernels) {
   addFrontEnd(pm, options);
-  pm.addPass(createFormKernelsPass());
+  pm.addPass(createFormKernelsPass({/*fuse=*/true, options.explain}));
   addBufferization(pm);
-  pm.addPass(createConvertTkToVectorPass(
-      {options.triple, options.chip, /*keepSupportOps=*/true}));
+  pm.addPass(std::move(lowerKernels));
   pm.addPass(createVectorizeLinalgPass({options.triple, options.chip}));
   addLoopLowering(pm);
   pm.addPass(createOutlineParallelLoopsPass());
   addLLVMLowering(pm, options);
+}
+
+void tk::buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options) {
+  buildHostPipeline(pm, options,
+                    createConvertTkToVectorPass({options.triple, options.chip,
+                                                 /*keepSupportOps=*/true}));
+}
+
+void tk::buildOneDNNPipeline(OpPassManager &pm,
+                             const PipelineOptions &options) {
+  buildHostPipeline(pm, options,
+                    createConvertTkToOneDNNPass(
+                        {options.triple, options.chip, /*keepSupportOps=*/true,
+                         /*threads=*/1, options.explain}));
 }
 
 ArrayRef<Target> tk::getTargets() {
@@ -129,6 +145,7 @@ ArrayRef<Target> tk::getTargets() {
       {"cpu", buildCpuPipeline},
       {"cuda", buildCudaPipeline, Device::Cuda},
       {"cuda-sim", buildCudaPipeline, Device::Simulator},
+      {"onednn", buildOneDNNPipeline},
       {"reference", buildReferencePipeline},
   };
   return targets;

@@ -22,9 +22,9 @@ llvm::Expected<std::string> readInstalledFile(StringRef relativePath);
 
 /// Links `object` and the runtime into a shared library, with the C compiler
 /// `cc`, or the usual one for `triple` if that is empty.
-llvm::Expected<std::string> linkSharedLibrary(StringRef object,
-                                              StringRef soname,
-                                              StringRef triple, StringRef cc);
+llvm::Expected<std::string>
+linkSharedLibrary(StringRef object, StringRef soname, StringRef triple,
+                  StringRef sharedRuntime, StringRef cc);
 
 } // namespace mlir::tk
 

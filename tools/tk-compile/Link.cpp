@@ -2,6 +2,7 @@
 
 #include "Library.h"
 
+#include "tk/Compiler/Installation.h"
 #include "tk/Compiler/Tool.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
@@ -15,12 +16,6 @@ using namespace mlir;
 using namespace mlir::tk;
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
-
-static std::string getInstalledPath(StringRef relativePath) {
-  std::string tool = fs::getMainExecutable("tk-compile", nullptr);
-  return (path::parent_path(path::parent_path(tool)) + "/" + relativePath)
-      .str();
-}
 
 static llvm::Expected<std::string> readFile(const Twine &name) {
   auto file = llvm::MemoryBuffer::getFile(name);
@@ -52,14 +47,17 @@ static SmallVector<std::string> getRuntimeArguments(bool isHost) {
   return sources;
 }
 
-llvm::Expected<std::string> tk::linkSharedLibrary(StringRef object,
-                                                  StringRef soname,
-                                                  StringRef tripleName,
-                                                  StringRef cc) {
+llvm::Expected<std::string>
+tk::linkSharedLibrary(StringRef object, StringRef soname, StringRef tripleName,
+                      StringRef sharedRuntime, StringRef cc) {
   llvm::Triple triple(llvm::Triple::normalize(tripleName));
   bool isHost =
       tripleName.empty() ||
       triple.getArch() == llvm::Triple(llvm::sys::getProcessTriple()).getArch();
+  if (!isHost && !sharedRuntime.empty())
+    return llvm::createStringError(sharedRuntime +
+                                   " is built only for this system; pass "
+                                   "--emit=object, and link on the other");
   std::string name = cc.str();
   if (name.empty())
     name = isHost ? "cc" : (triple.getArchName() + "-linux-gnu-gcc").str();
@@ -83,6 +81,11 @@ llvm::Expected<std::string> tk::linkSharedLibrary(StringRef object,
   SmallVector<std::string> arguments = {*program, "-shared", "-o",
                                         output.str().str(), input.str().str()};
   arguments.append(getRuntimeArguments(isHost));
+  // A copy beside the library wins over the one beside this tool.
+  if (!sharedRuntime.empty())
+    arguments.append({getInstalledPath("lib/" + sharedRuntime),
+                      "-Wl,--enable-new-dtags", "-Xlinker",
+                      "-rpath=$ORIGIN:" + getInstalledPath("lib")});
   // nodelete, because the pool's threads and results' deleters outlive dlclose.
   arguments.append({"-Wl,-z,defs,-z,nodelete,-Bsymbolic,--as-needed", "-lm",
                     "-ldl", "-pthread", "-Xlinker",

@@ -1,6 +1,7 @@
 //===- tk-compile.cpp - Compile a program ahead of time -------------------===//
 
 #include "Library.h"
+#include "tk/Compiler/Installation.h"
 #include "tk/Compiler/Source.h"
 #include "tk/Compiler/Tool.h"
 #include "llvm/ADT/StringExtras.h"
@@ -90,7 +91,7 @@ static Expected<std::string> build(ModuleOp program,
   if (!object || emit == Emit::Object)
     return object;
   return linkSharedLibrary(*object, llvm::sys::path::filename(outputPath),
-                           triple, cc);
+                           triple, getSharedRuntime(options.target), cc);
 }
 
 static Error run(StringRef path, CompileOptions options) {

@@ -4,3 +4,7 @@ tk_add_tool(tk-run
   Tensor.cpp
   tk-run.cpp
   LINK_LIBS TkCompiler)
+
+# Where it finds a target's shared runtime.
+set_target_properties(tk-run PROPERTIES
+  BUILD_RPATH $ORIGIN/../lib INSTALL_RPATH $ORIGIN/../lib)

@@ -1,6 +1,7 @@
 //===- tk-run.cpp - Compile a function in memory and run it ---------------===//
 
 #include "Tensor.h"
+#include "tk/Compiler/Installation.h"
 #include "tk/Compiler/Jit.h"
 #include "tk/Compiler/Source.h"
 #include "tk/Compiler/Tool.h"
@@ -196,7 +197,8 @@ static Error run(StringRef path, CompileOptions options) {
       compile(source.getModule(), options, CodeFormat::Object);
   if (!object)
     return object.takeError();
-  Expected<std::shared_ptr<const TkLibrary>> library = loadObject(*object);
+  Expected<std::shared_ptr<const TkLibrary>> library =
+      loadObject(*object, getSharedRuntime(options.target));
   if (!library)
     return library.takeError();
 

@@ -18,6 +18,8 @@ struct CompileOptions {
   std::string name = "tk";
   /// Without them, a library cannot be asked for dynamic result shapes.
   bool shapeFunctions = true;
+  /// Asks for remarks on the compiler's choices.
+  bool explain = false;
 };
 
 enum class CodeFormat { LLVM, Assembly, Object, PTX };

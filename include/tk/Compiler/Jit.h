@@ -11,9 +11,9 @@
 namespace mlir::tk {
 
 /// Links an object from `compile` to this process's runtime. The code stays
-/// loaded for as long as the result is held.
+/// loaded for as long as the result is held. See also `getSharedRuntime`.
 llvm::Expected<std::shared_ptr<const TkLibrary>>
-loadObject(llvm::StringRef object);
+loadObject(llvm::StringRef object, llvm::StringRef sharedRuntime = "");
 
 } // namespace mlir::tk
 

@@ -18,8 +18,13 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "shape-functions",
       llvm::cl::desc("Also generate functions that find result shapes"),
       llvm::cl::init(false)};
+  Option<bool> explain{
+      *this, "explain",
+      llvm::cl::desc("Emit remarks on what is not fused, and on where ops run"),
+      llvm::cl::init(false)};
 };
 
+void buildOneDNNPipeline(OpPassManager &pm, const PipelineOptions &options);
 void buildReferencePipeline(OpPassManager &pm, const PipelineOptions &options);
 void buildCpuPipeline(OpPassManager &pm, const PipelineOptions &options);
 /// Leaves host code, and one `gpu.module` of kernels in NVVM. `chip` is a GPU.

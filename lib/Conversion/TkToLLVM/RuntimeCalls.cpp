@@ -197,6 +197,12 @@ void FunctionLowering::lower(func::CallOp op) {
   auto callee = symbols.lookup<func::FuncOp>(op.getCallee());
   if (callee->hasAttr(kTaskAttrName))
     return launch(op);
+  if (callee->hasAttr(kReturnsFailureAttrName)) {
+    b.setInsertionPointAfter(op);
+    Value failure = LLVM::IntToPtrOp::create(b, ptr, toLLVM(op.getResult(0)));
+    callRuntime("tkrt_forward_failure", Type(), failure);
+    unwindIfFailed();
+  }
   if (callee.isExternal() && !callee->hasAttr(kRuntimeAttrName))
     return;
   // A function that calls none cannot recurse.

@@ -51,6 +51,14 @@ void tkrt_check_stack(TkScope *scope);
 /// Fails the call. Each of the first `count` "{}" stands for the next value.
 void tkrt_fail(TkScope *scope, const char *message, int64_t count, ...);
 
+/// How a function outside of this runtime reports that it failed.
+typedef struct TkReport {
+  TkStatus status;
+  TkError error;
+} TkReport;
+/// Fails the call, unless `failure` is null.
+void tkrt_forward_failure(TkScope *scope, const TkReport *failure);
+
 int64_t tkrt_concurrency(TkScope *scope);
 void tkrt_parallel_for(TkScope *scope, int64_t count, TkTask task,
                        void *closure);

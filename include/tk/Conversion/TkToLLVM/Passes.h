@@ -14,6 +14,8 @@ inline constexpr StringLiteral kEntryAttrName = "tk.entry";
 inline constexpr StringLiteral kTaskAttrName = "tk.task";
 /// Marks a declaration of one of the runtime's functions, less its TkScope.
 inline constexpr StringLiteral kRuntimeAttrName = "tk.runtime";
+/// Marks an external function that returns the address of a TkReport, or 0.
+inline constexpr StringLiteral kReturnsFailureAttrName = "tk.returns_failure";
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

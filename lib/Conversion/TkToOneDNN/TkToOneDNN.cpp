@@ -1,0 +1,150 @@
+//===- TkToOneDNN.cpp - tk's ops as calls to oneDNN -----------------------===//
+//
+// Which version of the library is installed, and whether the operands suit it,
+// shows only at run time. So an op stays, as its own fallback:
+//
+//   %done = ... oneDNN, if it can ...
+//   scf.if !%done { the op }
+//
+//===----------------------------------------------------------------------===//
+
+#include "Offload.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/Utils/Utils.h"
+#include "mlir/Pass/PassManager.h"
+#include "tk/Conversion/ExpandMath/Math.h"
+#include "tk/Conversion/TkToKernels/Passes.h"
+#include "tk/Conversion/TkToOneDNN/Passes.h"
+#include "tk/Conversion/TkToVector/Passes.h"
+#include "tk/Dialect/Tk/IR/TkDialect.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::tk {
+#define GEN_PASS_DEF_CONVERTTKTOONEDNNPASS
+#include "tk/Conversion/TkToOneDNN/Passes.h.inc"
+} // namespace mlir::tk
+
+using namespace mlir;
+using namespace mlir::tk;
+using namespace mlir::tk::onednn;
+
+bool onednn::readsDenseMemory(KernelOpInterface op, const Reader &reader) {
+  return reader.isPlain() && isDense(op.getReaderInputsMutable()[0].get()) &&
+         cast<AffineMapAttr>(op.getReaderMaps()[0]).isIdentity();
+}
+
+bool onednn::writesDenseMemory(KernelOpInterface op, const Writer &writer) {
+  return writer.isPlain() && isDense(op.getInitMutable().get());
+}
+
+/// Like `makeBufferKernels`, leaves the program around `op` on tensors.
+static linalg::MatmulOp bufferizeAlone(linalg::MatmulOp op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  auto getBufferType = [&](Value tensor) {
+    return MemRefType::get(cast<ShapedType>(tensor.getType()).getShape(),
+                           b.getF32Type());
+  };
+  SmallVector<Value> buffers;
+  for (Value tensor : op->getOperands())
+    buffers.push_back(bufferization::ToBufferOp::create(
+        b, getBufferType(tensor), tensor, /*read_only=*/true));
+  Value init = op.getOutputs().front();
+  Value result = memref::AllocOp::create(
+      b, getBufferType(init),
+      tensor::createDynamicDimValues(b, b.getLoc(), init));
+  memref::CopyOp::create(b, std::exchange(buffers.back(), result), result);
+
+  auto bufferized = clone(b, op, TypeRange(), buffers);
+  op->replaceAllUsesWith(bufferization::ToTensorOp::create(
+      b, init.getType(), result, /*restrict=*/true, /*writable=*/true));
+  op.erase();
+  return bufferized;
+}
+
+template <typename Op>
+static void offload(Op op, Library &library, const Machine &machine) {
+  if constexpr (std::is_same_v<Op, linalg::MatmulOp>)
+    if (op.hasPureTensorSemantics())
+      op = bufferizeAlone(op);
+
+  Block code;
+  Emitter e(op);
+  e.setInsertionPointToEnd(&code);
+  Val isDone = tryOffload(e, library, machine, op);
+  expandMath(llvm::to_vector(llvm::make_pointer_range(code)));
+  e.when(!isDone, [&] { e.clone(*op); });
+  op->getBlock()->getOperations().splice(op->getIterator(),
+                                         code.getOperations());
+  op.erase();
+}
+
+static StringRef getUserName(Operation *op) {
+  return TypeSwitch<Operation *, StringRef>(op)
+      .Case([](SoftmaxKernelOp) { return "softmax"; })
+      .Case([](ScanKernelOp) { return "scan"; })
+      .Case([](ScatterKernelOp) { return "scatter_nd"; })
+      .Case([](SparseMatmulKernelOp) { return "sparse_matmul"; })
+      .Default([](Operation *) { return "matmul"; });
+}
+
+namespace {
+struct ConvertTkToOneDNNPass
+    : tk::impl::ConvertTkToOneDNNPassBase<ConvertTkToOneDNNPass> {
+  using Base::Base;
+
+  OpPassManager getFallback() const {
+    OpPassManager pm(ModuleOp::getOperationName());
+    pm.addPass(
+        createConvertTkToVectorPass({triple, chip, keepSupportOps, threads}));
+    return pm;
+  }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    getFallback().getDependentDialects(registry);
+  }
+
+  void explainChoice(Operation *op, Obstacle obstacle) const {
+    if (!explain)
+      return;
+    InFlightDiagnostic remark = emitRemark(op->getLoc()) << getUserName(op);
+    if (obstacle)
+      remark << " runs as generated code: " << *obstacle;
+    else if (isa<SparseMatmulKernelOp>(op))
+      remark << " runs on oneDNN 3.9 or later, and otherwise as generated code";
+    else
+      remark << " runs on oneDNN";
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    llvm::Expected<Processor> processor = Processor::get(triple, chip);
+    if (!processor) {
+      emitError(module.getLoc()) << toString(processor.takeError());
+      return signalPassFailure();
+    }
+
+    makeBufferKernels(module);
+    Library library(module);
+    module.walk([&](Operation *op) {
+      TypeSwitch<Operation *>(op)
+          .Case<SoftmaxKernelOp, SparseMatmulKernelOp, linalg::MatmulOp>(
+              [&](auto op) {
+                Obstacle obstacle = findObstacle(op);
+                explainChoice(op, obstacle);
+                if (!obstacle)
+                  offload(op, library, Machine(*processor));
+              })
+          .Case([&](KernelOpInterface op) {
+            explainChoice(op, "oneDNN has no such primitive");
+          });
+    });
+
+    OpPassManager fallback = getFallback();
+    if (failed(runPipeline(fallback, module)))
+      signalPassFailure();
+  }
+};
+} // namespace
