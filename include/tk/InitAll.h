@@ -11,6 +11,9 @@ namespace mlir::tk {
 /// registers tk's passes and pipelines by name.
 void registerTk(DialectRegistry &registry);
 
+/// Registers only the passes and pipelines.
+void registerTkPasses();
+
 } // namespace mlir::tk
 
 #endif // TK_INITALL_H

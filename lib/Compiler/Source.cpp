@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Parser/Parser.h"
+#include "tk/Conversion/UpstreamToTk/Passes.h"
 #include "tk/InitAll.h"
 #include "llvm/Support/ConvertUTF.h"
 
@@ -38,5 +39,7 @@ llvm::Error Source::read(StringRef path) {
                     [](auto function) { return function.isPublic(); }))
     return llvm::createFileError(
         path, llvm::createStringError("the program has no public function"));
+  // Signatures are read before the pipeline runs.
+  expandSparseArguments(*module);
   return llvm::Error::success();
 }

@@ -23,4 +23,6 @@ tk_add_library(TkPipelines
   TkToOneDNN
   TkToVector
   TkToLLVM
-  TkToLinalg)
+  TkToLinalg
+  TkTransforms
+  TkUpstreamToTk)

@@ -16,14 +16,6 @@ namespace mlir::tk {
 using namespace mlir;
 using namespace mlir::tk;
 
-static void decompose(RewriterBase &rewriter, linalg::SoftmaxOp op) {
-  if (!op.hasPureTensorSemantics())
-    return;
-  FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
-  if (succeeded(results))
-    rewriter.replaceOp(op, *results);
-}
-
 static void decompose(RewriterBase &rewriter, linalg::PackOp op) {
   (void)linalg::lowerPack(rewriter, op);
 }
@@ -136,8 +128,8 @@ struct DecomposeTensorOpsPass
            llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>)))
         recordName(op);
       llvm::TypeSwitch<Operation *>(op)
-          .Case<linalg::SoftmaxOp, linalg::PackOp, linalg::UnPackOp,
-                math::ClampFOp, tensor::BitcastOp, tensor::GatherOp>(
+          .Case<linalg::PackOp, linalg::UnPackOp, math::ClampFOp,
+                tensor::BitcastOp, tensor::GatherOp>(
               [&](auto op) { decompose(rewriter, op); });
     });
   }

@@ -18,7 +18,9 @@
 #include "tk/Conversion/TkToLinalg/Passes.h"
 #include "tk/Conversion/TkToOneDNN/Passes.h"
 #include "tk/Conversion/TkToVector/Passes.h"
+#include "tk/Conversion/UpstreamToTk/Passes.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
+#include "tk/Dialect/Tk/Transforms/TilingInterfaceImpl.h"
 #include "tk/Pipelines/Passes.h"
 #include "tk/Pipelines/Pipelines.h"
 
@@ -63,7 +65,11 @@ void tk::registerTk(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, BuiltinDialect *) {
     UnrealizedConversionCastOp::attachInterface<CastIsView>(*context);
   });
+  registerTilingInterfaceExternalModels(registry);
+  registerTkPasses();
+}
 
+void tk::registerTkPasses() {
   static std::once_flag registered;
   std::call_once(registered, [] {
     registerExpandMathPasses();
@@ -78,5 +84,6 @@ void tk::registerTk(DialectRegistry &registry) {
     registerTkToVectorPasses();
     registerTkToLLVMPasses();
     registerTkToLinalgPasses();
+    registerUpstreamToTkPasses();
   });
 }

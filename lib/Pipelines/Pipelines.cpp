@@ -31,6 +31,7 @@
 #include "tk/Conversion/TkToLinalg/Passes.h"
 #include "tk/Conversion/TkToOneDNN/Passes.h"
 #include "tk/Conversion/TkToVector/Passes.h"
+#include "tk/Conversion/UpstreamToTk/Passes.h"
 #include "tk/Pipelines/Passes.h"
 
 using namespace mlir;
@@ -42,6 +43,7 @@ static void addCleanup(OpPassManager &pm) {
 }
 
 void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createConvertUpstreamToTkPass({/*recognizeSoftmax=*/false}));
   pm.addPass(createCreateEntriesPass());
   // No canonicalization yet: it would fold away what the checks are about.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
@@ -51,6 +53,8 @@ void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
   if (options.shapeFunctions)
     pm.addPass(createCreateShapeFunctionsPass());
   pm.addNestedPass<func::FuncOp>(createInsertChecksPass());
+  // The ops that spell out a softmax leave their checks behind.
+  pm.addPass(createConvertUpstreamToTkPass());
   addCleanup(pm);
 }
 

@@ -2,7 +2,6 @@
 
 #include "tk/Conversion/Common/Buffer.h"
 
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -57,11 +56,6 @@ Buffer Buffer::underlying(Value memref, Val extent) {
   return {element, e.wrap(memory)};
 }
 
-void tk::markManuallyFreed(Operation *op) {
-  op->setAttr(bufferization::BufferizationDialect::kManualDeallocation,
-              UnitAttr::get(op->getContext()));
-}
-
 Buffer Buffer::onHeap(Type elementType, Val count) {
   Emitter &e = count.getEmitter();
   ElementType element(elementType);
@@ -69,7 +63,6 @@ Buffer Buffer::onHeap(Type elementType, Val count) {
   auto alloc = memref::AllocOp::create(
       e, MemRefType::get(ShapedType::kDynamic, getMemoryType(element)), size,
       e.getI64IntegerAttr(kScratchAlignment));
-  markManuallyFreed(alloc);
   return {element, e.wrap(alloc)};
 }
 
@@ -81,9 +74,7 @@ Buffer Buffer::onStack(Emitter &e, Type elementType, int64_t count) {
                        e, type, e.getI64IntegerAttr(kScratchAlignment)))};
 }
 
-void Buffer::free() const {
-  markManuallyFreed(memref::DeallocOp::create(getEmitter(), memory));
-}
+void Buffer::free() const { memref::DeallocOp::create(getEmitter(), memory); }
 
 Buffer Buffer::aligned() const {
   Buffer result = *this;

@@ -6,7 +6,6 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/PatternMatch.h"
-#include "tk/Conversion/Common/Buffer.h"
 #include "tk/Dialect/Tk/IR/SupportOps.h"
 
 using namespace mlir;
@@ -21,19 +20,35 @@ static std::string getPlainMessage(CheckOp op) {
   return llvm::join(pieces, "?");
 }
 
+static LogicalResult lowerCheck(CheckOp op, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<cf::AssertOp>(op, op.getCondition(),
+                                            getPlainMessage(op));
+  return success();
+}
+
+void tk::populateLowerCheckPatterns(RewritePatternSet &patterns) {
+  patterns.add(lowerCheck);
+}
+
 void tk::lowerSupportOps(Operation *root, int64_t threads) {
-  IRRewriter rewriter(root->getContext());
+  PatternRewriter rewriter(root->getContext());
   root->walk([&](Operation *op) {
     rewriter.setInsertionPoint(op);
     if (auto check = dyn_cast<CheckOp>(op))
-      rewriter.replaceOpWithNewOp<cf::AssertOp>(op, check.getCondition(),
-                                                getPlainMessage(check));
+      (void)lowerCheck(check, rewriter);
     else if (isa<ConcurrencyOp>(op))
       rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(op, threads);
   });
 }
 
-void tk::moveScratchToHeap(MutableArrayRef<Operation *> roots) {
+void tk::moveScratchToHeap(SmallVectorImpl<Operation *> &roots,
+                           bool deallocationFollows) {
+  if (deallocationFollows)
+    llvm::erase_if(roots, [](Operation *root) {
+      bool isFree = isa<memref::DeallocOp>(root);
+      root->walk([](memref::DeallocOp op) { op.erase(); });
+      return isFree;
+    });
   for (Operation *&root : roots)
     root->walk([&](memref::AllocaOp op) {
       IRRewriter rewriter(op);
@@ -41,8 +56,8 @@ void tk::moveScratchToHeap(MutableArrayRef<Operation *> roots) {
       auto alloc = memref::AllocOp::create(rewriter, loc, op.getType(),
                                            op.getAlignmentAttr());
       rewriter.setInsertionPoint(op->getBlock()->getTerminator());
-      markManuallyFreed(alloc);
-      markManuallyFreed(memref::DeallocOp::create(rewriter, loc, alloc));
+      if (!deallocationFollows)
+        memref::DeallocOp::create(rewriter, loc, alloc);
       if (root == op)
         root = alloc;
       rewriter.replaceOp(op, alloc);

@@ -22,11 +22,20 @@ using namespace mlir;
 using namespace mlir::tk;
 
 template <typename Op>
-static void replaceByDefinition(Op op) {
-  Emitter e(op);
+static LogicalResult replaceByDefinition(Op op, PatternRewriter &rewriter) {
+  rewriter.setInsertionPoint(op);
+  Emitter e(op.getLoc(), rewriter);
   Value result = reference::define(e, op);
-  op.replaceAllUsesWith(e.createOrFold<tensor::CastOp>(op.getType(), result));
-  op.erase();
+  rewriter.replaceOp(op, e.createOrFold<tensor::CastOp>(op.getType(), result));
+  return success();
+}
+
+void tk::populateTkToLinalgPatterns(RewritePatternSet &patterns) {
+  patterns.add(replaceByDefinition<SoftmaxOp>);
+  patterns.add(replaceByDefinition<ScanOp>);
+  patterns.add(replaceByDefinition<ScatterNdOp>);
+  patterns.add(replaceByDefinition<SparseMatmulOp>);
+  populateLowerCheckPatterns(patterns);
 }
 
 namespace {
@@ -35,10 +44,11 @@ struct ConvertTkToLinalg
   using Base::Base;
 
   void runOnOperation() override {
-    getOperation()->walk([](Operation *op) {
+    PatternRewriter rewriter(&getContext());
+    getOperation()->walk([&](Operation *op) {
       TypeSwitch<Operation *>(op)
           .Case<SoftmaxOp, ScanOp, ScatterNdOp, SparseMatmulOp>(
-              [](auto op) { replaceByDefinition(op); });
+              [&](auto op) { (void)replaceByDefinition(op, rewriter); });
     });
     if (!keepChecks)
       lowerSupportOps(getOperation());

@@ -55,9 +55,12 @@ struct ConvertTkToVectorPass
     }
     makeBufferKernels(root);
     root->walk([&](KernelOpInterface op) {
+      bool isAmongTensors =
+          llvm::any_of(op.getInitMutable().get().getUsers(),
+                       llvm::IsaPred<bufferization::ToTensorOp>);
       SmallVector<Operation *> ops = schedule(op, Machine(*processor));
       if (!keepSupportOps)
-        moveScratchToHeap(ops);
+        moveScratchToHeap(ops, /*deallocationFollows=*/isAmongTensors);
       expandMath(ops);
     });
     if (!keepSupportOps)

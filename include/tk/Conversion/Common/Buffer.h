@@ -83,9 +83,6 @@ private:
   std::optional<int64_t> streamingAlignment;
 };
 
-/// Tells upstream deallocation, if it runs later, to leave `op` alone.
-void markManuallyFreed(Operation *op);
-
 } // namespace mlir::tk
 
 #endif // TK_CONVERSION_COMMON_BUFFER_H

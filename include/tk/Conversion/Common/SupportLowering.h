@@ -3,7 +3,7 @@
 #ifndef TK_CONVERSION_COMMON_SUPPORTLOWERING_H
 #define TK_CONVERSION_COMMON_SUPPORTLOWERING_H
 
-#include "mlir/IR/Operation.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace mlir::tk {
 
@@ -11,10 +11,16 @@ namespace mlir::tk {
 /// `cf.assert` and `tk.concurrency` into the constant `threads`.
 void lowerSupportOps(Operation *root, int64_t threads = 1);
 
-/// Turns each `memref.alloca` within `roots` into an allocation that is freed
-/// at the end of its block. Upstream's lowering of a loop would pile them up on
-/// the stack.
-void moveScratchToHeap(MutableArrayRef<Operation *> roots);
+/// The same for `tk.check`, as a pattern.
+void populateLowerCheckPatterns(RewritePatternSet &patterns);
+
+/// Turns each `memref.alloca` within `roots` into an allocation, because
+/// upstream's lowering of a loop would pile them up on the stack. It is freed
+/// at the end of its block, unless `deallocationFollows`: upstream's
+/// deallocation takes no program that frees memory itself, so then all frees
+/// are removed.
+void moveScratchToHeap(SmallVectorImpl<Operation *> &roots,
+                       bool deallocationFollows);
 
 } // namespace mlir::tk
 

@@ -13,9 +13,9 @@ def ConvertTkToVectorPass : Pass<"convert-tk-to-vector"> {
     serially.
 
     An op on tensors first takes in its elementwise neighbours, and is then
-    bufferized on its own; the program around it stays on tensors. To let a
-    scatter work in place, run `--tk-form-kernels` and bufferize before this
-    pass.
+    bufferized on its own; the program around it stays on tensors, and its
+    deallocation frees the op's buffers too. To let a scatter work in place, run
+    `--tk-form-kernels`, bufferize and deallocate before this pass.
   }];
   let options = [
     Option<"triple", "triple", "std::string", "\"\"",

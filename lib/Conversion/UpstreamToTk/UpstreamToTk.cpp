@@ -1,0 +1,105 @@
+//===- UpstreamToTk.cpp - From upstream ops to tk's -----------------------===//
+
+#include "Rewrites.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+#include "tk/Conversion/UpstreamToTk/Passes.h"
+#include "tk/Dialect/Tk/IR/ElementClasses.h"
+#include "tk/Dialect/Tk/IR/TkDialect.h"
+
+namespace mlir::tk {
+#define GEN_PASS_DEF_CONVERTUPSTREAMTOTKPASS
+#include "tk/Conversion/UpstreamToTk/Passes.h.inc"
+} // namespace mlir::tk
+
+using namespace mlir;
+using namespace mlir::tk;
+
+bool upstream::isDenseTensor(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && !tensor.getEncoding() &&
+         tensor.getRank() <= TkDialect::kMaxRank;
+}
+
+Value upstream::mapElements(Emitter &e, Value tensor, Type elementType,
+                            function_ref<Value(Value)> convert) {
+  Value init = tensor::EmptyOp::create(
+      e, tensor::getMixedSizes(e, e.getLoc(), tensor), elementType);
+  return linalg::MapOp::create(e, tensor, init,
+                               [&](OpBuilder &, Location, ValueRange elements) {
+                                 linalg::YieldOp::create(e,
+                                                         convert(elements[0]));
+                               })
+      ->getResult(0);
+}
+
+Value upstream::castToIndices(Emitter &e, Value tensor) {
+  if (isIndex(getElementTypeOrSelf(tensor)))
+    return tensor;
+  return mapElements(e, tensor, e.getIndexType(), [&](Value element) {
+    return e.emit<arith::IndexCastUIOp>(e.getIndexType(), element);
+  });
+}
+
+void upstream::checkSizes(Emitter &e, const Twine &what, Value tensor,
+                          ArrayRef<Val> expected) {
+  for (auto [i, size] : llvm::enumerate(e.shapeOf(tensor)))
+    e.check(size == expected[i],
+            what + " has size {} in dimension " + Twine(i) +
+                ", but expected {}",
+            {size, expected[i]});
+}
+
+void tk::populateUpstreamToTkPatterns(RewritePatternSet &patterns) {
+  patterns.add(upstream::removeIdleBroadcast);
+  patterns.add(upstream::convertSoftmax);
+  patterns.add(upstream::convertScatter);
+  patterns.add(upstream::convertMatmul);
+}
+
+namespace {
+struct RecognizeSoftmax : OpInterfaceRewritePattern<linalg::LinalgOp> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+
+  LogicalResult matchAndRewrite(linalg::LinalgOp op,
+                                PatternRewriter &rewriter) const override {
+    return upstream::recognizeSoftmax(op, rewriter);
+  }
+};
+} // namespace
+
+void tk::populateRecognizeSoftmaxPatterns(RewritePatternSet &patterns) {
+  patterns.add<RecognizeSoftmax>(patterns.getContext());
+}
+
+namespace {
+/// The greedy driver would also fold and delete ops that tk has no part in.
+struct ConvertUpstreamToTkPass
+    : tk::impl::ConvertUpstreamToTkPassBase<ConvertUpstreamToTkPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    Operation *root = getOperation();
+    DenseSet<Operation *> unusedBefore;
+    root->walk([&](Operation *op) {
+      if (op->use_empty())
+        unusedBefore.insert(op);
+    });
+
+    if (auto module = dyn_cast<ModuleOp>(root))
+      expandSparseArguments(module);
+    RewritePatternSet patterns(&getContext());
+    populateUpstreamToTkPatterns(patterns);
+    if (recognizeSoftmax)
+      populateRecognizeSoftmaxPatterns(patterns);
+    walkAndApplyPatterns(root, std::move(patterns));
+
+    root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+      if (op != root && !unusedBefore.contains(op) && isOpTriviallyDead(op))
+        op->erase();
+    });
+  }
+};
+} // namespace

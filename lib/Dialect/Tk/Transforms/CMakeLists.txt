@@ -1,0 +1,2 @@
+tk_add_library(TkTransforms TilingInterfaceImpl.cpp
+  LINK_LIBS TkConversionCommon)
