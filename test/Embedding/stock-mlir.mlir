@@ -23,6 +23,12 @@
 // RUN:     buffer-deallocation-pipeline, convert-tk-to-vector)' \
 // RUN:   | %{to-llvm} | %{run} | FileCheck %s
 
+// Without the plugin, mlir-opt reads and bufferizes the GPU form too.
+// RUN: %{opt} %s --pass-pipeline='builtin.module(convert-tk-to-gpu)' \
+// RUN:   | mlir-opt --one-shot-bufferize=bufferize-function-boundaries \
+// RUN:   | FileCheck %s --check-prefix=GPU
+// GPU: gpu.launch
+
 func.func @softmax(%x: tensor<?x2xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
