@@ -1,6 +1,6 @@
 //===- Scan.cpp - scan on a GPU -------------------------------------------===//
 //
-// A tile is scanned in registers: within chunks, across a warp, then across
+// A tile is scanned in registers: within threads, across a warp, then across
 // warps. The schedules differ in where its *carry* comes from, the total of the
 // pieces before it. A carry that rounds is kept in f64.
 //
@@ -31,9 +31,10 @@ namespace {
 /// A tile, scanned as far as it can be without its carry.
 struct OpenTile {
   Tile tile;
-  /// For each chunk, its states in order, and what precedes it in its warp.
-  SmallVector<SmallVector<Vals>> states;
-  SmallVector<Vals> beforeChunk;
+  /// The thread's runs of neighbouring states, and what precedes each of them
+  /// in its warp.
+  SmallVector<SmallVector<Vals>> runs;
+  SmallVector<Vals> beforeRun;
   Vals beforeWarp;
   /// In the type of the carry.
   Vals total;
@@ -74,21 +75,28 @@ OpenTile Scan::open(const Team &team, Val bundle, Val piece) {
   Vals neutral = combiner.identity(e);
   neutral.truncate(combiner.getElement().getNumParts());
 
-  SmallVector<Vals> totals;
-  for (const Vals &chunk : open.tile.read(neutral)) {
+  for (auto [i, chunk] : llvm::enumerate(open.tile.read(neutral))) {
+    if (i % tiling.getChunksInARow() == 0)
+      open.runs.emplace_back();
     Vals lifted = combiner.lift(chunk);
-    SmallVector<Vals> &states = open.states.emplace_back(
-        tiling.areRows ? splitLanes(lifted) : SmallVector<Vals>{lifted});
-    Vals &total = totals.emplace_back(states.front());
-    for (const Vals &state : llvm::drop_begin(states))
+    if (tiling.areRows)
+      open.runs.back().append(splitLanes(lifted));
+    else
+      open.runs.back().push_back(lifted);
+  }
+
+  SmallVector<Vals> totals;
+  for (ArrayRef<Vals> run : open.runs) {
+    Vals &total = totals.emplace_back(run.front());
+    for (const Vals &state : run.drop_front())
       total = combiner.combine(total, state);
   }
 
   Vals ofWarp;
   for (auto [before, total] : team.scanInWarp(inTile, totals)) {
     bool isFirst = ofWarp.empty();
-    open.beforeChunk.push_back(isFirst ? before
-                                       : combiner.combine(ofWarp, before));
+    open.beforeRun.push_back(isFirst ? before
+                                     : combiner.combine(ofWarp, before));
     ofWarp = isFirst ? total : combiner.combine(ofWarp, total);
   }
   Prefix warps = team.scanWarps(inTile, ofWarp);
@@ -98,15 +106,25 @@ OpenTile Scan::open(const Team &team, Val bundle, Val piece) {
 }
 
 void Scan::close(const OpenTile &open, const Vals &carry, Val isActive) {
-  Vals base = combiner.combine(convertParts(carry, type), open.beforeWarp);
+  // A large sum would swallow small terms that came one at a time.
+  bool addsCarryLast = op.getKind() == CombinerKind::Add && combiner.rounds();
+  Vals earlier = convertParts(carry, type);
+  Vals base = addsCarryLast ? open.beforeWarp
+                            : combiner.combine(earlier, open.beforeWarp);
   SmallVector<Vals> chunks;
-  for (auto [states, before] : llvm::zip_equal(open.states, open.beforeChunk)) {
+  for (auto [run, before] : llvm::zip_equal(open.runs, open.beforeRun)) {
     SmallVector<Vals> running = {combiner.combine(base, before)};
-    for (const Vals &state : ArrayRef(states).drop_back(op.getExclusive()))
+    for (const Vals &state : ArrayRef(run).drop_back(op.getExclusive()))
       running.push_back(combiner.combine(running.back(), state));
-    ArrayRef<Vals> results = ArrayRef(running).take_back(states.size());
-    chunks.push_back(combiner.finish(joinLanes(results)));
+    ArrayRef<Vals> results = ArrayRef(running).take_back(run.size());
+    if (tiling.areRows)
+      chunks.push_back(joinLanes(results));
+    else
+      llvm::append_range(chunks, results);
   }
+  for (Vals &chunk : chunks)
+    chunk = combiner.finish(addsCarryLast ? combiner.combine(earlier, chunk)
+                                          : chunk);
   open.tile.write(chunks, isActive);
 }
 
@@ -215,7 +233,7 @@ static void chooseSchedule(ScanKernelOp op, const LineView &view,
     if (!canLookBack(op, combiner))
       return Scan(op, combiner, tiling.forWholeBlock()).emitReduceThenScan();
     // More bytes in flight make up for the time that a block spends waiting.
-    if (areRows && !hasLargeState)
+    if (!hasLargeState)
       limits.chunks *= 2;
     Tiling larger(view, areRows, order, limits);
     Scan(op, combiner, larger.forWholeBlock()).emitLookBack();

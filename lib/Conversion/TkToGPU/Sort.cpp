@@ -38,16 +38,21 @@ static Monoid getCounterSum(Emitter &e) {
   return getSum(e, kNumDigits / kCountersPerWord);
 }
 
+/// Where a digit's counter starts in its word.
+static Val getCounterShift(Val digit) {
+  return (digit % kCountersPerWord * kCounterBits)
+      .to(digit.getEmitter().getIndexType());
+}
+
 static Val getCounter(const Vals &counters, Val digit) {
   Val word = counters.front();
   for (size_t i : llvm::seq<size_t>(1, counters.size()))
     word = select(digit / kCountersPerWord == i, counters[i], word);
-  return (word >> digit % kCountersPerWord * kCounterBits) &
-         ((1 << kCounterBits) - 1);
+  return (word >> getCounterShift(digit)) & ((1 << kCounterBits) - 1);
 }
 
 static void count(Vals &counters, Val digit) {
-  Val one = 1 << digit % kCountersPerWord * kCounterBits;
+  Val one = 1 << getCounterShift(digit);
   for (auto [i, word] : llvm::enumerate(counters))
     word = word + select(digit / kCountersPerWord == i, one, 0);
 }
@@ -57,7 +62,9 @@ static Team getWholeBlock(Emitter &e) {
 }
 
 struct SortedEntries::Pass {
-  Val getDigit(Val row) const { return (row >> shift) & (kNumDigits - 1); }
+  Val getDigit(Val row) const {
+    return (row >> shift).to(row.getEmitter().getI32Type()) & (kNumDigits - 1);
+  }
   Vals countAll(ArrayRef<Val> rows) const {
     Vals counters = getCounterSum(shift.getEmitter()).identity;
     for (Val row : rows)
@@ -111,8 +118,6 @@ void SortedEntries::scanCounts(const Pass &pass) const {
 void SortedEntries::move(const Pass &pass) const {
   forEachBlock(numTiles, [&](Val tile) {
     Vals ownRows = loadOwn(rows, pass, tile);
-    Vals ownEntries = loadOwn(entries, pass, tile);
-
     // Lane d of each warp works out where the tile's entries with digit d go.
     Team digits({e.index(0), e.index(kDigitBits)});
     Val lower = digits.scan(getSum(e, 1), pass.totals.load(digits.getMember()))
@@ -121,7 +126,8 @@ void SortedEntries::move(const Pass &pass) const {
 
     Vals before =
         getWholeBlock(e).scan(getCounterSum(e), pass.countAll(ownRows)).before;
-    for (auto [row, entry] : llvm::zip_equal(ownRows, ownEntries)) {
+    for (auto [row, entry] :
+         llvm::zip_equal(ownRows, loadOwn(entries, pass, tile))) {
       Val digit = pass.getDigit(row);
       Val first = shuffle(begin, digit).front();
       Val position = pass.to + first + getCounter(before, digit);

@@ -45,6 +45,17 @@ Monoid Monoid::of(Emitter &e, const Combiner &combiner, Type type,
           }};
 }
 
+/// A loop of a few steps, which is unrolled where its bounds are known.
+static Vals shortLoop(Val begin, Val end, Vals carried,
+                      function_ref<Vals(Val, const Vals &)> body) {
+  Emitter &e = begin.getEmitter();
+  if (!begin.getConstant() || !end.getConstant())
+    return e.loop(begin, end, 1, carried, body);
+  for (int64_t i = *begin.getConstant(); i < *end.getConstant(); ++i)
+    carried = body(e.index(i), carried);
+  return carried;
+}
+
 Team::Team(TeamShape shape)
     : e(shape.logColumns.getEmitter()), shape(shape),
       logLanes(min(shape.getLogSize(), kLogWarpSize)),
@@ -62,7 +73,7 @@ Vals Team::reduceInWarp(const Monoid &monoid, const Vals &value) const {
     Vals earlier = selectParts(isLater, other, own);
     return monoid.combine(earlier, selectParts(isLater, own, other));
   };
-  return e.loop(shape.logColumns, logLanes, 1, value, exchange);
+  return shortLoop(shape.logColumns, logLanes, value, exchange);
 }
 
 SmallVector<Prefix> Team::scanInWarp(const Monoid &monoid,
@@ -80,7 +91,7 @@ SmallVector<Prefix> Team::scanInWarp(const Monoid &monoid,
     return flatten(runs);
   };
   Vals inclusive =
-      e.loop(shape.logColumns, logLanes, 1, flatten(values), extend);
+      shortLoop(shape.logColumns, logLanes, flatten(values), extend);
 
   Val columns = shape.getNumColumns();
   SmallVector<Prefix> prefixes;
@@ -105,8 +116,8 @@ Prefix Team::scanWarps(const Monoid &monoid, const Vals &total) const {
     e.when(getMemberInWarp() == 0,
            [&] { totals.store(getSlot(getWarp()), total); });
     barrier(e);
-    Vals both = e.loop(
-        1, 1 << (shape.getLogSize() - kLogWarpSize), 1,
+    Vals both = shortLoop(
+        e.index(1), 1 << (shape.getLogSize() - kLogWarpSize),
         flatten({monoid.identity, totals.load(getSlot(e.index(0)))}),
         [&](Val warp, const Vals &list) {
           SmallVector<Vals> sums = unflatten(list, 2);

@@ -118,10 +118,13 @@ Tile::Tile(const Tiling &tiling, const Team &team, Val bundle, Val piece)
   Val shift = select(interleaves, own * (width - 1), 0);
 
   Val numSlots = narrow(team.getShape().getNumMembers() * tiling.chunks);
+  Val perWarp = narrow(team.getMembersPerWarp());
   for (int64_t chunk : llvm::seq(tiling.chunks)) {
-    Val slot = narrow(team.getWarp() * tiling.chunks + chunk) *
-                   narrow(team.getMembersPerWarp()) +
-               narrow(team.getMemberInWarp());
+    Val slot =
+        tiling.getChunksInARow() > 1
+            ? narrow(team.getMember()) * tiling.chunks + chunk
+            : (narrow(team.getWarp()) * tiling.chunks + chunk) * perWarp +
+                  narrow(team.getMemberInWarp());
     if (isReversed)
       slot = numSlots - 1 - slot;
     places.push_back(tiling.areRows
@@ -146,30 +149,33 @@ Val Tile::movesVectors() const {
                               tiling.areRows ? ArrayRef<Axis>() : view.length);
 }
 
-Val Tile::exists(Place place, int64_t lane) const {
-  return (place.step < numSteps) & (place.first + laneStride * lane < numLanes);
+Val Tile::exists(Place place, Term lane) const {
+  return (place.step < numSteps) & (laneStride * lane < numLanes - place.first);
 }
 
 // A load that is out of range moves to the last place in range. Without
 // branches, all the loads of a thread are in flight at once.
 Vals Tile::readLanes(Place place, int64_t lane, int64_t width,
                      ArrayRef<Val> filler) const {
+  Type index = e.getIndexType();
   Val step = min(place.step, numSteps - 1);
-  Val first = min(place.first + laneStride * lane, numLanes - width);
-  Vals parts = assumeAligned(view.reader, width)
-                   .at(view.length, step.to(e.getIndexType()))
-                   .read(getLaneAxis(), first.to(e.getIndexType()), width);
+  Val offset = min(laneStride * lane, numLanes - place.first - width);
+  Vals parts =
+      assumeAligned(view.reader, width)
+          .at(view.length, step.to(index))
+          .read(getLaneAxis(), (place.first + offset).to(index), width);
   return selectParts(exists(place, lane), parts, filler);
 }
 
-void Tile::writeLanes(ArrayRef<Val> parts, Place place, int64_t lane,
+void Tile::writeLanes(ArrayRef<Val> parts, Place place, Val lane,
                       Val isActive) const {
+  Type index = e.getIndexType();
   int64_t width = parts.front().getWidth();
   e.when(isActive & exists(place, lane), [&] {
-    Val first = place.first + laneStride * lane;
     assumeAligned(view.writer, width)
-        .at(view.length, place.step.to(e.getIndexType()))
-        .write(parts, getLaneAxis(), first.to(e.getIndexType()), width);
+        .at(view.length, place.step.to(index))
+        .at(getLaneAxis(), place.first.to(index))
+        .write(parts, getLaneAxis(), (laneStride * lane).to(index), width);
   });
 }
 
@@ -206,14 +212,24 @@ SmallVector<Vals> Tile::read(ArrayRef<Val> filler) const {
 }
 
 void Tile::write(ArrayRef<Vals> chunks, Val isActive) const {
+  SmallVector<Vals> inMemory = llvm::map_to_vector(
+      chunks, [&](const Vals &chunk) { return inOrder(chunk); });
   auto asVectors = [&] {
-    for (auto [chunk, place] : llvm::zip_equal(chunks, places))
-      writeLanes(inOrder(chunk), place, 0, isActive);
+    for (auto [chunk, place] : llvm::zip_equal(inMemory, places))
+      writeLanes(chunk, place, e.constant(e.getI32Type(), 0), isActive);
   };
-  auto asScalars = [&] {
-    for (auto [chunk, place] : llvm::zip_equal(chunks, places))
-      for (auto [lane, parts] : llvm::enumerate(splitLanes(inOrder(chunk))))
-        writeLanes(parts, place, lane, isActive);
+  // A store waits for nothing, so a loop costs little. Unrolled, it would hold
+  // an address for every element.
+  auto writeFirstLanes = [&](Val lane, const Vals &all) {
+    for (auto [chunk, place] :
+         llvm::zip_equal(unflatten(all, places.size()), places))
+      writeLanes(splitLanes(chunk).front(), place, lane.to(e.getI32Type()),
+                 isActive);
+    auto next = llvm::to_vector(llvm::seq<int64_t>(1, tiling.width + 1));
+    return llvm::map_to_vector<4>(
+        all, [&](Val part) { return shuffleLanes(part, part, next); });
   };
-  e.when(movesVectors(), asVectors, asScalars);
+  e.when(movesVectors(), asVectors, [&] {
+    e.loop(0, tiling.width, 1, flatten(inMemory), writeFirstLanes);
+  });
 }

@@ -9,13 +9,13 @@
 //   |      warp 0, chunk 0      |      warp 0, chunk 1      |  warp 1 ...
 //   | t0 t0 t0 t0 | t1 ..   t31 | t0 t0 t0 t0 | t1 ..   t31 |
 //
-// Otherwise a chunk runs across lines, and a team has several columns:
+// Otherwise a chunk runs across lines, and a team has several columns. They
+// coalesce on their own, so a thread's chunks can follow one another:
 //
-//     inner ->
-//   l | t0  t0  t0  t0  | t1  .. t7  |  warp 0, chunk 0
-//   e | ..                           |
-//   n | t24 t24 t24 t24 | t25 .. t31 |
-//   g | t0  t0  t0  t0  | t1  .. t7  |  warp 0, chunk 1
+//            inner ->
+//   length | t0 t0 t0 t0 | t1 ..  t7 |  chunk 0
+//      |   | t0 t0 t0 t0 | t1 ..  t7 |  chunk 1
+//      v   | t8 t8 t8 t8 | t9 .. t15 |  chunk 0
 //
 // Who holds what depends on sizes alone. Addresses only decide whether a chunk
 // moves as a vector or as scalars, so they never change the arithmetic.
@@ -55,6 +55,8 @@ struct Tiling {
   /// The lines that a thread has a part in; its partial results have as many
   /// lanes.
   int64_t getLinesPerThread() const { return areRows ? 1 : width; }
+  /// How many of a thread's chunks follow one another along its lines.
+  int64_t getChunksInARow() const { return team.logColumns.is(0) ? 1 : chunks; }
   /// A place for each line of each tile. A thread's lines are neighbours.
   Val getNumSlots(Val numTiles) const;
   Val getSlot(const Team &team, Val tile) const;
@@ -89,10 +91,10 @@ private:
 
   const Axis &getLaneAxis() const;
   Val movesVectors() const;
-  Val exists(Place place, int64_t lane) const;
+  Val exists(Place place, Term lane) const;
   Vals readLanes(Place place, int64_t lane, int64_t width,
                  ArrayRef<Val> filler) const;
-  void writeLanes(ArrayRef<Val> parts, Place place, int64_t lane,
+  void writeLanes(ArrayRef<Val> parts, Place place, Val lane,
                   Val isActive) const;
   Vals inOrder(ArrayRef<Val> chunk) const;
 
