@@ -6,6 +6,7 @@ Each op gets `x[window] + row`, and its result is doubled. The window decides
 whether vectors are aligned, which must not matter.
 """
 
+import functools
 import re
 
 import numpy as np
@@ -32,11 +33,18 @@ def elementwise(name, operands, types, maps, element):
       }} -> {types[0]}"""
 
 
+@functools.cache
+def get_data(dtype, shape):
+    return sample(shape, dtype), sample(shape[-1], dtype)
+
+
 def fused(dtype, shape, add_op, first=0, step=1):
     """`add_op` adds an op to the program, given its last operand."""
     rows, columns = shape
-    x, row = sample((rows + 1, columns * step + 8), dtype), sample(columns, dtype)
-    case = add_op(x[1:, first::step][:, :columns] + row)
+    x = sample((rows + 1, columns * step + 8), dtype)
+    values, row = get_data(dtype, shape)
+    x[1:, first::step][:, :columns] = values
+    case = add_op(values + row)
     stand_in = p.arguments[-1].split(":")[0]
 
     element = element_type(x)
@@ -53,22 +61,36 @@ def fused(dtype, shape, add_op, first=0, step=1):
     }}"""
     expect = case.expect
     case.expect = lambda: tuple(2 * part for part in expect())
+    return case
+
+
+def same_bits(first, second):
+    """`second` must give exactly what `first` did."""
+    check = first.fault
+
+    def check_and_keep(result):
+        second.gives(result)
+        return check(result)
+
+    first.fault = check_and_keep
 
 
 with Program() as p:
-    for first, step in (4, 1), (3, 1), (0, 2):
-        window = {"first": first, "step": step}
-        fused(f32, (2, 9000), p.softmax, **window)
-        fused(i32, (700, 36), lambda x: p.scan("add", x, 0, "reverse"), **window)
-
-        structure = [i32([0, 3, 3, 400]), rng.integers(0, 9, 400)]
-        matrix = "csr", structure, sample(400, f32), (3, 9)
-        fused(f32, (9, 16), lambda b, a=matrix: p.sparse_matmul(*a, b), **window)
-
-        target = "assign", sample((9, 16), f32), rng.integers(0, 9, (30, 1))
-        fused(f32, (30, 16), lambda x, t=target: p.scatter_nd(*t, x), **window)
+    csr = "csr", [i32([0, 3, 3, 400]), rng.integers(0, 9, 400)], sample(400, f32)
+    target = sample((9, 16), f32), rng.integers(0, 9, (300, 1))
+    for shape, add_op in (
+        ((2, 9000), p.softmax),
+        ((2, 20_000), lambda x: p.scan("add", x, 1, "deterministic exclusive")),
+        ((300, 36), lambda x: p.scan("add", x, 0, "reverse")),
+        ((9, 16), lambda b: p.sparse_matmul(*csr, (3, 9), b)),
+        ((300, 16), lambda x: p.scatter_nd("add", *target, x, "deterministic")),
+    ):
+        aligned = fused(f32, shape, add_op, first=4)
+        same_bits(aligned, fused(f32, shape, add_op, first=3))
+        fused(f32, shape, add_op, step=2)
 
     fused(oracle.bfloat16, (40, 64), lambda x: p.softmax(x, 0, "log"))
-    fused(f32, (3, 20_000), lambda x: p.scan("max", x, 1, "exclusive"), first=4)
-    matrix = "coo", [rng.integers(0, 9, (50, 2))], sample(50, f32), (9, 9)
-    fused(f32, (9, 32), lambda b: p.sparse_matmul(*matrix, b), first=1)
+    fused(i32, (1, 40_000), lambda x: p.scan("max", x), first=1)
+    fused(f32, (300, 16), lambda x: p.scatter_nd("assign", *target, x), first=1)
+    coo = "coo", [rng.integers(0, 9, (50, 2))], sample(50, f32)
+    fused(f32, (9, 32), lambda b: p.sparse_matmul(*coo, (9, 9), b), first=1)

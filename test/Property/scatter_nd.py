@@ -130,7 +130,7 @@ def make_case(variant, rng, rows, count, width, pattern, specials, spread, bad):
 run(
     make_case,
     variants,
-    lambda variant: regimes.of_scatter(*variant.ranks),
+    lambda tables, variant: regimes.of_scatter(tables, *variant.ranks),
     pattern=["whole", "normal", "positive"],
     specials=[None, "few"],
     spread=["uniform", "sorted", "skewed", "hub"],

@@ -38,7 +38,7 @@ def make_case(variant, rng, outer, length, inner, pattern, specials):
 run(
     make_case,
     variants,
-    lambda variant: regimes.of_lines(*variant.rank_and_axis),
+    lambda tables, variant: regimes.of_lines(tables, *variant.rank_and_axis),
     pattern=["normal", "positive", "wide", "ramp"],
     specials=data.SPECIALS,
 )

@@ -4,7 +4,6 @@
 import data
 import numpy as np
 import oracle
-import regimes
 from harness import Case, cover, run
 
 variants = cover(
@@ -105,7 +104,7 @@ def make_case(variant, rng, m, k, nnz, n, pattern, specials, spread, bad):
 run(
     make_case,
     variants,
-    lambda variant: regimes.SPARSE,
+    lambda tables, variant: tables.sparse,
     pattern=["whole", "normal", "positive"],
     specials=[None, "few"],
     spread=["uniform", "sorted", "skewed", "hub"],

@@ -27,6 +27,7 @@ import oracle
 import tk_mlir
 from hypothesis import strategies as st
 from program import element_type
+from regimes import CPU, GPU
 from worker import Worker
 
 EFFORT = int(os.environ.get("TK_PROPERTY_EFFORT", "1"))
@@ -305,13 +306,15 @@ class Runner:
 def run(make_case, variants, regimes, **data):
     """Tests `make_case(variant, rng, *sizes, **data)`, and exits.
 
-    `regimes(variant)` names ranges of sizes; `data` lists the choices of data.
+    `regimes(tables, variant)` picks ranges of sizes from the target's tables;
+    `data` lists the choices of data.
     """
     runner = Runner(make_case)
+    tables = GPU if runner.options.target.startswith("cuda") else CPU
     variants = [variant for variant in variants if runner.options.only in str(variant)]
     for n, variant in enumerate(variants):
         with_large = n < runner.options.large * math.isqrt(EFFORT)
-        if failure := runner.test(variant, regimes(variant), data, with_large):
+        if failure := runner.test(variant, regimes(tables, variant), data, with_large):
             runner.report(*failure)
     shutil.rmtree(runner.options.folder / "cache", ignore_errors=True)
     print(f"{len(variants)} variants, {runner.calls} cases, {runner.failures} failed")

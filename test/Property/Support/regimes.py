@@ -1,9 +1,13 @@
 """Ranges of sizes that reach each schedule.
 
-The comments name constants of lib/Conversion/TkToVector. A range starts just past
-its threshold, where Hypothesis starts too, or has it as a power of two inside.
-Only a few variants run the "large" regimes.
+The comments name constants of lib/Conversion/TkToVector and TkToGPU. A range starts
+just past its threshold, where Hypothesis starts too, or has it as a power of two
+inside. Only a few variants run the "large" regimes.
 """
+
+from collections import namedtuple
+
+Tables = namedtuple("Tables", ["lines", "scatter", "sparse"])
 
 # (outer, length, inner)
 LINES = {
@@ -70,6 +74,46 @@ SPARSE = {
     "prefetched": ((10, 100), (8200, 8300), (1, 2000), (32, 36)),
 }
 
+CPU = Tables(LINES, SCATTER, SPARSE)
+
+GPU = Tables(
+    lines={
+        "empty or tiny": LINES["empty or tiny"],
+        # kLightLoad, kWarpSize
+        "parts of a warp": ((1, 70), (1, 130), (1, 1)),
+        "warps": ((1, 5), (256, 2048), (1, 1)),
+        # kFullLoad, kShortWalk
+        "rows in blocks": ((1, 2), (4096, 9000), (1, 1)),
+        "rows in pieces": ((1, 2), (32769, 40000), (1, 1)),
+        # kLogChunksPerCacheLine
+        "short columns": ((1, 3), (1, 70), (2, 140)),
+        "few long columns": ((1, 2), (4097, 6000), (2, 9)),
+        "columns in pieces": ((1, 1), (513, 1030), (32, 72)),
+        # More pieces than one window of a look-back.
+        "large rows": ((1, 1), (280000, 300000), (1, 1)),
+    },
+    scatter={
+        "empty or tiny": SCATTER["empty or tiny"],
+        "few scalars": SCATTER["few scalars"],
+        "small slices": SCATTER["small slices"],
+        "vector tails": SCATTER["vector tails"],
+        # A hash table, and a segment for each position.
+        "few updates of many rows": SCATTER["few updates of many rows"],
+        # kFewEntries, kTileSize, kLogSmallestWindow
+        "sorted scalars": ((1, 5000), (1025, 5000), (1, 1)),
+        "long segments": ((1, 4), (256, 1100), (2, 32)),
+    },
+    sparse={
+        "empty or tiny": SPARSE["empty or tiny"],
+        "a vector": SPARSE["a vector"],
+        "narrow": SPARSE["narrow"],
+        "column tails": SPARSE["column tails"],
+        "mostly empty rows": ((1000, 2000), (1, 2000), (1, 300), (1, 8)),
+        # kFewEntries, kTileSize, kLogSmallestWindow
+        "few long rows": ((1, 3), (1, 300), (1025, 4200), (1, 32)),
+    },
+)
+
 
 def select(regimes, *exists):
     """The regimes in which each size that does not exist may be 1."""
@@ -80,9 +124,9 @@ def select(regimes, *exists):
     }
 
 
-def of_lines(rank, axis):
-    return select(LINES, axis % rank > 0, True, axis % rank < rank - 1)
+def of_lines(tables, rank, axis):
+    return select(tables.lines, axis % rank > 0, True, axis % rank < rank - 1)
 
 
-def of_scatter(depth, slice_rank, batch_rank):
-    return select(SCATTER, depth, batch_rank, slice_rank)
+def of_scatter(tables, depth, slice_rank, batch_rank):
+    return select(tables.scatter, depth, batch_rank, slice_rank)

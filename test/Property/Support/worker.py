@@ -72,7 +72,8 @@ def call(function, arguments, fenced):
 
 
 def serve(connection, threads, target, chip):
-    os.environ["TK_NUM_THREADS"] = str(threads)
+    # On the simulator, workers differ in the order of their blocks instead.
+    os.environ["TK_NUM_THREADS"] = os.environ["TK_SIM_SEED"] = str(threads)
     while True:
         text, arguments, fenced = connection.recv()
         try:
