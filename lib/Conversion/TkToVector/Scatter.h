@@ -23,8 +23,6 @@ private:
   /// Stands for a row or an update where there is none.
   static constexpr int64_t kNone = -1;
 
-  /// Fibonacci hashing: the high bits are well mixed.
-  static Val hash(Val key) { return key * 0x9E3779B97F4A7C15ULL; }
   static Val ceilLog2(Val value);
 
   Val getWork() const { return count * (view.slice.getSize() + 4); }

@@ -13,6 +13,9 @@ using namespace mlir::tk;
 /// The columns that a chain sums at a time.
 static constexpr int64_t kChainColumns = 1024;
 
+/// Fibonacci hashing: the high bits are well mixed.
+static Val hash(Val key) { return key * 0x9E3779B97F4A7C15ULL; }
+
 /// Returns the next update of the same row, for each update. In `rows`, only
 /// the first update of each chain keeps its row.
 Buffer Scatter::linkChains(const Buffer &rows) const {

@@ -8,18 +8,34 @@
 
 #include "Scatter.h"
 
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
 using namespace mlir;
 using namespace mlir::tk;
 
 /// Slices are cut into pieces of at least this many elements.
 static constexpr int64_t kMinSlicePiece = 4096;
 /// An owner picks its updates from this many at a time.
-static constexpr int64_t kBatchSize = 4096;
+static constexpr int64_t kBatchSize = 4096, kPickLanes = 8;
 /// How many bytes of updates are fetched ahead.
 static constexpr int64_t kPrefetchBytes = 4096;
 /// Neighbouring rows of this size have one owner, and share no cache line with
 /// another's.
 static constexpr int64_t kOwnedBytes = 1024;
+
+/// Appends `first` plus the number of each true lane to the `size` elements of
+/// `list`. It has no branch, which would be mispredicted half of the time.
+static Val appendTrueLanes(const Buffer &list, Val size, Val first, Val lanes) {
+  Emitter &e = size.getEmitter();
+  Type mask = VectorType::get(1, e.getIntegerType(lanes.getWidth()));
+  Val bits =
+      e.emit<vector::BitCastOp>(mask, lanes).lane(0).to(e.getIndexType());
+  for (int64_t lane : llvm::seq(lanes.getWidth())) {
+    list.set(size, first + lane);
+    size = size + ((bits >> lane) & 1);
+  }
+  return size;
+}
 
 void Scatter::applyPicked(const Buffer &rows, const Buffer &picked,
                           Val numPicked, Val begin, Val end) const {
@@ -56,22 +72,24 @@ void Scatter::emitOwners(const Buffer &rows) const {
   Val groupBits =
       ceilLog2(ceilDiv(kOwnedBytes, view.slice.getSize() * element.getBytes()));
   auto getOwner = [&](Val row) {
-    Val fraction = unsignedShiftRight(hash(row >> groupBits), 32);
-    return unsignedShiftRight(fraction * numOwners, 32);
+    // Fibonacci hashing in 32 bits, which vectors can multiply.
+    Type i32 = e.getI32Type();
+    Val mixed = unsignedShiftRight(row, groupBits).to(i32) * 0x9E3779B9;
+    return unsignedShiftRight(unsignedShiftRight(mixed, 16) * numOwners.to(i32),
+                              16);
   };
 
   e.parallel(numPieces * numOwners, [&](Val task) {
-    Val owner = task % numOwners, begin = task / numOwners * pieceSize;
-    Val end = min(begin + pieceSize, numColumns);
+    Val piece = task % numPieces, owner = (task / numPieces).to(e.getI32Type());
+    Val begin = piece * pieceSize, end = min(begin + pieceSize, numColumns);
     Buffer picked = Buffer::onStack(e, e.getIndexType(), kBatchSize);
     forEachRange(e, 0, count, kBatchSize, [&](Val first, Val last) {
-      // Without a branch, which would be mispredicted half of the time.
-      Vals numPicked = e.loop(
-          first, last, 1, {e.index(0)}, [&](Val update, const Vals &n) -> Vals {
-            Val row = rows.get(update);
-            picked.set(n[0], update);
-            Val isOwn = (row != kNone) & (getOwner(row) == owner);
-            return {n[0] + isOwn.to(e.getIndexType())};
+      Vals numPicked = forEachVector(
+          e, first, last, kPickLanes, {e.index(0)},
+          [&](Val update, Lanes lanes, const Vals &size) -> Vals {
+            Val row = lanes.fill(rows.get(update, lanes), kNone);
+            return {appendTrueLanes(picked, size[0], update,
+                                    (row != kNone) & (getOwner(row) == owner))};
           });
       applyPicked(rows, picked, numPicked[0], begin, end);
     });
