@@ -112,6 +112,7 @@ llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
   } else if (info->checkFeatures("+avx")) {
     processor.vectorBits = 256;
   }
+  processor.hasAVX2 = info->checkFeatures("+avx2");
   processor.convertsHalf = info->checkFeatures("+f16c");
   return processor;
 }

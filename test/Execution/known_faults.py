@@ -67,3 +67,14 @@ with Program() as p:
         f32([[10]]),
         SKIP,
     ).gives([[30]])
+
+    # Later factors overflow on their own, but the product has long been 0.
+    for shape, axis in (((100,), 0), ((300, 40), 0), ((300, 3), 0), ((70000,), 0)):
+        factors = np.indices(shape, np.float32)[axis]
+        p.scan("mul", factors, axis).gives(np.zeros(shape))
+    p.scan("mul", np.float32([0, 2, np.inf, 3])).gives([0, 0, np.nan, np.nan])
+
+    # Each of these terms rounds a sum near 1 up, in lines that share a vector.
+    x = np.full((129, 5), -16.64, np.float32)
+    x[0], x[-1] = 3.7e-6, -70
+    p.softmax(x, 0)

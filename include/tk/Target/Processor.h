@@ -24,6 +24,7 @@ struct Processor {
   unsigned vectorRegisters = 16;
   /// Whether it converts between f16 and f32 without a library call.
   bool convertsHalf = false;
+  bool hasAVX2 = false;
 };
 
 /// The processor whose code runs on every other of `triple`'s architecture.

@@ -146,6 +146,17 @@ static Val getLaneOffset(Val offset, Lanes lanes, Val stride, int64_t lane) {
 
 Vals Buffer::loadStrided(Val offset, Lanes lanes, Val stride) const {
   Emitter &e = getEmitter();
+  int64_t width = lanes.getWidth();
+  if (stride.is(2) && !lanes.isPartial() && !element.isComplex()) {
+    // Two vectors that overlap in one element, so as to end at the last lane.
+    Buffer unaligned(element, memory);
+    Val low = unaligned.loadParts(offset, width);
+    Val high = unaligned.loadParts(offset + (width - 1), width);
+    return {shuffleLanes(
+        low, high, llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
+          return 2 * lane + (2 * lane >= width ? 1 : 0);
+        }))};
+  }
   SmallVector<SmallVector<Value>> scalars(element.getNumParts());
   for (int64_t lane : llvm::seq(lanes.getWidth())) {
     Vals parts = loadContiguous(getLaneOffset(offset, lanes, stride, lane), 1);

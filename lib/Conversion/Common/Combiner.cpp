@@ -10,6 +10,13 @@ using namespace mlir::tk;
 
 static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+Combiner Combiner::forParallelScan(CombinerKind kind, ElementType element) {
+  Combiner combiner(kind, element);
+  combiner.tracksZero =
+      kind == CombinerKind::Mul && isa<FloatType>(element.getType());
+  return combiner;
+}
+
 bool Combiner::rounds() const {
   return isa<FloatType>(element.getComputeType()) &&
          !llvm::is_contained(
@@ -51,6 +58,8 @@ Vals Combiner::identity(Emitter &e) const {
     return state;
   case CombinerKind::Mul:
     state.front() = e.constant(type, 1);
+    if (tracksZero)
+      state.push_back(state.front());
     return state;
   case CombinerKind::Min:
   case CombinerKind::Max:
@@ -66,6 +75,9 @@ Vals Combiner::identity(Emitter &e) const {
 Vals Combiner::lift(ArrayRef<Val> parts) const {
   if (kind == CombinerKind::Sub)
     return llvm::map_to_vector<4>(parts, [](Val part) { return -part; });
+  // 0 for 0, NaN for inf and NaN, and otherwise 1.
+  if (tracksZero)
+    return {parts[0], select(parts[0] == 0, 0, fma(parts[0], 0, 1))};
   if (kind == CombinerKind::LogAddExp)
     return {parts[0], parts[0].getEmitter().constant(parts[0].getType(), 1)};
   return Vals(parts);
@@ -107,6 +119,8 @@ Vals Combiner::combine(ArrayRef<Val> earlier, ArrayRef<Val> later) const {
   case CombinerKind::Sub:
     return add(earlier, later);
   case CombinerKind::Mul:
+    if (tracksZero)
+      return {earlier[0] * later[0], earlier[1] * later[1]};
     return multiply(earlier, later);
   case CombinerKind::Min:
   case CombinerKind::Max:
@@ -118,6 +132,8 @@ Vals Combiner::combine(ArrayRef<Val> earlier, ArrayRef<Val> later) const {
 }
 
 Vals Combiner::finish(ArrayRef<Val> state) const {
+  if (tracksZero)
+    return {select(state[1] == 0, 0, state[0])};
   if (kind != CombinerKind::LogAddExp)
     return Vals(state);
   return {state[0] + state[0].getEmitter().emit<math::LogOp>(state[1])};

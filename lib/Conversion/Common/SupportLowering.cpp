@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/PatternMatch.h"
 #include "tk/Dialect/Tk/IR/SupportOps.h"
 
@@ -42,7 +43,9 @@ void tk::lowerSupportOps(Operation *root, int64_t threads) {
 }
 
 void tk::moveScratchToHeap(SmallVectorImpl<Operation *> &roots,
-                           bool deallocationFollows) {
+                           bool deallocationFollows,
+                           bool loopsBecomeFunctions) {
+  constexpr int64_t kSmallElements = 256;
   if (deallocationFollows)
     llvm::erase_if(roots, [](Operation *root) {
       bool isFree = isa<memref::DeallocOp>(root);
@@ -51,6 +54,10 @@ void tk::moveScratchToHeap(SmallVectorImpl<Operation *> &roots,
     });
   for (Operation *&root : roots)
     root->walk([&](memref::AllocaOp op) {
+      if (loopsBecomeFunctions &&
+          (op->getParentOfType<scf::ParallelOp>() ||
+           op.getType().getNumElements() <= kSmallElements))
+        return;
       IRRewriter rewriter(op);
       Location loc = op.getLoc();
       auto alloc = memref::AllocOp::create(rewriter, loc, op.getType(),

@@ -223,7 +223,8 @@ static bool canLookBack(ScanKernelOp op, const Combiner &combiner) {
 static void chooseSchedule(ScanKernelOp op, const LineView &view,
                            bool areRows) {
   Emitter &e = view.length.getSize().getEmitter();
-  Combiner combiner(op.getKind(), view.reader.getElement());
+  Combiner combiner =
+      Combiner::forParallelScan(op.getKind(), view.reader.getElement());
   Order order = op.getReverse() ? Order::Reverse : Order::Forward;
   bool hasLargeState = combiner.identity(e).size() > 1;
   ThreadLimits limits = {/*chunks=*/4, /*elements=*/hasLargeState ? 16 : 32};

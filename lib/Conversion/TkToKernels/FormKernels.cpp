@@ -102,8 +102,8 @@ static Value form(Emitter &e, ScatterNdOp op) {
 static Value form(Emitter &e, SparseMatmulOp op) {
   Vals shape = checkShapes(e, op);
   for (auto [size, declared] : llvm::zip_equal(shape, op.getType().getShape()))
-    if (ShapedType::isStatic(declared))
-      size = e.index(declared);
+    // A negative size has failed its check, but must still give valid IR.
+    size = ShapedType::isStatic(declared) ? e.index(declared) : max(size, 0);
   Value inner = e.materialize(op.getMixedShape()[op.getAdjointA() ? 0 : 1]);
   return makeKernel<SparseMatmulKernelOp>(
       e, op.getDense(), op.getAdjointB(),

@@ -91,17 +91,51 @@ static bool isCostly(Operation &op) {
          (op.getNumResults() != 0 && !isSpeculatable(&op));
 }
 
+static bool reads(LinalgOp op, function_ref<bool(Value)> test) {
+  return llvm::any_of(op->getOpOperands(), [&](OpOperand &operand) {
+    return op.payloadUsesValueFromOperand(&operand) && test(operand.get());
+  });
+}
+
+/// The tensor whose memory `tensor` will share.
+static Value lookThroughViews(Value tensor) {
+  while (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
+                         tensor::ExpandShapeOp, tensor::ExtractSliceOp,
+                         tensor::ReshapeOp>(tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
+}
+
+/// Whether a scatter after `first`, up to and including `last`, updates
+/// `tensor`. Reading it any later than `first` would cost that scatter a copy.
+static bool isUpdatedBetween(Value tensor, Operation *first, Operation *last) {
+  auto updates = [&](KernelOpInterface kernel) {
+    return kernel.readsInit() &&
+                   lookThroughViews(kernel.getInitMutable().get()) ==
+                       lookThroughViews(tensor)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return std::any_of(
+      std::next(first->getIterator()), std::next(last->getIterator()),
+      [&](Operation &op) { return op.walk(updates).wasInterrupted(); });
+}
+
+static constexpr StringLiteral kReadsDestination =
+    "a scatter's destination would be read too late to be updated in place";
+
 static Obstacle findProducerObstacle(LinalgOp producer, AffineMap map,
                                      KernelOpInterface kernel) {
   if (Obstacle obstacle = findObstacleIn(producer, kernel))
     return obstacle;
   if (isa<SparseMatmulKernelOp>(kernel))
     return "sparse_matmul would compute each element many times";
+  if (reads(producer,
+            [&](Value v) { return isUpdatedBetween(v, producer, kernel); }))
+    return kReadsDestination;
   // An op that reads no tensor, such as a causal mask, is free to repeat.
-  bool readsTensors = llvm::any_of(producer->getOpOperands(), [&](auto &use) {
-    return isa<TensorType>(use.get().getType()) &&
-           producer.payloadUsesValueFromOperand(&use);
-  });
+  bool readsTensors =
+      reads(producer, [](Value v) { return isa<TensorType>(v.getType()); });
   bool costly = llvm::any_of(*producer.getBlock(), isCostly);
   if ((readsTensors || costly) && !isOnlyUsedBy(producer->getResult(0), kernel))
     return "its result has other users";
@@ -121,6 +155,10 @@ static Obstacle findConsumerObstacle(LinalgOp consumer,
   Value result = kernel->getResult(0);
   if (!isOnlyUsedBy(result, consumer))
     return "the result that it reads has other users";
+  if (llvm::any_of(kernel->getOperands(), [&](Value v) {
+        return isUpdatedBetween(v, kernel, consumer);
+      }))
+    return kReadsDestination;
   AffineMap resultMap = getResultMap(consumer);
   for (OpOperand &operand : consumer->getOpOperands())
     if (operand.get() == result &&

@@ -87,7 +87,7 @@ Val reference::define(Emitter &e, ScanOp op) {
         e.loop(0, length, 1, initial, [&](Val step, const Vals &carried) {
           Vals position =
               replaceAt(row, axis, op.getReverse() ? length - 1 - step : step);
-          Vals before(ArrayRef(carried).drop_back());
+          Vals before(carried.begin(), carried.end() - 1);
           Vals after = accumulator.include(
               before, extractWide(e, op.getInput(), position));
           Vals y = accumulator.read(op.getExclusive() ? before : after);

@@ -11,8 +11,9 @@ namespace mlir::tk {
 /// The schedules of an op on lines, and the choice between them.
 class LineSchedules {
 public:
-  LineSchedules(Emitter &e, const LineView &view, int64_t width)
-      : e(e), view(view), width(width) {}
+  LineSchedules(Emitter &e, const Machine &machine, const LineView &view)
+      : e(e), machine(machine), view(view),
+        width(machine.getWidth(view.reader.getElement())) {}
   virtual ~LineSchedules() = default;
 
   /// Builds the schedule that suits the sizes, or a branch between several.
@@ -31,6 +32,7 @@ protected:
   int64_t getColumnWidth() const;
 
   Emitter &e;
+  Machine machine;
   LineView view;
   int64_t width;
 };

@@ -2,6 +2,9 @@
 
 #include "tk/Conversion/TkToVector/Machine.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "tk/Dialect/Tk/IR/SupportOps.h"
 
 using namespace mlir;
@@ -12,6 +15,29 @@ int64_t Machine::getWidth(ElementType element) const {
   constexpr int64_t kMaxWidth = 16;
   return std::min(kMaxWidth,
                   vectorBytes / getByteWidth(element.getComputeType()));
+}
+
+Val Machine::permute(Val vector, Val lanes) const {
+  Emitter &e = vector.getEmitter();
+  DenseIntElementsAttr known;
+  if (matchPattern(lanes.getValue(), m_Constant(&known)))
+    return shuffleLanes(vector, vector,
+                        SmallVector<int64_t>(known.getValues<int32_t>()));
+
+  // LLVM has no portable form of this, and misses the instruction in a loop.
+  Type type = vector.getElementType();
+  if (hasAVX2 && vector.getWidth() == 8 && getByteWidth(type) == 4) {
+    auto call = LLVM::CallIntrinsicOp::create(
+        e, lanes.getType(), e.getStringAttr("llvm.x86.avx2.permd"),
+        toValues({vector.bitcast(e.getI32Type()), lanes}));
+    return e.wrap(call.getResult(0)).bitcast(type);
+  }
+  SmallVector<Value> picked;
+  for (int64_t lane : llvm::seq(vector.getWidth())) {
+    Value source = lanes.lane(lane).to(e.getIndexType());
+    picked.push_back(e.emit<vector::ExtractOp>(vector, OpFoldResult(source)));
+  }
+  return e.emit<vector::FromElementsOp>(vector.getType(), picked);
 }
 
 void tk::forEachVector(Emitter &e, Term begin, Term end, int64_t width,
@@ -73,6 +99,17 @@ Val tk::reduceLanes(Val vector, function_ref<Val(Val, Val)> combine) {
     vector =
         combine(sliceLanes(vector, 0, half), sliceLanes(vector, half, half));
   return vector;
+}
+
+Val tk::getLaneBits(Val conditions) {
+  Emitter &e = conditions.getEmitter();
+  if (!conditions.isVector())
+    return conditions.to(e.getIndexType());
+  Type bits = VectorType::get(1, e.getIntegerType(conditions.getWidth()));
+  return e.emit<vector::BitCastOp>(bits, conditions)
+             .lane(0)
+             .to(e.getIndexType()) &
+         llvm::maxUIntN(conditions.getWidth());
 }
 
 // Each round exchanges one bit of the row number with one of the lane number.

@@ -2,9 +2,6 @@
 
 #include "Rows.h"
 
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/Matchers.h"
-
 using namespace mlir;
 using namespace mlir::tk;
 
@@ -13,8 +10,11 @@ static constexpr int64_t kStreamingBytes = 14 << 20;
 /// Cache lines that two rows share are written the slow way; keep them rare.
 static constexpr int64_t kMinStreamingRowBytes = 1024;
 
-Rows::Rows(const LineView &view, int64_t width, int64_t unroll, bool reverse)
-    : view(view), plane(view.getPlane().value_or(view.length)), width(width),
+Rows::Rows(const Machine &machine, const LineView &view, int64_t unroll,
+           bool reverse)
+    : machine(machine), view(view),
+      plane(view.getPlane().value_or(view.length)),
+      width(machine.getWidth(view.reader.getElement())),
       unroll(view.inner.getSize().is(1) ? unroll : 1), reverse(reverse),
       step(roundDown(width, view.inner.getSize())) {}
 
@@ -113,7 +113,7 @@ Vals Rows::forEachVector(
                           return body(from, Lanes(width, to - from), in);
                         });
   if (unroll > 1)
-    takeWhole(step * unroll, width * unroll);
+    takeWhole(getWideStep(), width * unroll);
   takeWhole(step, Lanes(width, step));
   return e.choose(
       position < end,
@@ -158,21 +158,6 @@ Vals Rows::reduce(Term begin, Term end, const Vals &identity,
 // Across lanes
 //===----------------------------------------------------------------------===//
 
-static Val permute(Val vector, Val lanes) {
-  Emitter &e = vector.getEmitter();
-  DenseIntElementsAttr known;
-  if (matchPattern(lanes.getValue(), m_Constant(&known)))
-    return shuffleLanes(vector, vector,
-                        SmallVector<int64_t>(known.getValues<int32_t>()));
-  // LLVM makes this one instruction where the processor has it.
-  SmallVector<Value> picked;
-  for (int64_t lane : llvm::seq(vector.getWidth())) {
-    Value source = lanes.lane(lane).to(e.getIndexType());
-    picked.push_back(e.emit<vector::ExtractOp>(vector, OpFoldResult(source)));
-  }
-  return e.emit<vector::FromElementsOp>(vector.getType(), picked);
-}
-
 Val Rows::getGroups(int64_t numLanes) const {
   Emitter &e = step.getEmitter();
   Val period = view.inner.getSize().to(e.getI32Type());
@@ -187,8 +172,8 @@ Vals Rows::takeFrom(const Vals &state, Val groups) const {
   Val distance = (groups - getGroups(numLanes)) * period;
   Val own = e.iota(e.getI32Type(), numLanes);
   Val lanes = (reverse ? own - distance : own + distance) & (numLanes - 1);
-  return llvm::map_to_vector<4>(state,
-                                [&](Val part) { return permute(part, lanes); });
+  return llvm::map_to_vector<4>(
+      state, [&](Val part) { return machine.permute(part, lanes); });
 }
 
 // In each round, the upper half of a span takes in the end of the lower half:

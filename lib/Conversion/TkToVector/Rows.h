@@ -22,7 +22,7 @@ public:
   /// `view` must have a plane, and an `inner` of 1 or else in [2, width).
   /// Loops take `unroll` vectors at a time as a single wide one, which
   /// interleaves their chains of instructions.
-  Rows(const LineView &view, int64_t width, int64_t unroll,
+  Rows(const Machine &machine, const LineView &view, int64_t unroll,
        bool reverse = false);
 
   const LineView &getView() const { return view; }
@@ -31,6 +31,7 @@ public:
   int64_t getWidth() const { return width; }
   /// The elements in a vector. Ranges must start at a multiple of it.
   Val getStep() const { return step; }
+  Val getWideStep() const { return step * unroll; }
   bool isInterleaved() const { return !view.inner.getSize().is(1); }
   /// The lanes that it takes to hold a value for each line of a row.
   int64_t getLineLanes() const { return isInterleaved() ? width : 1; }
@@ -71,6 +72,7 @@ private:
   /// Gives each lane what its line holds in the group that `groups` names.
   Vals takeFrom(const Vals &state, Val groups) const;
 
+  Machine machine;
   LineView view;
   Axis plane;
   int64_t width, unroll;

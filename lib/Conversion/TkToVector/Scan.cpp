@@ -12,8 +12,8 @@ static constexpr int64_t kMaxShortScan = 15;
 
 ScanMath::ScanMath(Emitter &e, ScanKernelOp op, ElementType element,
                    int64_t width)
-    : e(e), combiner(op.getKind(), element), width(width),
-      exclusive(op.getExclusive()), reverse(op.getReverse()),
+    : e(e), combiner(Combiner::forParallelScan(op.getKind(), element)),
+      width(width), exclusive(op.getExclusive()), reverse(op.getReverse()),
       identity(splatParts(combiner.identity(e), width)) {}
 
 ScanMath ScanMath::withWidth(int64_t newWidth) const {
@@ -56,17 +56,21 @@ void ScanMath::storeCarry(const Vals &carry, const Buffer &carries,
 namespace {
 class ScanSchedules : public LineSchedules {
 public:
-  ScanSchedules(const LineView &view, const ScanMath &math)
-      : LineSchedules(math.e, view, math.width), math(math) {}
+  ScanSchedules(const Machine &machine, const LineView &view,
+                const ScanMath &math)
+      : LineSchedules(math.e, machine, view), math(math) {}
 
 private:
   void emitTransposed(const Bundle &bundle) override {
     scanBundle(math, bundle, 0, bundle.length.getSize());
   }
   void emitRows(const LineView &rows) override {
-    // logaddexp has work enough in one vector.
-    bool isCheap = math.combiner.getKind() != CombinerKind::LogAddExp;
-    Rows lanes(rows, width, /*unroll=*/isCheap ? 4 : 1, math.reverse);
+    // logaddexp has work enough in one vector, and states must fit in
+    // registers.
+    int64_t unroll = math.combiner.getKind() == CombinerKind::LogAddExp
+                         ? 1
+                         : 4 / math.identity.size();
+    Rows lanes(machine, rows, unroll, math.reverse);
     emitScanRows(math.withWidth(lanes.getLineLanes()), lanes);
   }
   void emitColumns() override {
@@ -80,6 +84,7 @@ private:
 void tk::emitSchedule(Emitter &e, const Machine &machine, ScanKernelOp op) {
   LineView view = LineView::get(e, op, op.getAxis());
   ElementType element = view.reader.getElement();
-  ScanSchedules(view, ScanMath(e, op, element, machine.getWidth(element)))
+  ScanSchedules(machine, view,
+                ScanMath(e, op, element, machine.getWidth(element)))
       .choose(kMaxShortScan);
 }

@@ -8,8 +8,6 @@
 
 #include "Scatter.h"
 
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-
 using namespace mlir;
 using namespace mlir::tk;
 
@@ -26,10 +24,7 @@ static constexpr int64_t kOwnedBytes = 1024;
 /// Appends `first` plus the number of each true lane to the `size` elements of
 /// `list`. It has no branch, which would be mispredicted half of the time.
 static Val appendTrueLanes(const Buffer &list, Val size, Val first, Val lanes) {
-  Emitter &e = size.getEmitter();
-  Type mask = VectorType::get(1, e.getIntegerType(lanes.getWidth()));
-  Val bits =
-      e.emit<vector::BitCastOp>(mask, lanes).lane(0).to(e.getIndexType());
+  Val bits = getLaneBits(lanes);
   for (int64_t lane : llvm::seq(lanes.getWidth())) {
     list.set(size, first + lane);
     size = size + ((bits >> lane) & 1);

@@ -71,16 +71,16 @@ Normalizer BlockTable::getNormalizer(Val first) const {
 namespace {
 class SoftmaxSchedules : public LineSchedules {
 public:
-  SoftmaxSchedules(Emitter &e, const LineView &view, int64_t width,
+  SoftmaxSchedules(Emitter &e, const Machine &machine, const LineView &view,
                    const SoftmaxMath &math)
-      : LineSchedules(e, view, width), math(math) {}
+      : LineSchedules(e, machine, view), math(math) {}
 
 private:
   void emitTransposed(const Bundle &bundle) override {
     emitShortSoftmax(math, bundle);
   }
   void emitRows(const LineView &rows) override {
-    emitSoftmaxRows(math, Rows(rows, width, /*unroll=*/4));
+    emitSoftmaxRows(math, Rows(machine, rows, /*unroll=*/4));
   }
   void emitColumns() override {
     emitSoftmaxColumns(math, view, getColumnWidth());
@@ -93,7 +93,7 @@ private:
 void tk::emitSchedule(Emitter &e, const Machine &machine, SoftmaxKernelOp op) {
   LineView view = LineView::get(e, op, op.getAxis());
   ElementType element = view.reader.getElement();
-  SoftmaxSchedules(e, view, machine.getWidth(element),
+  SoftmaxSchedules(e, machine, view,
                    SoftmaxMath(e, op, element.getComputeType()))
       .choose(kMaxShortSoftmax);
 }

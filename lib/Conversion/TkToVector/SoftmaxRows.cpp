@@ -9,8 +9,8 @@ using namespace mlir::tk;
 static constexpr int64_t kMaxKeptRow = 16384;
 /// The vectors in a block of a longer row; it stays in the first-level cache.
 static constexpr int64_t kBlockVectors = 512;
-/// The vectors that are summed in f32, by fours, before going into an f64.
-static constexpr int64_t kRunVectors = 128;
+/// The additions in a row that f32 takes before its sum goes into an f64.
+static constexpr int64_t kRunSteps = 32;
 /// The elements of long rows that a thread can keep in its own cache.
 static constexpr int64_t kCachedPerThread = 65536;
 /// How many elements ahead, at least, the input is fetched.
@@ -41,7 +41,7 @@ static Val findSum(const SoftmaxMath &math, const Rows &row, Term begin,
         [](const Vals &a, const Vals &b) { return add(a, b); });
     return add(sum, convertParts(run, f64));
   };
-  return forEachRange(e, begin, end, row.getStep() * kRunVectors,
+  return forEachRange(e, begin, end, row.getWideStep() * kRunSteps,
                       {zero.to(f64).splat(row.getLineLanes())}, addRun)[0];
 }
 

@@ -34,18 +34,18 @@ private:
   /// The rows [from, to) of the result, from `column` on.
   struct Block {
     Val from, to, column;
+    /// Whether its columns of B are worth a copy.
+    Val packs;
   };
 
-  Val isCached(int64_t numColumns) const {
-    int64_t bytes = std::max(numColumns * element.getBytes(), kCacheLineBytes);
+  Val isCached(Term numColumns) const {
+    Val bytes = max(e.index(numColumns) * element.getBytes(), kCacheLineBytes);
     return view.inner.getSize() <= kCachedBytes / bytes;
   }
 
-  void multiply(const Block &block, const Reader &dense, int64_t numVectors,
-                Lanes last, Val prefetches) const;
-  void multiplyInPlace(const Block &block, int64_t numVectors,
-                       Lanes last) const;
-  void multiplyPacked(const Block &block) const;
+  void accumulate(const Block &block, const Reader &dense, int64_t numVectors,
+                  Lanes lastRead, Lanes lastWritten, Val prefetches) const;
+  void multiply(const Block &block, int64_t numVectors, Lanes last) const;
   void multiplyRest(Block block) const;
 
   Emitter &e;
@@ -57,10 +57,13 @@ private:
 
 } // namespace
 
-/// `dense` starts at the block's column. Only the `last` vector may be partial.
-void Product::multiply(const Block &block, const Reader &dense,
-                       int64_t numVectors, Lanes last, Val prefetches) const {
-  auto lanesOf = [&](int64_t v) { return v + 1 == numVectors ? last : width; };
+/// `dense` starts at the block's column. Only the last vector may be partial.
+void Product::accumulate(const Block &block, const Reader &dense,
+                         int64_t numVectors, Lanes lastRead, Lanes lastWritten,
+                         Val prefetches) const {
+  auto lanesOf = [&](int64_t v, Lanes last) {
+    return v + 1 == numVectors ? last : width;
+  };
   size_t numParts = element.getNumParts();
   auto sumOf = [&](const Vals &sums, int64_t v) {
     return ArrayRef(sums).slice(v * numParts, numParts);
@@ -78,9 +81,9 @@ void Product::multiply(const Block &block, const Reader &dense,
       Vals value = splatParts(a.getValue(entry, Lanes()), width), next;
       Reader b = dense.at(view.inner, k);
       for (int64_t v : llvm::seq(numVectors))
-        next.append(multiplyAdd(value,
-                                b.read(view.columns, v * width, lanesOf(v)),
-                                sumOf(sums, v)));
+        next.append(multiplyAdd(
+            value, b.read(view.columns, v * width, lanesOf(v, lastRead)),
+            sumOf(sums, v)));
       return next;
     });
   };
@@ -91,29 +94,35 @@ void Product::multiply(const Block &block, const Reader &dense,
     Vals sums = e.loop(begin, end, 1, zeros, addEntry);
     Writer out = view.writer.at(view.rows, row).at(view.columns, block.column);
     for (int64_t v : llvm::seq(numVectors))
-      out.write(sumOf(sums, v), view.columns, v * width, lanesOf(v));
+      out.write(sumOf(sums, v), view.columns, v * width,
+                lanesOf(v, lastWritten));
   });
 }
 
-void Product::multiplyInPlace(const Block &block, int64_t numVectors,
-                              Lanes last) const {
-  multiply(block, view.dense.at(view.columns, block.column), numVectors, last,
-           !isCached(numVectors * width));
-}
-
-/// In B, the rows of a panel may straddle cache lines, and compete for a few
-/// sets of the cache. A copy is dense and aligned, and already widened.
-void Product::multiplyPacked(const Block &block) const {
-  Vals shape = {view.inner.getSize(), e.index(panelColumns)};
-  Access packed(Buffer::onHeap(element.getWideType(), e.product(shape)), shape);
-  Reader panel = view.dense.at(view.columns, block.column);
-  e.loop(0, shape[0], 1, [&](Val k) {
-    packed.at(view.inner, k)
-        .store(panel.at(view.inner, k).read(view.columns, 0, panelColumns),
-               view.columns, 0, panelColumns);
-  });
-  multiply(block, Reader(packed), panelVectors, width, e.boolean(false));
-  packed.getBuffer().free();
+/// In B, the rows of a block may straddle cache lines, and compete for a few
+/// sets of the cache. A copy is dense and aligned, widened, and needs no mask.
+void Product::multiply(const Block &block, int64_t numVectors,
+                       Lanes last) const {
+  Reader dense = view.dense.at(view.columns, block.column);
+  auto multiplyPacked = [&] {
+    Vals shape = {view.inner.getSize(), e.index(numVectors * width)};
+    Access packed(Buffer::onHeap(element.getWideType(), e.product(shape)),
+                  shape);
+    e.loop(0, shape[0], 1, [&](Val k) {
+      Reader from = dense.at(view.inner, k);
+      Access to = packed.at(view.inner, k);
+      for (int64_t v : llvm::seq(numVectors))
+        to.store(from.read(view.columns, v * width,
+                           v + 1 == numVectors ? last : width),
+                 view.columns, v * width, width);
+    });
+    accumulate(block, Reader(packed), numVectors, width, last,
+               e.boolean(false));
+    packed.getBuffer().free();
+  };
+  Val fits = isCached(numVectors * width);
+  e.when(block.packs & fits, multiplyPacked,
+         [&] { accumulate(block, dense, numVectors, last, last, !fits); });
 }
 
 /// The columns after the last whole panel.
@@ -121,13 +130,12 @@ void Product::multiplyRest(Block block) const {
   Val numColumns = view.columns.getSize(), rest = numColumns % panelColumns;
   Val numVectors = ceilDiv(rest, width);
   if (std::optional<int64_t> known = numVectors.getConstant())
-    return multiplyInPlace(block, *known,
-                           Lanes(width, rest - (*known - 1) * width));
+    return multiply(block, *known, Lanes(width, rest - (*known - 1) * width));
   // Powers of two add up to any number of vectors.
   for (int64_t size = panelVectors; size >= 1; size /= 2) {
     e.when((numVectors & size) != 0, [&] {
       Val count = min(numColumns - block.column - (size - 1) * width, width);
-      multiplyInPlace(block, size, Lanes(width, count));
+      multiply(block, size, Lanes(width, count));
     });
     block.column = block.column + (numVectors & size) * width;
   }
@@ -139,18 +147,19 @@ void Product::emit() const {
   Val numPanels = ceilDiv(numColumns, panelColumns);
   Val threads = countThreadsFor(a.getCost(numRows) * (numColumns / 2 + 4));
   Val reuse = a.numEntries / max(view.inner.getSize(), 1);
-  Val mayPack = (numColumns >= panelColumns) & isCached(panelColumns);
+  Val mayPack = isCached(min(roundUp(numColumns, width), panelColumns));
 
   Val fewest = ceilDiv(threads, numPanels);
   Val most = ceilDiv(threads * kSparseTasksPerThread, numPanels);
   Val numShares = select(mayPack & (reuse >= kMinReuse * fewest),
                          clamp(reuse / kComfortableReuse, fewest, most), most);
   numShares = select(threads == 1, 1, roundUp(numShares, fewest));
-  Val packs = mayPack & (reuse >= kMinReuse * numShares);
+
   Val panelsPerTask = select(threads == 1, numPanels, 1);
 
   e.parallel(numPanels * numShares / panelsPerTask, [&](Val task) {
     Block block;
+    block.packs = reuse >= kMinReuse * numShares;
     std::tie(block.from, block.to) =
         a.getShare(numRows, task % numShares, numShares);
     Val first = task / numShares;
@@ -158,11 +167,9 @@ void Product::emit() const {
       block.column = panel * panelColumns;
       Val isWhole = (numColumns % panelColumns == 0) |
                     ((numColumns > panelColumns) & (panel + 1 < numPanels));
-      e.firstOf({
-          {isWhole & packs, [&] { multiplyPacked(block); }},
-          {isWhole, [&] { multiplyInPlace(block, panelVectors, width); }},
-          {e.boolean(true), [&] { multiplyRest(block); }},
-      });
+      e.when(
+          isWhole, [&] { multiply(block, panelVectors, width); },
+          [&] { multiplyRest(block); });
     });
   });
 }

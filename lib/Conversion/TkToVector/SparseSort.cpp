@@ -8,15 +8,18 @@
 
 #include "Sparse.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 using namespace mlir;
 using namespace mlir::tk;
 
-/// How many entries are copied before asking whether they were in order.
-static constexpr int64_t kOrderBatch = 256;
+/// How many entries are copied at a time, if they are in order.
+static constexpr int64_t kCopyLanes = 8;
 
 /// The row and column in op(A) of an entry that stands in `row` of A.
-static std::pair<Val, Val> locate(const SparseView &view, Val entry, Val row) {
-  Val column = view.getColumn(entry);
+static std::pair<Val, Val> locate(const SparseView &view, Val entry, Val row,
+                                  Lanes lanes = {}) {
+  Val column = view.getColumn(entry, lanes);
   return view.isAdjoint() ? std::pair(column, row) : std::pair(row, column);
 }
 
@@ -70,7 +73,10 @@ public:
   }
 
 private:
-  Val copyBatch(Val begin, Val end) const;
+  std::pair<Val, Val> locateCoo(Val entry, Lanes lanes = {}) const {
+    return locate(view, entry, view.getRow(entry, lanes), lanes);
+  }
+  Val copyLanes(Val entry, Val following, int64_t width) const;
 
   const SparseView &view;
   Val numRows, numEntries;
@@ -80,25 +86,24 @@ private:
 
 } // namespace
 
-/// The last entry of each row also sets where that row ends.
-Val Sorter::copyBatch(Val begin, Val end) const {
-  auto rowOf = [&](Val entry) {
-    return locate(view, entry, view.getRow(entry)).first;
-  };
-  return e.loop(
-      begin, end, 1, {e.boolean(true)}, [&](Val entry, const Vals &ok) {
-        auto [row, column] = locate(view, entry, view.getRow(entry));
-        Val next = rowOf(min(entry + 1, numEntries - 1));
-        Val isGood = view.isInBounds(entry);
-        columns.set(entry, column);
-        values.store(view.getValue(entry), entry);
-        return e.choose(
-            isGood & (row == next), [&] { return ok; },
-            [&, row = row]() -> Vals {
-              e.when(isGood, [&] { offsets.set(row + 1, entry + 1); });
-              return {ok[0] & isGood & (row < next)};
-            });
-      })[0];
+/// Returns whether the entries are good, and in order with those from
+/// `following` on. The last entry of each row also sets where that row ends.
+Val Sorter::copyLanes(Val entry, Val following, int64_t width) const {
+  auto [row, column] = locateCoo(entry, width);
+  Val next = locateCoo(following, width).first;
+  columns.set(entry, column, width);
+  values.store(view.getValue(entry, width), entry, width);
+  Val isGood = getLaneBits(!view.isInBounds(entry, width) | (row > next)) == 0;
+  e.loopWhile(
+      {select(isGood, getLaneBits(row != next), 0)},
+      [](const Vals &ends) { return ends[0] != 0; },
+      [&](const Vals &ends) -> Vals {
+        Val last =
+            entry + e.emit<math::CountTrailingZerosOp>(ends[0].getValue());
+        offsets.set(locateCoo(last).first + 1, last + 1);
+        return {ends[0] & (ends[0] - 1)};
+      });
+  return isGood;
 }
 
 Val Sorter::copyIfSorted() const {
@@ -108,21 +113,24 @@ Val Sorter::copyIfSorted() const {
   FirstFailure disorder(e);
   Val numShares = countThreadsFor(2 * numEntries);
   e.parallel(numShares, [&](Val share) {
-    Val first, last;
-    std::tie(first, last) = getShare(numEntries, share, numShares);
-    Vals state = e.loopWhile(
-        {first, e.boolean(true)},
-        [&](const Vals &in) { return (in[0] < last) & in[1]; },
-        [&](const Vals &in) -> Vals {
-          Val end = min(in[0] + kOrderBatch, last);
-          return {end, copyBatch(in[0], end)};
-        });
-    e.when(!state[1], [&] { disorder.record(first); });
+    auto [first, last] = getShare(numEntries, share, numShares);
+    // The state is the next entry, and whether all before it were good.
+    auto copyUpTo = [&](Val end, int64_t width, const Vals &state) {
+      return e.loopWhile(
+          state, [&](const Vals &in) { return (in[0] + width <= end) & in[1]; },
+          [&](const Vals &in) -> Vals {
+            Val following = min(in[0] + 1, numEntries - 1);
+            return {in[0] + width, copyLanes(in[0], following, width)};
+          });
+    };
+    Vals state = copyUpTo(min(last, numEntries - 1), kCopyLanes,
+                          {first, e.boolean(true)});
+    state = copyUpTo(last, 1, state);
+    e.when(!state[1], [&] { disorder.record(state[0]); });
   });
   Val isSorted = !disorder.hasHappened();
   e.when(isSorted & (numEntries != 0), [&] {
-    Val last = numEntries - 1;
-    offsets.set(locate(view, last, view.getRow(last)).first + 1, numEntries);
+    offsets.set(locateCoo(numEntries - 1).first + 1, numEntries);
     // An empty row ends where the one before it does.
     e.loop(1, numRows + 1, 1, {e.index(0)}, [&](Val row, const Vals &end) {
       Val here = max(offsets.get(row), end[0]);

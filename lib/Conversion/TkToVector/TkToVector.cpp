@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -59,8 +60,8 @@ struct ConvertTkToVectorPass
           llvm::any_of(op.getInitMutable().get().getUsers(),
                        llvm::IsaPred<bufferization::ToTensorOp>);
       SmallVector<Operation *> ops = schedule(op, Machine(*processor));
-      if (!keepSupportOps)
-        moveScratchToHeap(ops, /*deallocationFollows=*/isAmongTensors);
+      moveScratchToHeap(ops, /*deallocationFollows=*/isAmongTensors,
+                        /*loopsBecomeFunctions=*/keepSupportOps);
       expandMath(ops);
     });
     if (!keepSupportOps)

@@ -42,3 +42,13 @@ func.func @adjoint_b(%indices: tensor<7x2xi32>, %values: tensor<7xcomplex<f32>>,
     -> tensor<2x5xcomplex<f32>>
   return %c : tensor<2x5xcomplex<f32>>
 }
+
+// CHECK-LABEL: @negative_size
+// CHECK: tk.check {{.*}} has a negative size
+func.func @negative_size(%indices: tensor<1x2xi32>, %values: tensor<1xf32>,
+                         %b: tensor<1x1xf32>) -> tensor<?x1xf32> {
+  %m = arith.constant -1 : index
+  %c = tk.sparse_matmul coo(%indices, %values) shape[%m, 1], %b
+    : (tensor<1x2xi32>, tensor<1xf32>, tensor<1x1xf32>) -> tensor<?x1xf32>
+  return %c : tensor<?x1xf32>
+}

@@ -72,3 +72,28 @@ func.func @after_scatter(%x: !row, %indices: tensor<?x1xi64>, %updates: !row) ->
   %e = linalg.exp ins(%y : !row) outs(%y : !row) -> !row
   return %e : !row
 }
+
+// CHECK-LABEL: @reads_destination
+// CHECK: linalg.negf
+// CHECK: tk.kernel.scatter
+func.func @reads_destination(%x: !row, %indices: tensor<?x1xi64>, %init: !row) -> !row {
+  // expected-remark @below {{destination would be read too late}}
+  %negated = linalg.negf ins(%x : !row) outs(%init : !row) -> !row
+  %y = tk.scatter_nd assign %x, %indices, %negated
+    : (!row, tensor<?x1xi64>, !row) -> !row
+  return %y : !row
+}
+
+// CHECK-LABEL: @reads_before_scatter
+// CHECK: linalg.negf
+// CHECK: tk.kernel.scatter
+// CHECK: tk.kernel.scan
+func.func @reads_before_scatter(%x: !row, %indices: tensor<?x1xi64>, %updates: !row)
+    -> (!row, !row) {
+  // expected-remark @below {{destination would be read too late}}
+  %negated = linalg.negf ins(%x : !row) outs(%updates : !row) -> !row
+  %y = tk.scatter_nd assign %x, %indices, %updates
+    : (!row, tensor<?x1xi64>, !row) -> !row
+  %z = tk.scan add %negated axis(0) : !row
+  return %y, %z : !row, !row
+}

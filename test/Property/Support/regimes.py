@@ -16,7 +16,7 @@ LINES = {
     "short rows": ((1, 300), (1, 33), (1, 1)),
     "short planes": ((1, 40), (1, 33), (2, 9)),
     "short rows on threads": ((4000, 6000), (2, 24), (1, 3)),
-    # kRunVectors
+    # kRunSteps, kRunVectors
     "vector tails": ((1, 5), (16, 1100), (1, 1)),
     "rows on threads": ((40, 70), (500, 1100), (1, 1)),
     # kMaxKeptRow, kBlockVectors, kMinSharedRow

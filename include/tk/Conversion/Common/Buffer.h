@@ -37,7 +37,7 @@ public:
   static Buffer underlying(Value memref, Val extent);
   /// Scratch memory for `count` elements. The caller must `free` it.
   static Buffer onHeap(Type elementType, Val count);
-  /// Scratch memory that lasts until the end of the current block.
+  /// Scratch memory for use until the end of the current block.
   static Buffer onStack(Emitter &e, Type elementType, int64_t count);
   void free() const;
 

@@ -19,6 +19,10 @@ class Combiner {
 public:
   Combiner(CombinerKind kind, ElementType element)
       : kind(kind), element(element) {}
+  /// For a scan that reassociates. A part of a float product may overflow where
+  /// the whole is 0, as in 0 * (1 * 2 * ... * 99). The state of `mul` thus gets
+  /// a second part, which is 0 just if the product is exactly that.
+  static Combiner forParallelScan(CombinerKind kind, ElementType element);
 
   CombinerKind getKind() const { return kind; }
   ElementType getElement() const { return element; }
@@ -46,6 +50,7 @@ private:
 
   CombinerKind kind;
   ElementType element;
+  bool tracksZero = false;
 };
 
 } // namespace mlir::tk

@@ -13,15 +13,19 @@ class Machine {
 public:
   explicit Machine(const Processor &processor)
       : vectorBytes(processor.vectorBits / 8),
-        numRegisters(processor.vectorRegisters) {}
+        numRegisters(processor.vectorRegisters), hasAVX2(processor.hasAVX2) {}
 
   /// The lanes of one register that holds a part of `element`.
   int64_t getWidth(ElementType element) const;
   int64_t getVectorBytes() const { return vectorBytes; }
   int64_t getNumRegisters() const { return numRegisters; }
 
+  /// Picks the lanes of `vector` that the i32 vector `lanes` names.
+  Val permute(Val vector, Val lanes) const;
+
 private:
   int64_t vectorBytes, numRegisters;
+  bool hasAVX2;
 };
 
 constexpr int64_t kCacheLineBytes = 64;
@@ -55,6 +59,9 @@ Val countThreadsFor(Val work);
 
 /// Combines the lanes of a vector pairwise, into a scalar.
 Val reduceLanes(Val vector, function_ref<Val(Val, Val)> combine);
+
+/// An index whose bits are the lanes of an i1 vector, or the i1 itself.
+Val getLaneBits(Val conditions);
 
 /// Transposes a square of vectors, whose width is a power of two.
 Vals transposeLanes(ArrayRef<Val> rows);

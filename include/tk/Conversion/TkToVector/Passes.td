@@ -31,6 +31,7 @@ def ConvertTkToVectorPass : Pass<"convert-tk-to-vector"> {
   let dependentDialects = [
     "arith::ArithDialect", "bufferization::BufferizationDialect",
     "cf::ControlFlowDialect", "complex::ComplexDialect", "math::MathDialect",
+    "LLVM::LLVMDialect",
     "memref::MemRefDialect", "scf::SCFDialect", "tensor::TensorDialect",
     "vector::VectorDialect"];
 }
