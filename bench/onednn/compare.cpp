@@ -57,7 +57,7 @@ static void compare(const TkFunction &function, memory::dims shape) {
   auto *input = static_cast<float *>(x.get_data_handle());
   auto *output = static_cast<float *>(y.get_data_handle());
   size_t size = layout.get_size() / sizeof(float);
-  std::minstd_rand random;
+  std::minstd_rand random(size);
   std::uniform_real_distribution<float> logits(-8, 8);
   std::generate_n(input, size, [&] { return logits(random); });
 
