@@ -109,6 +109,12 @@ static void deliverInOutput(Gpu *gpu, int64_t index, const DLTensor *value) {
 static bool deliverDonation(Gpu *gpu, int64_t index, DLTensor value) {
   const Buffer *buffer = tkrt_cuda_find(gpu, value.data);
   const void *onDevice = value.data;
+  // An empty array on the host is not copied, and so has no buffer.
+  if (!buffer && !gpu->hasDeviceTensors &&
+      tkrt_claims_donation(gpu->scope->call, index, &value)) {
+    tkrt_hand_over(gpu->scope, index, value, (Owner){0});
+    return true;
+  }
   if (!buffer || buffer->data != value.data)
     return false;
   if (buffer->original)
