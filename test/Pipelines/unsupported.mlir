@@ -56,8 +56,12 @@ func.func @f() -> index {
 
 // -----
 
-func.func @f(%x: tensor<4xf32>, %i: tensor<2x1xindex>, %u: tensor<2xf32>) -> tensor<4xf32> {
-  // expected-error @+1 {{'tensor.scatter' op on tensors is not supported by tk}}
-  %y = tensor.scatter %u into %x[%i] scatter_dims([0]) unique : (tensor<2xf32>, tensor<4xf32>, tensor<2x1xindex>) -> tensor<4xf32>
+func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @+1 {{'affine.for' op on tensors is not supported by tk}}
+  %y = affine.for %i = 0 to 4 iter_args(%t = %x) -> tensor<4xf32> {
+    %sum = arith.addf %t, %t : tensor<4xf32>
+    // expected-error @+1 {{on tensors is not supported by tk}}
+    affine.yield %sum : tensor<4xf32>
+  }
   return %y : tensor<4xf32>
 }

@@ -80,6 +80,8 @@ Vals tk::forEachRange(Emitter &e, Term begin, Term end, Term size,
 void tk::parallelRanges(Emitter &e, Term count, Term workPerItem,
                         function_ref<void(Val, Val)> body, int64_t multiple) {
   Val total = e.index(count);
+  if (total.is(0))
+    return;
   Val size =
       roundUp(ceilDiv(kTaskWork, max(e.index(workPerItem), 1)), multiple);
   e.parallel(ceilDiv(total, size), [&](Val task) {
