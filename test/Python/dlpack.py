@@ -98,9 +98,10 @@ def test_refusals(module):
     def to_float8(tensor):
         tensor.dtype.code, tensor.dtype.bits = 10, 8
 
-    for x in matrix(), matrix().T:
-        with pytest.raises(tk_mlir.Error, match="not in host memory"):
-            module.cumsum(Legacy(x, to_device))
+    with pytest.raises(tk_mlir.Error, match="not in host memory"):
+        module.cumsum(Legacy(matrix(), to_device))
+    with pytest.raises(tk_mlir.Error, match="device tensor is not contiguous"):
+        module.cumsum(Legacy(matrix().T, to_device))
     with pytest.raises(tk_mlir.Error, match="no element type with DLPack code 10"):
         module.cumsum(Legacy(matrix(), to_float8))
     with pytest.raises(tk_mlir.Error, match="not contiguous"):
