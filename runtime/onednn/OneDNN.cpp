@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <dnnl_debug.h>
+#include <optional>
 #include <pthread.h>
 
 #define TK_ONEDNN_VERSION (DNNL_VERSION_MAJOR * 100 + DNNL_VERSION_MINOR)
@@ -76,27 +77,44 @@ static memory wrap(const memory::desc &layout, const void *data) {
 
 using Arguments = std::unordered_map<int, memory>;
 
-/// Runs the primitive for `key`, which `describe(attributes, engine)` describes
-/// and whose arguments `bind(primitive)` gives.
-template <typename Describe, typename Bind>
-static const TkReport *run(const PrimitiveCache::Key &key, Describe describe,
-                           Bind bind) noexcept try {
-  WithoutOpenMP serial;
-  State &state = getState();
-  std::shared_ptr primitive = state.cache.get(key, [&] {
-    dnnl::primitive_attr attributes;
-    attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
-    // Or an environment variable could lower the precision.
-    attributes.set_fpmath_mode(dnnl::fpmath_mode::strict);
-    return describe(attributes, state.engine);
-  });
+namespace {
+/// A primitive with its arguments, for one thread to run.
+struct Job {
+  /// The primitive for `key`, which `describe(attributes, engine)` describes
+  /// and whose arguments `bind(primitive)` gives.
+  template <typename Describe, typename Bind>
+  Job(const PrimitiveCache::Key &key, Describe describe, Bind bind)
+      : key(key), stream(getState().engine) {
+    State &state = getState();
+    primitive = state.cache.get(key, [&] {
+      dnnl::primitive_attr attributes;
+      attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+      // Or an environment variable could lower the precision.
+      attributes.set_fpmath_mode(dnnl::fpmath_mode::strict);
+      return describe(attributes, state.engine);
+    });
+    arguments = bind(*primitive);
+    if (!primitive->scratchpad.is_zero())
+      arguments[DNNL_ARG_SCRATCHPAD] = {primitive->scratchpad, state.engine};
+  }
 
-  Arguments arguments = bind(*primitive);
-  if (!primitive->scratchpad.is_zero())
-    arguments[DNNL_ARG_SCRATCHPAD] = {primitive->scratchpad, state.engine};
-  dnnl::stream stream(state.engine);
-  primitive->code.execute(stream, arguments);
-  stream.wait();
+  void run() {
+    primitive->code.execute(stream, arguments);
+    stream.wait();
+  }
+
+  PrimitiveCache::Key key;
+  dnnl::stream stream;
+  std::shared_ptr<const Primitive> primitive;
+  Arguments arguments;
+};
+} // namespace
+
+/// Calls `useLibrary` on this thread alone, and reports what it throws.
+template <typename Use>
+static const TkReport *guard(Use useLibrary) noexcept try {
+  WithoutOpenMP serial;
+  useLibrary();
   return nullptr;
 } catch (const dnnl::error &error) {
   return fail(error.status, error.what());
@@ -106,6 +124,12 @@ static const TkReport *run(const PrimitiveCache::Key &key, Describe describe,
   return fail(dnnl_runtime_error, error.what());
 } catch (...) {
   return fail(dnnl_runtime_error, "unknown exception");
+}
+
+template <typename Describe, typename Bind>
+static const TkReport *run(const PrimitiveCache::Key &key, Describe describe,
+                           Bind bind) {
+  return guard([&] { Job(key, describe, bind).run(); });
 }
 
 //===----------------------------------------------------------------------===//
@@ -159,13 +183,21 @@ static auto bindUnary(const float *x, float *y) {
 
 static const TkReport *softmax(const float *x, float *y, Shape shape,
                                Order order, bool log) {
-  return run(
-      {TkOneDNNSoftmax, shape[0], shape[1], shape[2], int64_t(order), log},
-      [&](dnnl::primitive_attr &attributes, const dnnl::engine &engine) {
-        return describeSoftmax(getLayout(shape, order), log, attributes,
-                               engine);
-      },
-      bindUnary(x, y));
+  PrimitiveCache::Key key = {TkOneDNNSoftmax, shape[0],       shape[1],
+                             shape[2],        int64_t(order), log};
+  auto describe = [&](dnnl::primitive_attr &attributes,
+                      const dnnl::engine &engine) {
+    return describeSoftmax(getLayout(shape, order), log, attributes, engine);
+  };
+  return guard([&] {
+    // Making a job takes as long as a small softmax, and tiles repeat.
+    static thread_local std::optional<Job> last;
+    if (!last || last->key != key)
+      last.emplace(key, describe, bindUnary(x, y));
+    last->arguments[DNNL_ARG_SRC].set_data_handle(const_cast<float *>(x));
+    last->arguments[DNNL_ARG_DST].set_data_handle(y);
+    last->run();
+  });
 }
 
 static const TkReport *reorder(const float *x, Order from, float *y, Order to,

@@ -101,7 +101,11 @@ void SoftmaxOffload::emitTile(const LineView &view, Val first, Val last,
 }
 
 void SoftmaxOffload::emitRows(const LineView &rows) const {
-  parallelRanges(e, rows.outer.getSize(), rows.length.getSize(),
+  // The library would share out even a small tensor, so tiles shrink with it.
+  constexpr int64_t kWantedTiles = 2, kMaxShrink = 16;
+  Val shrink =
+      clamp(kWantedTiles * kTaskWork / rows.getNumElements(), 1, kMaxShrink);
+  parallelRanges(e, rows.outer.getSize(), rows.length.getSize() * shrink,
                  [&](Val first, Val last) {
                    emitTile(rows, first, last, e.index(1), /*areRows=*/true);
                  });

@@ -49,8 +49,8 @@ public:
   Emitter &getEmitter() const { return length.getEmitter(); }
   /// The sum of `term(y)`, in f64.
   Val getTotal(function_ref<Val(Val)> term) const;
-  /// Whether any line's `total` is too far from 1.
-  Val isOff(Val total) const;
+  /// Whether any line's `total` is not within `tolerance` of 1.
+  Val isOff(Val total, double tolerance) const;
   /// The largest x, where NaN counts as +inf.
   Val getPeak() const;
   void update(function_ref<Val(Val)> change) const;
@@ -102,8 +102,8 @@ Val Lines::getTotal(function_ref<Val(Val)> term) const {
                       {zero}, addBlock)[0];
 }
 
-Val Lines::isOff(Val total) const {
-  Val isNear = abs(total - 1) <= kTolerance;
+Val Lines::isOff(Val total, double tolerance) const {
+  Val isNear = abs(total - 1) <= tolerance;
   if (isRow())
     return !isNear;
   Val isFar = across.fill(select(isNear, splat(0), 1), 0);
@@ -132,10 +132,14 @@ static void repairLines(const Lines &lines, SoftmaxKernelOp op) {
   bool isLog = op.getLog();
   Val total =
       lines.getTotal([&](Val y) { return isLog ? expNonPositive(y) : y; });
-  e.when(lines.isOff(total), [&] {
+  e.when(lines.isOff(total, kTolerance), [&] {
     total = total.to(e.getF32Type());
     Val correction = isLog ? tk::log(total) : 1 / total;
-    Val peak = lines.getPeak();
+    // Mere drift needs no pass over the input.
+    Val peak = e.choose(
+        lines.isOff(total, /*tolerance=*/0.5),
+        [&] { return Vals{lines.getPeak()}; },
+        [&] { return Vals{e.constant(total.getType(), 0)}; })[0];
     double masked = !op.getZeroIfMasked() ? kNaN : isLog ? -kInfinity : 0;
     Val filler = select(peak < 0, e.constant(peak.getType(), masked), kNaN);
     lines.update([&](Val y) {

@@ -5,8 +5,6 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-/// A result this large would push its own input out of a last-level cache.
-static constexpr int64_t kStreamingBytes = 14 << 20;
 /// Cache lines that two rows share are written the slow way; keep them rare.
 static constexpr int64_t kMinStreamingRowBytes = 1024;
 

@@ -77,7 +77,7 @@ public:
 
 private:
   void emitTransposed(const Bundle &bundle) override {
-    emitShortSoftmax(math, bundle, bundle);
+    emitShortSoftmax(math, bundle);
   }
   void emitRows(const LineView &rows) override {
     emitSoftmaxRows(math, Rows(machine, rows, /*unroll=*/4));

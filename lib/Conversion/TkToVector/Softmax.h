@@ -67,9 +67,8 @@ void emitSoftmaxColumns(const SoftmaxMath &math, const LineView &view,
 
 /// The longest lines that `emitShortSoftmax` takes.
 constexpr int64_t kMaxShortSoftmax = 32;
-/// `kept` reads what it wrote, and may be `lines` itself.
-void emitShortSoftmax(const SoftmaxMath &math, const Bundle &lines,
-                      const Bundle &kept);
+/// `lines` must read what it wrote.
+void emitShortSoftmax(const SoftmaxMath &math, const Bundle &lines);
 
 } // namespace mlir::tk
 

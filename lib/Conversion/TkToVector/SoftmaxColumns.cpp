@@ -8,48 +8,67 @@ using namespace mlir::tk;
 /// A panel is read twice in a row, and should stay in the second-level cache.
 static constexpr int64_t kPanelElements = 32768;
 static constexpr int64_t kPanelColumns = 512;
+/// A panel of short lines stays in the first-level cache.
+static constexpr int64_t kShortPanelBytes = 24576;
 /// How many steps along the axis a vector of columns takes at a time.
 static constexpr int64_t kReadRun = 8, kWriteRun = 4;
 
-void tk::emitShortSoftmax(const SoftmaxMath &math, const Bundle &lines,
-                          const Bundle &kept) {
+void tk::emitShortSoftmax(const SoftmaxMath &math, const Bundle &lines) {
   Val length = lines.length.getSize();
   Emitter &e = length.getEmitter();
-  int64_t width = lines.lanes.getWidth();
-  Val max = e.loop(0, length, 1, {math.getLowest().splat(width)},
-                   [&](Val i, const Vals &max) -> Vals {
-                     Val x = lines.read(i)[0];
-                     if (&kept != &lines)
-                       kept.write(x, i);
-                     return {SoftmaxMath::raise(max[0], x)};
-                   })[0];
+  Val max =
+      e.loop(0, length, 1, {math.getLowest().splat(lines.lanes.getWidth())},
+             [&](Val i, const Vals &max) -> Vals {
+               return {SoftmaxMath::raise(max[0], lines.read(i)[0])};
+             })[0];
   Val sum = e.loop(0, length, 1, {e.constant(max.getType(), 0)},
                    [&](Val i, const Vals &sum) -> Vals {
-                     Val weight = SoftmaxMath::weigh(kept.read(i)[0], max);
+                     Val weight = SoftmaxMath::weigh(lines.read(i)[0], max);
                      if (!math.isLog())
-                       kept.write(weight, i);
+                       lines.write(weight, i);
                      return {sum[0] + weight};
                    })[0];
   Normalizer line = math.getNormalizer(max, sum);
   e.loop(0, length, 1, [&](Val i) {
-    lines.write(math.normalizeKept(kept.read(i)[0], line), i);
+    lines.write(math.normalizeKept(lines.read(i)[0], line), i);
   });
 }
 
+/// A panel is copied to scratch memory and back. One step of the axis at a time
+/// is a stream that the processor can follow, which dozens at once are not.
 static void emitShortColumns(const SoftmaxMath &math, const LineView &view,
                              int64_t width) {
   Val length = view.length.getSize();
   Emitter &e = length.getEmitter();
-  Panels panels(view, width, length, e.index(kPanelColumns));
-  panels.forEach(e.index(1), [&](const Panel &panel) {
-    Access scratch(Buffer::onStack(e, math.getType(), kMaxShortSoftmax * width),
-                   {length, e.index(width)});
-    Bundle kept = {Reader(scratch), Writer(scratch), Axis(length, 0),
-                   Axis(e.index(width), 1), width};
-    panel.forEachColumn([&](Val column, Lanes lanes) {
-      emitShortSoftmax(math, Bundle::of(panel.view, column, lanes), kept);
-    });
-  });
+  int64_t capacity = kShortPanelBytes / getByteWidth(math.getType());
+  Val columns = roundDown(capacity / length, width);
+  Panels(view, width, length, columns)
+      .forEach(e.index(1), [&](const Panel &panel) {
+        Axis down(length, 0), across(columns, 1);
+        Access scratch = Access(Buffer::onStack(e, math.getType(), capacity),
+                                {length, columns})
+                             .at(across, -panel.firstColumn);
+        panel.forEachRun(1, [&](const Bundle &lines, Val column, Val i, Val) {
+          scratch.at(down, i).store(lines.read(i), across, column, width);
+        });
+        e.loop(panel.firstColumn, panel.endColumn, width, [&](Val column) {
+          // While the arithmetic runs, fetch this panel's results and the next
+          // one.
+          Bundle here = Bundle::of(panel.view, column, width);
+          e.loop(0, length, 1, [&](Val i) {
+            here.reader.at(here.length, i).at(here.across, columns).prefetch();
+            here.writer.getDestination()
+                .at(here.length, i)
+                .prefetch(/*forWriting=*/true);
+          });
+          Access lines = scratch.at(across, column);
+          emitShortSoftmax(math,
+                           {Reader(lines), Writer(lines), down, across, width});
+        });
+        panel.forEachRun(1, [&](const Bundle &lines, Val column, Val i, Val) {
+          lines.write(scratch.at(down, i).load(across, column, width), i);
+        });
+      });
 }
 
 static void measurePanel(const SoftmaxMath &math, const Panel &panel,

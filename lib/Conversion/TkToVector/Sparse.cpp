@@ -174,6 +174,10 @@ static void multiplyAnyForm(Emitter &e, const Machine &machine,
         {[&](Val row) { return view.getRange(row); },
          [&](Val entry, Lanes lanes) { return view.getColumn(entry, lanes); },
          [&](Val entry, Lanes lanes) { return view.getValue(entry, lanes); },
+         [&](Val entry) {
+           view.entryColumns.at(view.entries, entry).prefetch();
+           view.values.at(view.entries, entry).prefetch();
+         },
          view.entries.getSize(), &bad});
   e.when(
       doRowsOverlap(e, view), [&] { multiplyUnsorted(e, view, bad); },

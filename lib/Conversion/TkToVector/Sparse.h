@@ -31,6 +31,8 @@ struct SparseRows {
   std::function<std::pair<Val, Val>(Val row)> getRange;
   std::function<Val(Val entry, Lanes)> getColumn;
   std::function<Vals(Val entry, Lanes)> getValue;
+  /// Fetches the column and value of an entry, which need not exist.
+  std::function<void(Val entry)> prefetch;
   Val numEntries;
   /// Null if the columns are known to be in bounds.
   const BadEntries *bad;

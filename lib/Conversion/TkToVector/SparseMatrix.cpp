@@ -43,6 +43,18 @@ private:
     return view.inner.getSize() <= kCachedBytes / bytes;
   }
 
+  /// Whether a row of a panel had better bypass the cache, and it can.
+  Val shouldStream(const Access &row) const {
+    int64_t bytes = row.getElement().getBytes();
+    constexpr int64_t kMinStoreBytes = 16;
+    if (!row.getStride(view.columns).is(1) || width * bytes < kMinStoreBytes)
+      return e.boolean(false);
+    Val size = view.rows.getSize() * view.columns.getSize();
+    return (size >= kStreamingBytes / bytes) &
+           row.getBuffer().isAligned(row.getOffset(),
+                                     std::max(kCacheLineBytes, width * bytes));
+  }
+
   void accumulate(const Block &block, const Reader &dense, int64_t numVectors,
                   Lanes lastRead, Lanes lastWritten, Val prefetches) const;
   void multiply(const Block &block, int64_t numVectors, Lanes last) const;
@@ -93,9 +105,19 @@ void Product::accumulate(const Block &block, const Reader &dense,
     auto [begin, end] = a.getRange(row);
     Vals sums = e.loop(begin, end, 1, zeros, addEntry);
     Writer out = view.writer.at(view.rows, row).at(view.columns, block.column);
-    for (int64_t v : llvm::seq(numVectors))
-      out.write(sumOf(sums, v), view.columns, v * width,
-                lanesOf(v, lastWritten));
+    auto write = [&](const Writer &to) {
+      for (int64_t v : llvm::seq(numVectors))
+        to.write(sumOf(sums, v), view.columns, v * width,
+                 lanesOf(v, lastWritten));
+    };
+    bool isWhole = numVectors == panelVectors && !lastWritten.isPartial();
+    e.when(
+        isWhole ? shouldStream(out.getDestination()) : e.boolean(false),
+        [&] {
+          write(out.streaming(width *
+                              out.getDestination().getElement().getBytes()));
+        },
+        [&] { write(out); });
   });
 }
 

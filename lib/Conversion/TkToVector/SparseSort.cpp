@@ -187,7 +187,12 @@ SparseRows Sorter::getRows() const {
           },
           [this](Val entry, Lanes lanes) { return columns.get(entry, lanes); },
           [this](Val entry, Lanes lanes) { return values.load(entry, lanes); },
-          offsets.get(numRows), /*bad=*/nullptr};
+          [this](Val entry) {
+            columns.prefetch(entry);
+            values.prefetch(entry);
+          },
+          offsets.get(numRows),
+          /*bad=*/nullptr};
 }
 
 void tk::withSortedEntries(const SparseView &view, const BadEntries &bad,

@@ -80,6 +80,7 @@ Val Product::fill(const Buffer &window, Val first) const {
   };
   Val whole = roundDown(size, width);
   e.loop(0, whole, width, [&](Val i) {
+    a.prefetch(first + i + 2 * kWindow);
     e.when(
         areColumnsGood(first + i),
         [&] {

@@ -72,6 +72,8 @@ SPARSE = {
     "mostly empty rows": ((4000, 9000), (1, 9000), (1, 300), (1, 17)),
     # kCachedBytes, for four-byte elements
     "prefetched": ((10, 100), (8200, 8300), (1, 2000), (32, 36)),
+    # kStreamingBytes, for four-byte elements
+    "large result": ((29000, 29000), (1, 50), (30000, 31000), (128, 136)),
 }
 
 CPU = Tables(LINES, SCATTER, SPARSE)

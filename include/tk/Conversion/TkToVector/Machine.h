@@ -29,6 +29,9 @@ private:
 };
 
 constexpr int64_t kCacheLineBytes = 64;
+/// A result this large would push its own input out of a last-level cache, and
+/// is better stored past it.
+constexpr int64_t kStreamingBytes = 14 << 20;
 
 /// Work is counted in elements that are loaded, lightly computed on and stored.
 /// This much takes a few microseconds, which pays for handing it to a thread.
