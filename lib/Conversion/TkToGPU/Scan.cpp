@@ -93,7 +93,7 @@ OpenTile Scan::open(const Team &team, Val bundle, Val piece) {
   }
 
   Vals ofWarp;
-  for (auto [before, total] : team.scanInWarp(inTile, totals)) {
+  for (const auto &[before, total] : team.scanInWarp(inTile, totals)) {
     bool isFirst = ofWarp.empty();
     open.beforeRun.push_back(isFirst ? before
                                      : combiner.combine(ofWarp, before));
