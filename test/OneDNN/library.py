@@ -178,11 +178,12 @@ def test_threads_share_one_primitive(count):
 
 
 def test_the_cache_drops_what_was_used_least_recently(count):
-    old, recent = floats(7, 1000, 1), floats(7, 1001, 1)
+    # One row is one tile, and so one primitive.
+    old, recent = floats(1, 1000, 1), floats(1, 1001, 1)
     ops.softmax(old)
     for length in range(1, 257):
         ops.softmax(recent)
-        ops.softmax(floats(7, length, 1))
+        ops.softmax(floats(1, length, 1))
     count("softmax")
     ops.softmax(recent)
     assert count("softmax", "create") == 0
