@@ -4,23 +4,16 @@
 import itertools
 
 import numpy as np
-from oracle import COMPLEXES, FLOATS, INTEGERS
+from oracle import TYPES
 from program import Program, sample
 
-TYPES = {
-    "add": FLOATS + INTEGERS + COMPLEXES,
-    "mul": FLOATS + INTEGERS + COMPLEXES,
-    "min": FLOATS + INTEGERS,
-    "max": FLOATS + INTEGERS,
-    "logaddexp": FLOATS,
-}
 keywords = itertools.cycle(
     ["", "exclusive", "reverse", "exclusive reverse", "deterministic"]
 )
 shapes = itertools.cycle([((3, 131), -1), ((2, 13, 35), 1), ((37, 3), 1)])
 
 with Program() as p:
-    for kind, types in TYPES.items():
+    for kind, types in TYPES["scan"].items():
         for dtype in types:
             shape, axis = next(shapes)
             p.scan(kind, sample(shape, dtype, kind), axis, next(keywords))

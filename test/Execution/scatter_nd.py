@@ -4,19 +4,9 @@
 import itertools
 
 import numpy as np
-from oracle import COMPLEXES, FLOATS, INTEGERS
+from oracle import TYPES
 from program import Program, rng, sample
 
-ORDERED = FLOATS + INTEGERS
-NUMBERS = ORDERED + COMPLEXES
-TYPES = {
-    "assign": [*NUMBERS, np.bool_],
-    "add": NUMBERS,
-    "sub": NUMBERS,
-    "mul": NUMBERS,
-    "min": ORDERED,
-    "max": ORDERED,
-}
 all_keywords = itertools.cycle(
     [
         "",
@@ -43,7 +33,7 @@ def draw_indices(sizes, batch, keywords):
 
 
 with Program() as p:
-    for kind, types in TYPES.items():
+    for kind, types in TYPES["scatter_nd"].items():
         for n, dtype in enumerate(types):
             (shape, batch, depth), keywords = next(layouts), next(all_keywords)
             indices = draw_indices(shape[:depth], batch, keywords)

@@ -4,7 +4,7 @@
 import itertools
 
 import numpy as np
-from oracle import COMPLEXES, FLOATS
+from oracle import TYPES
 from program import Index, Program, rng, sample
 
 f32, i32, i64 = np.float32, np.int32, np.int64
@@ -35,7 +35,7 @@ def multiply(form, dtype, shape, nnz, width, keywords="", **options):
 
 with Program() as p:
     for (dtype, form), keywords in zip(
-        itertools.product([*FLOATS, *COMPLEXES, i32, i64], FORMS),
+        itertools.product(TYPES["sparse_matmul"]["csr"], FORMS),
         itertools.cycle(KEYWORDS),
     ):
         multiply(form, dtype, (13, 9), 70, next(widths), keywords)

@@ -7,15 +7,7 @@ import oracle
 import regimes
 from harness import Case, cover, run
 
-ORDERED = oracle.FLOATS + oracle.INTEGERS
-NUMBERS = ORDERED + oracle.COMPLEXES
-TYPES = {
-    "add": NUMBERS,
-    "mul": NUMBERS,
-    "min": ORDERED,
-    "max": ORDERED,
-    "logaddexp": oracle.FLOATS,
-}
+TYPES = oracle.TYPES["scan"]
 
 
 def is_valid(variant):
@@ -28,7 +20,7 @@ variants = cover(
     22,
     {
         "kind": list(TYPES),
-        "dtype": NUMBERS,
+        "dtype": oracle.NUMBERS,
         "rank_and_axis": [(1, 0), (2, -1), (2, 0), (3, 1), (4, -3)],
         "run_time_axis": [False, *data.INDEX_TYPES],
         "exclusive": data.BOOLS,

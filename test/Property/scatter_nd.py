@@ -9,16 +9,7 @@ import oracle
 import regimes
 from harness import Case, cover, run
 
-ORDERED = oracle.FLOATS + oracle.INTEGERS
-NUMBERS = ORDERED + oracle.COMPLEXES
-TYPES = {
-    "assign": [*NUMBERS, np.bool_],
-    "add": NUMBERS,
-    "sub": NUMBERS,
-    "mul": NUMBERS,
-    "min": ORDERED,
-    "max": ORDERED,
-}
+TYPES = oracle.TYPES["scatter_nd"]
 
 variants = cover(
     24,

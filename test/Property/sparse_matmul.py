@@ -10,7 +10,7 @@ variants = cover(
     14,
     {
         "form": ["csr", "coo", "coo_vectors"],
-        "dtype": [*oracle.FLOATS, *oracle.COMPLEXES, np.int32, np.int64],
+        "dtype": oracle.TYPES["sparse_matmul"]["csr"],
         "row_type": data.INDEX_TYPES,
         "column_type": data.INDEX_TYPES,
         "adjoint_a": data.BOOLS,

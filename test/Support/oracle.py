@@ -16,6 +16,31 @@ SIGNED = [np.int8, np.int16, np.int32, np.int64]
 UNSIGNED = [np.uint8, np.uint16, np.uint32, np.uint64]
 INTEGERS = SIGNED + UNSIGNED
 COMPLEXES = [np.complex64, np.complex128]
+ORDERED = FLOATS + INTEGERS
+NUMBERS = ORDERED + COMPLEXES
+
+# The element types of each kind or form of each op.
+TYPES = {
+    "softmax": {"": FLOATS},
+    "scan": {
+        "add": NUMBERS,
+        "mul": NUMBERS,
+        "min": ORDERED,
+        "max": ORDERED,
+        "logaddexp": FLOATS,
+    },
+    "scatter_nd": {
+        "assign": [*NUMBERS, np.bool_],
+        "add": NUMBERS,
+        "sub": NUMBERS,
+        "mul": NUMBERS,
+        "min": ORDERED,
+        "max": ORDERED,
+    },
+    "sparse_matmul": dict.fromkeys(
+        ["csr", "coo"], (*FLOATS, *COMPLEXES, np.int32, np.int64)
+    ),
+}
 
 UFUNCS = {
     "add": np.add,

@@ -1,0 +1,123 @@
+# RUN: %python %s %{source}/docs/support.md
+"""The table of docs/support.md says what the verifier and the targets do.
+
+It also lists just what the oracle does, all of which test/Execution runs on every
+target but cuda. For cuda, it is all compiled to PTX here.
+"""
+
+import itertools
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import oracle
+from program import element_type
+
+
+def spell(dtypes):
+    return [element_type(np.empty(0, dtype)) for dtype in dtypes]
+
+
+CLASSES = {
+    "float": spell(oracle.FLOATS),
+    "integer": spell(oracle.INTEGERS),
+    "complex": spell(oracle.COMPLEXES),
+}
+OTHER_TYPES = ["i1", "index", "i4", "i128", "si32", "f8E5M2", "f80", "complex<f16>"]
+ALL_TYPES = [*itertools.chain(*CLASSES.values()), *OTHER_TYPES]
+
+# X and V stand for a matrix and a vector of the element type.
+OPS = {
+    "softmax": "%y = tk.softmax %x axis(1) : X",
+    "scan": "%y = tk.scan KIND %x axis(1) : X",
+    "scatter_nd": "%y = tk.scatter_nd KIND %x, %points, %v"
+    " : (X, tensor<8x2xi32>, V) -> X",
+    "sparse_matmul": "%y = tk.sparse_matmul KIND(%i, %i, %v) shape[7, 7], %x"
+    " : (tensor<8xi32>, tensor<8xi32>, V, X) -> X",
+}
+COMBINERS = ["assign", "add", "sub", "mul", "min", "max", "logaddexp"]
+KINDS = {"scan": COMBINERS, "scatter_nd": COMBINERS, "sparse_matmul": ["csr", "coo"]}
+
+
+def function(op, kind, element):
+    """On one line, so that a remark's line number tells which it is about."""
+    text = (
+        f'func.func @"{op} {kind} {element}"'
+        "(%x: X, %v: V, %i: tensor<8xi32>, %points: tensor<8x2xi32>) -> X"
+        f" {{ {OPS[op]} return %y : X }}"
+    )
+    words = {"KIND": kind, "X": f"tensor<7x4x{element}>", "V": f"tensor<8x{element}>"}
+    return re.sub(r"\b(KIND|X|V)\b", lambda word: words[word[0]], text)
+
+
+def run(*command, cases=(), separator="\n", check=True):
+    text = separator.join(function(*case) for case in cases)
+    done = subprocess.run(command, input=text, capture_output=True, text=True)
+    assert not (check and done.returncode), done.stderr
+    return done
+
+
+def read_table(page):
+    """Returns the targets, and their cells for each op, kind and type."""
+    table = re.search(r"^\| op \|.*?\n\n", page, re.M | re.S)[0]
+    header, _, *rows = (
+        [cell.strip() for cell in re.sub(r"[`*]", "", line).split("|")[1:-1]]
+        for line in table.strip().splitlines()
+    )
+    targets, cells = header[3:], {}
+    for op, kinds, types, *marks in rows:
+        types = [t for name in types.split(", ") for t in CLASSES.get(name, [name])]
+        for case in itertools.product([op], kinds.split(", "), types):
+            assert case not in cells, case
+            cells[case] = dict(zip(targets, marks, strict=True))
+    return targets, cells
+
+
+targets, cells = read_table(Path(sys.argv[1]).read_text())
+listed = list(cells)
+
+refusal = run(
+    "tk-compile", "-", "--target=?", "-o", "-", cases=listed[:1], check=False
+).stderr
+assert sorted(targets) == refusal.split("one of ")[1].strip().split(", "), refusal
+
+candidates = [
+    (op, kind, element)
+    for op in OPS
+    for kind in KINDS.get(op, [""])
+    for element in ALL_TYPES
+]
+valid = run(
+    "tk-opt",
+    "--split-input-file",
+    cases=candidates,
+    separator="\n// -----\n",
+    check=False,
+).stdout
+accepted = set(re.findall(r'@"(\w+) (\w*) (.*?)"', valid))
+assert accepted == set(listed), accepted ^ set(listed)
+
+tested = {
+    (op, kind, element)
+    for op, kinds in oracle.TYPES.items()
+    for kind, dtypes in kinds.items()
+    for element in spell(dtypes)
+}
+assert tested == set(listed), tested ^ set(listed)
+
+remarks = run("tk-opt", "--convert-tk-to-onednn=explain", cases=listed).stderr
+on_onednn = {
+    listed[int(line) - 1]
+    for line in re.findall(r":(\d+):\d+: remark: \w+ runs on oneDNN", remarks)
+}
+for case, marks in cells.items():
+    expected = dict.fromkeys(targets, "✓")
+    if case in on_onednn:
+        expected["onednn"] = "oneDNN"
+    assert marks == expected, case
+
+ptx = run("tk-compile", "-", "--target=cuda", "--emit=ptx", "-o", "-", cases=listed)
+assert ptx.stdout.count(".entry") >= len(listed)
+assert ".extern" not in ptx.stdout, "a kernel needs a library"
