@@ -128,6 +128,9 @@ void tkrt_deliver(TkScope *scope, int64_t index, DLTensor value) {
 
 void tkrt_return(TkScope *scope, int64_t result, void *data, int64_t rank,
                  ...) {
+  // An earlier result that failed has been freed, and may be this same buffer.
+  if (scope->failed)
+    return;
   int64_t shape[TK_MAX_RANK];
   va_list sizes;
   va_start(sizes, rank);

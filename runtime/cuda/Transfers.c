@@ -154,8 +154,6 @@ static void deliverOnHost(TkScope *scope, int64_t index, DLTensor value) {
 
 static void deliver(TkScope *scope, int64_t index, DLTensor value) {
   const TkCall *call = scope->call;
-  if (scope->failed)
-    return;
   if (outputOf(call, index)) {
     deliverInOutput(call->gpu, index, &value);
     return;

@@ -341,8 +341,12 @@ void FunctionLowering::findResultAllocations() {
   auto returns = function.getOps<func::ReturnOp>();
   if (!llvm::hasSingleElement(returns))
     return;
-  for (auto [i, result] : llvm::enumerate((*returns.begin()).getOperands()))
-    resultNumbers.try_emplace(findBase(result), i);
+  for (auto [i, result] : llvm::enumerate((*returns.begin()).getOperands())) {
+    // Of the buffers that a loop allocates, only the last is the result.
+    Value base = findBase(result);
+    if (!base.getParentBlock()->isReachable(base.getParentBlock()))
+      resultNumbers.try_emplace(base, i);
+  }
 }
 
 void FunctionLowering::lower(func::ReturnOp op) {

@@ -51,3 +51,18 @@ func.func @count(%counter: tensor<1xi64> {tk.donated}, %indices: tensor<?x1xi64>
 func.func @"not an.identifier"(%x: f32) -> f32 {
   return %x : f32
 }
+
+// The result is the last of many buffers from one allocation site.
+func.func @repeat(%x: tensor<?xi32>, %times: index) -> tensor<?xi32> {
+  %1 = arith.constant 1 : index
+  %last, %0 = scf.while (%a = %x, %left = %times) : (tensor<?xi32>, index) -> (tensor<?xi32>, index) {
+    %y = tk.scan add %a axis(0) exclusive : tensor<?xi32>
+    %more = arith.cmpi sgt, %left, %1 : index
+    scf.condition(%more) %y, %left : tensor<?xi32>, index
+  } do {
+  ^bb0(%y: tensor<?xi32>, %left: index):
+    %fewer = arith.subi %left, %1 : index
+    scf.yield %y, %fewer : tensor<?xi32>, index
+  }
+  return %last : tensor<?xi32>
+}
