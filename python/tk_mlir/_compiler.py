@@ -15,9 +15,12 @@ from ._tools import find_tool
 
 
 def compile(
-    program: str | os.PathLike[str], target: str = "cpu", *, chip: str | None = None
+    program: str | bytes | os.PathLike[str],
+    target: str = "cpu",
+    *,
+    chip: str | None = None,
 ) -> Module:
-    """Compiles MLIR text, or the file that a pathlib.Path names.
+    """Compiles MLIR text or bytecode, or the file that a pathlib.Path names.
 
     `target` and `chip` are tk-compile's; the chip is this machine's by default.
     The library is cached on disk, in $TK_CACHE_DIR or ~/.cache/tk_mlir.
@@ -36,12 +39,18 @@ def compile(
     return open_library(library)
 
 
-def _read(program: str | os.PathLike[str]) -> tuple[str, bytes]:
+def _read(program: str | bytes | os.PathLike[str]) -> tuple[str, bytes]:
     """The name for diagnostics, and the source."""
     if isinstance(program, str):
         if program.endswith(".mlir") and "\n" not in program:
             raise Error(f"a str is MLIR text; for a file, pass Path({program!r})")
         return "<string>", program.encode()
+    if isinstance(program, bytes):
+        return "<bytes>", program
+    if not isinstance(program, os.PathLike):
+        raise Error(
+            f"expected MLIR text or a pathlib.Path, but got {type(program).__name__}"
+        )
     try:
         return os.fspath(program), Path(program).read_bytes()
     except OSError as error:

@@ -3,6 +3,7 @@
 np.from_dlpack would not do: it has no bf16, and its arrays are read-only.
 """
 
+import sys
 from collections.abc import Callable
 from ctypes import (
     PYFUNCTYPE,
@@ -186,6 +187,50 @@ class Imported:
             strides = tuple(stride * size for stride in tensor.strides[: self.ndim])
         address = tensor.data + tensor.byte_offset
         return view(address, self.dtype, self.shape, self, strides, self.writable)
+
+
+class _PlainPyTorch(Imported):
+    """A plain PyTorch tensor on the host.
+
+    It answers questions several times as fast as DLPack's protocol does.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, producer: Any, torch: Any, dtype: DType) -> None:
+        self.producer, self.framework, self.writable = producer, None, True
+        self._capsule = torch.to_dlpack(producer)
+        self.address = _capsule_pointer(self._capsule, b"dltensor")
+        self._tensor = DLTensor.from_address(self.address)
+        self.dtype, self.ndim, self.shape = dtype, producer.ndim, tuple(producer.shape)
+
+    def is_on_host(self) -> bool:
+        return True
+
+    def is_plain(self) -> bool:
+        return True
+
+
+# Those that have come through DLPack before.
+_PYTORCH_DTYPES: dict[object, DType] = {}
+
+
+def import_tensor(producer: Any) -> Imported:
+    torch: Any = sys.modules.get("torch")
+    if type(producer) is not getattr(torch, "Tensor", None):
+        return Imported(producer)
+    if (
+        (dtype := _PYTORCH_DTYPES.get(producer.dtype)) is not None
+        and producer.is_cpu
+        and producer.layout is torch.strided
+        and producer.is_contiguous()
+        and not (producer.requires_grad or producer.is_neg() or producer.is_conj())
+        and not producer.data_ptr() % dtype.alignment
+    ):
+        return _PlainPyTorch(producer, torch, dtype)
+    tensor = Imported(producer)
+    _PYTORCH_DTYPES[producer.dtype] = tensor.dtype
+    return tensor
 
 
 def _request_capsule(producer: Any, **options: int) -> object:

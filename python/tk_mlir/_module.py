@@ -88,6 +88,8 @@ def load(path: str | os.PathLike[str]) -> Module:
 
     A private copy is loaded, so the file may be rebuilt and loaded again.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise Error(f"expected the path of a library, but got {type(path).__name__}")
     try:
         contents = Path(path).read_bytes()
         if not is_whole_library(contents):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import _abi
-from ._dlpack import Imported, export
+from ._dlpack import Imported, export, import_tensor
 from ._error import Error
 from ._types import Array, DType, dlpack_dtype, mlir_name
 
@@ -26,7 +26,7 @@ _CLASSES = {
 
 def as_tensor(value: Any, dtype: DType | None = None) -> Tensor:
     """A view of `value`. Only scalars and lists are converted to `dtype`."""
-    if type(value) is np.ndarray or type(value) is Imported:
+    if type(value) is np.ndarray or isinstance(value, Imported):
         return value
     if isinstance(value, np.ndarray):
         if isinstance(value, np.ma.MaskedArray):
@@ -35,7 +35,7 @@ def as_tensor(value: Any, dtype: DType | None = None) -> Tensor:
     if isinstance(value, _LITERALS):
         return _convert_literal(value, dtype)
     if hasattr(value, "__dlpack__"):
-        return Imported(value)
+        return import_tensor(value)
     array = np.asarray(value)
     if array.dtype.kind in "OSU":
         raise Error(f"expected a tensor or a number, but got {type(value).__name__}")
@@ -45,6 +45,8 @@ def as_tensor(value: Any, dtype: DType | None = None) -> Tensor:
 def _convert_literal(value: Any, dtype: DType | None) -> Array:
     try:
         array = np.array(value)
+        if dtype is None and array.dtype.kind in "OSU":
+            dtype = np.dtype(np.int64)  # To learn which item is wrong.
         if dtype is not None and array.dtype != dtype:
             array = _cast_literal(value, array, dtype)
     except (OverflowError, ValueError) as error:
@@ -64,9 +66,21 @@ def _cast_literal(value: Any, array: Array, dtype: DType) -> Array:
                 if not limits.min <= int(item) <= limits.max:
                     raise Error(f"{item} does not fit in {mlir_name(dtype)}")
             return np.array(value, dtype)
+    if array.dtype.kind in "OSU":
+        array = _read_objects(array)
     if _CLASSES[dlpack_dtype(array.dtype).code] > _CLASSES[dlpack_dtype(dtype).code]:
         raise Error(f"{array.dtype} values do not convert to {mlir_name(dtype)}")
     return array.astype(dtype)
+
+
+def _read_objects(array: Array) -> Array:
+    """NumPy leaves an integer past 64 bits as an object, though a float holds it."""
+    items = array.ravel().tolist()
+    for item in items:
+        if not isinstance(item, int | float | complex | np.number):
+            raise Error(f"expected a number, but got {type(item).__name__}")
+    numbers = [float(item) if isinstance(item, int) else item for item in items]
+    return np.array(numbers).reshape(array.shape)
 
 
 def as_input(value: Any, dtype: DType) -> Tensor:

@@ -120,6 +120,8 @@ def test_scalars(module):
     again = module.scalars(*results)
     assert again == results
     assert module.scalars(np.int64(5), 0, np.float64(0.25), np.True_, 1j)[0] == 5
+    assert module.scalars(0, 0, 2**70, True, -(2**70))[2::2] == (2.0**70, -(2.0**70))
+    assert module.cumsum([[2**70, 2.0**70]]).tolist() == [[2.0**70, 2.0**71]]
 
 
 @pytest.mark.parametrize(
@@ -128,6 +130,8 @@ def test_scalars(module):
         ((128, 0, 0, True, 0), "argument 0 of 'scalars': 128 does not fit in i8"),
         ((np.int64(300), 0, 0, True, 0), "300 does not fit in i8"),
         ((0, -1, 0, True, 0), "argument 1 .* -1 does not fit in ui64"),
+        ((2**70, 0, 0, True, 0), f"{2**70} does not fit in i8"),
+        ((0, 0, 10**400, True, 0), "int too large to convert to float"),
         ((1.5, 0, 0, True, 0), "float64 values do not convert to i8"),
         ((0, 0, 1j, True, 0), "complex128 values do not convert to f32"),
         ((0, 0, 0, 2, 0), "int64 values do not convert to i1"),
@@ -151,6 +155,8 @@ def test_bad_scalars(module, arguments, message):
         (np.zeros((2, 2), "V2"), "no element type"),
         (np.ma.masked_less(matrix(), 3), "would lose its mask"),
         ([[1], [2, 3]], "inhomogeneous"),
+        ([[1, None]], "expected a number, but got NoneType"),
+        ([["1"]], "expected a number, but got str"),
     ],
 )
 def test_bad_arrays(module, x, message):
@@ -169,6 +175,11 @@ def test_out_for_some_results(module):
     out = np.zeros(6, np.int32)
     low, _ = module.extremes([2, 1, 3], out=(None, out[::2]))
     assert (low.tolist(), out.tolist()) == ([2, 1, 1], [2, 0, 2, 0, 3, 0])
+
+
+def test_out_of_a_loop(module):
+    out = np.zeros(5, np.int32)
+    assert module.repeat([1] * 5, 3, out=out).tolist() == [0, 0, 0, 1, 4]
 
 
 def test_bad_out(module):

@@ -56,12 +56,19 @@ def test_a_file_is_read_each_time(tmp_path):
     assert tk_mlir.compile(path.read_text()).main() == 2
 
 
+def test_bytes():
+    text = constant(6).encode()
+    bytecode = subprocess.check_output(["tk-opt", "--emit-bytecode"], input=text)
+    assert tk_mlir.compile(text).main() == tk_mlir.compile(bytecode).main() == 6
+
+
 def test_errors(tmp_path, cache):
     path = tmp_path / "bad.mlir"
     path.write_text("\nfunc.func @main() { tk.nonsense }")
     for arguments, message in [
         ([path], r"bad\.mlir:2:21: error: .*tk\.nonsense"),
         ([path.read_text()], "<string>:2:21: error"),
+        ([None], "expected MLIR text or a pathlib.Path, but got NoneType"),
         ([""], "no public function"),
         ([constant(1), "tpu"], "tpu"),
         ([tmp_path / "absent.mlir"], r"cannot read .*absent\.mlir.*No such file"),
@@ -153,6 +160,8 @@ def test_load_errors(tmp_path):
             tk_mlir.load(tmp_path / "bad.so")
     with pytest.raises(tk_mlir.Error, match="No such file"):
         tk_mlir.load(tmp_path / "absent.so")
+    with pytest.raises(tk_mlir.Error, match="path of a library, but got bytes"):
+        tk_mlir.load(whole)
 
 
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="names x86 processors")

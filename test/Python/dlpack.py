@@ -135,7 +135,8 @@ def test_torch_bf16_and_complex(module, torch):
         assert module.cumsum_bf16(part, out=out) is out
         assert torch.equal(out, part.cumsum(1))
     z = torch.tensor([1 + 2j, 3j]).conj()
-    assert tk_mlir.cumsum(z, target="reference").tolist() == [1 - 2j, 1 - 5j]
+    for _ in range(2):
+        assert tk_mlir.cumsum(z, target="reference").tolist() == [1 - 2j, 1 - 5j]
 
 
 def test_torch_donation(module, torch):
@@ -144,6 +145,14 @@ def test_torch_donation(module, torch):
     assert (y.ctypes.data, dest.tolist()) == (dest.data_ptr(), [0, 2, 0])
 
 
+def test_torch_unaligned(module, torch):
+    memory = bytearray(b"!" + matrix().tobytes())
+    x = torch.frombuffer(memory, dtype=torch.float32, offset=1).view(4, 6)
+    for _ in range(2):  # A type's first tensor takes another way.
+        assert_array_equal(module.cumsum(x), matrix().cumsum(1))
+
+
 def test_torch_gradients_are_not_dropped_silently(module, torch):
+    module.cumsum(torch.ones(2, 2))
     with pytest.raises(tk_mlir.Error, match="detach"):
         module.cumsum(torch.ones(2, 2, requires_grad=True))
