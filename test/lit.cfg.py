@@ -46,6 +46,15 @@ config.available_features.update(
     filter(shutil.which, ["aarch64-linux-gnu-gcc", "qemu-aarch64"])
 )
 
+# Other ways to build for the cpu target. Support/platforms.py has the details.
+config.platforms = {"asan": "--platform=asan", "tsan": "--platform=tsan"}
+if platform.machine() == "x86_64":
+    # SSE2 alone: narrow vectors, no FMA, no f16 conversion.
+    config.platforms["baseline"] = "--chip=x86-64"
+    config.platforms["avx512"] = "--platform=avx512"
+    if {"aarch64-linux-gnu-gcc", "qemu-aarch64"} <= config.available_features:
+        config.platforms["aarch64"] = "--platform=aarch64"
+
 # lit does not quote its own paths, and a checkout's may hold a space.
 outside_quotes = r"""(?=(?:[^"']|"[^"]*"|'[^']*')*$)"""
 for name in ("%s", "%S", "%t"):

@@ -15,6 +15,7 @@ class Target:
     flags: str
     only: tuple = ()
     """The files that it runs; all, if empty."""
+    runner: str = "tk-run"
 
 
 class TargetTest(lit.Test.Test):
@@ -26,7 +27,7 @@ class TargetTest(lit.Test.Test):
         }
         config.substitutions = [
             *config.substitutions,
-            ("%{run}", f"tk-run {target.flags}"),
+            ("%{run}", f"{target.runner} {target.flags}"),
             ("%{flags}", target.flags),
         ]
         super().__init__(suite, path_in_suite, config)

@@ -5,8 +5,11 @@ A *regime* is a range of sizes that reaches one schedule. Compiling is slow, so
 each of a few variants is compiled with dynamic sizes, and Hypothesis draws sizes
 and data for it from every regime. One case runs again with static sizes.
 
-TK_PROPERTY_EFFORT=N tries N times as many variants, and more examples and thread
-counts. TK_PROPERTY_SEED=N tries other ones.
+Each case runs in one host for each number of threads, and the hosts take turns at
+the trials of host.py: guard pages and failed allocations. All must give the same bits.
+
+TK_PROPERTY_EFFORT=N tries N times as many variants, and more examples.
+TK_PROPERTY_SEED=N tries other ones.
 """
 
 import argparse
@@ -24,11 +27,11 @@ from pathlib import Path
 import hypothesis
 import numpy as np
 import oracle
-import tk_mlir
+from host import Host, Trial, compile_once
 from hypothesis import strategies as st
+from platforms import PLATFORMS, BuildError
 from program import element_type
 from regimes import CPU, GPU
-from worker import Worker
 
 EFFORT = int(os.environ.get("TK_PROPERTY_EFFORT", "1"))
 SEED = int(os.environ.get("TK_PROPERTY_SEED", "1"))
@@ -45,7 +48,9 @@ def parse_options():
     add("folder", type=Path, help="for the cache, and for reproducers")
     add("--target", default="cpu")
     add("--chip")
-    add("--threads", type=numbers, default=[1, 3] if EFFORT == 1 else [1, 2, 3, 16])
+    add("--platform", choices=PLATFORMS, default="native")
+    add("--threads", type=numbers, default=[1, 2, 3, 16])
+    add("--variants", type=int, help="how many to run; all by default")
     add("--examples", type=int, default=2, help="drawn from each regime")
     add("--large", type=int, default=2, help="how many variants get large sizes")
     add("--racy", action="store_true", help="the target's float sums may vary")
@@ -181,38 +186,47 @@ class Runner:
         self.make_case = make_case
         self.options = options = parse_options()
         shutil.rmtree(options.folder / "failures", ignore_errors=True)
-        os.environ["TK_CACHE_DIR"] = str(options.folder / "cache")
-        self.workers = [
-            Worker(n, options.target, options.chip) for n in options.threads
-        ]
+        shutil.rmtree(options.folder / "cache", ignore_errors=True)
+        self.platform = PLATFORMS[options.platform]
+        self.flags = [f"--target={options.target}"]
+        self.flags += [f"--chip={options.chip}"] if options.chip else []
+        self.hosts = {n: Host(self.platform, n) for n in options.threads}
         self.calls = self.failures = 0
 
-    def check(self, variant, case, dynamic_sizes):
-        text, arguments = case.text(dynamic_sizes), list(map(np.asarray, case.operands))
-        # Fences move the buffers, which must not change a bit either.
+    def call_everywhere(self, case, dynamic_sizes):
+        text, cache = case.text(dynamic_sizes), self.options.folder / "cache"
+        library = compile_once(text, self.platform, cache, *self.flags)
+        arguments = list(map(np.asarray, case.operands))
         self.calls += 1
-        first, *others = (
-            worker.call(text, arguments, fenced=(n + self.calls) % 2 == 0)
-            for n, worker in enumerate(self.workers)
-        )
+        for turn, (threads, host) in enumerate(self.hosts.items(), self.calls):
+            try:
+                trial = Trial(turn % len(Trial))
+                yield host.call(library, arguments, trial, is_atomic=True)
+            except AssertionError as fault:
+                raise AssertionError(f"TK_NUM_THREADS={threads}, {fault}") from None
+
+    def check(self, variant, case, dynamic_sizes):
+        first, *others = self.call_everywhere(case, dynamic_sizes)
         if case.expect is None:
             for outcome in first, *others:
-                assert isinstance(outcome, tk_mlir.Error), "the call did not fail"
-                assert case.message in str(outcome), f"'{outcome}' lacks {case.message}"
+                assert outcome.status, "the call did not fail"
+                assert case.message in outcome.message, (
+                    f"'{outcome.message}' lacks {case.message}"
+                )
             return
         for outcome in first, *others:
-            assert not isinstance(outcome, tk_mlir.Error), f"failed: {outcome}"
-        compare(first, case)
+            assert not outcome.status, f"failed: {outcome.message}"
+            assert outcome.in_place[0] == case.donates, "the donation was not used"
+        compare(first.results[0], case)
         may_vary = not (
-            getattr(variant, "deterministic", True) or oracle.is_exact(first.dtype)
+            getattr(variant, "deterministic", True)
+            or oracle.is_exact(first.results[0].dtype)
         )
         for other in others:
             if self.options.racy and may_vary:
-                compare(other, case)
+                compare(other.results[0], case)
             else:
-                assert other.tobytes() == first.tobytes(), (
-                    "the bits differ between runs"
-                )
+                assert other.agrees_with(first), "the bits differ between runs"
 
     def attempt(self, variant, inputs, dynamic_sizes):
         """Returns what `report` needs if the case fails."""
@@ -220,7 +234,7 @@ class Runner:
         case = self.make_case(variant, np.random.default_rng(seed), *shape, **data)
         try:
             self.check(variant, case, dynamic_sizes)
-        except AssertionError as fault:
+        except (AssertionError, BuildError) as fault:
             return variant, inputs, case, dynamic_sizes, fault
         return None
 
@@ -293,12 +307,12 @@ class Runner:
         (folder / "program.mlir").write_text(case.text(dynamic_sizes))
         for n, operand in enumerate(case.operands):
             np.save(folder / f"in{n}.npy", operand)
-        flags = [f"--target={self.options.target}"]
-        flags += [f"--chip={self.options.chip}"] if self.options.chip else []
-        flags += [f"--input=in{n}.npy" for n in range(len(case.operands))]
+        flags = self.flags + [f"--input=in{n}.npy" for n in range(len(case.operands))]
+        # That repeats every trial, where tk-run has only the plain one.
+        command = f"python -m run_on --platform={self.platform.name} program.mlir"
         print(
             f"FAILED: {variant}\n  sizes, data and seed: {inputs}\n  {fault}\n"
-            f"  cd {folder} && tk-run program.mlir {' '.join(flags)}",
+            f"  cd {folder} && {command} {' '.join(flags)}",
             flush=True,
         )
 
@@ -312,10 +326,13 @@ def run(make_case, variants, regimes, **data):
     runner = Runner(make_case)
     tables = GPU if runner.options.target.startswith("cuda") else CPU
     variants = [variant for variant in variants if runner.options.only in str(variant)]
+    variants = variants[: runner.options.variants]
     for n, variant in enumerate(variants):
         with_large = n < runner.options.large * math.isqrt(EFFORT)
         if failure := runner.test(variant, regimes(tables, variant), data, with_large):
             runner.report(*failure)
+    for host in runner.hosts.values():
+        host.close()
     shutil.rmtree(runner.options.folder / "cache", ignore_errors=True)
     print(f"{len(variants)} variants, {runner.calls} cases, {runner.failures} failed")
     sys.exit(bool(runner.failures or not variants))

@@ -1,0 +1,128 @@
+"""Builds programs, and a host for them, for sanitizers and for other processors.
+
+usage: platforms.py PLATFORM PROGRAM OUTPUT [TK-COMPILE OPTION...]   writes an object
+"""
+
+import fcntl
+import hashlib
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+BUILD = Path(shutil.which("tk-compile")).parents[1]
+RUNTIME = BUILD / "share/tk/runtime"
+HOST = Path(__file__).with_name("host.c")
+
+
+class BuildError(Exception):
+    pass
+
+
+def run(*command, input=None):
+    process = subprocess.run(command, input=input, capture_output=True)
+    if process.returncode:
+        raise BuildError(process.stderr.decode(errors="replace"))
+    return process.stdout
+
+
+@dataclass(frozen=True)
+class Platform:
+    name: str
+    cc: tuple
+    """Compiles C, and links."""
+    options: tuple = ()
+    """For tk-compile."""
+    launcher: tuple = ()
+    edit: tuple = ()
+    """A pattern and its replacement in the LLVM IR, which `cc` then compiles."""
+    passes: str = ""
+    """Run on the LLVM IR before that."""
+
+    def compile_object(self, text, output, options):
+        command = ["tk-compile", "-", *self.options, *options, "--no-header"]
+        if not self.edit:
+            run(*command, "--emit=object", "-o", output, input=text.encode())
+            return
+        ir = run(*command, "--emit=llvm", "-o", "-", input=text.encode()).decode()
+        ir, count = re.subn(*self.edit, ir)
+        assert count
+        ir = ir.encode()
+        if self.passes:
+            ir = run("opt", f"-passes={self.passes}", input=ir)
+        run(*self.cc, "-fPIC", "-c", "-xir", "-", "-o", output, input=ir)
+
+    def compile_library(self, text, output, options):
+        """Unless the platform is native, the runtime is left to the host."""
+        if self is NATIVE:
+            command = ["tk-compile", "-", *options, "--no-header", "-o", output]
+            run(*command, input=text.encode())
+            return
+        self.compile_object(text, object := output.with_suffix(".o"), options)
+        run(*self.cc, "-shared", object, "-lm", "-o", output)
+        object.unlink()
+
+    def build_host(self):
+        """Returns its command. All tests share one build."""
+        sources = [HOST, *([] if self is NATIVE else sorted(RUNTIME.glob("*.c")))]
+        inputs = [*sources, *sorted(RUNTIME.rglob("*.h"))]
+        key = repr((self.cc, [path.read_bytes() for path in inputs]))
+        host = BUILD / "test/hosts" / self.name
+        host.parent.mkdir(parents=True, exist_ok=True)
+        with host.with_suffix(".key").open("a+") as stamp:
+            fcntl.flock(stamp, fcntl.LOCK_EX)
+            stamp.seek(0)
+            if stamp.read() != (digest := hashlib.sha256(key.encode()).hexdigest()):
+                flags = f"-I{RUNTIME}/include", "-g", "-rdynamic", "-pthread"
+                run(*self.cc, *sources, *flags, "-o", host)
+                stamp.truncate(0)
+                stamp.write(digest)
+        return [*self.launcher, host]
+
+
+def sanitized(name, sanitizers, *flags, passes=""):
+    """clang instruments only the functions that ask for it."""
+    cc = "clang", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all", *flags
+    asks = '"target-cpu"', rf"sanitize_{sanitizers.partition(',')[0]} \g<0>"
+    return Platform(name, cc, edit=asks, passes=passes)
+
+
+NATIVE = Platform("native", ("cc", "-O1"))
+
+PLATFORMS = {
+    platform.name: platform
+    for platform in [
+        NATIVE,
+        # Calls compile much faster than inline checks do.
+        sanitized(
+            "asan",
+            "address,undefined",
+            "-fsanitize-address-outline-instrumentation",
+        ),
+        # It overlooks wide and masked accesses.
+        sanitized(
+            "tsan",
+            "thread",
+            passes="scalarize-masked-mem-intrin,scalarizer<load-store>",
+        ),
+        Platform(
+            "aarch64",
+            ("aarch64-linux-gnu-gcc", "-O1"),
+            ("--triple=aarch64-linux-gnu",),
+            ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"),
+        ),
+        # The schedules for 512 bits, whose vectors LLVM splits for this processor.
+        Platform(
+            "avx512",
+            ("clang", "-march=native"),
+            ("--chip=x86-64-v4",),
+            edit=(r'"target-cpu"="x86-64-v4"', ""),
+        ),
+    ]
+}
+
+if __name__ == "__main__":
+    name, program, output, *options = sys.argv[1:]
+    PLATFORMS[name].compile_object(Path(program).read_text(), output, options)
