@@ -94,7 +94,10 @@ def view(
         "typestr": _type_string(dtype),
         "version": 3,
     }
-    array = np.asarray(memory)
+    try:
+        array = np.asarray(memory)
+    except ValueError as error:
+        raise Error(f"NumPy has no array of shape {shape}: {error}") from None
     # bf16 has no type string, and arrives as two raw bytes.
     return array.view(dtype) if dtype.kind == "V" else array
 

@@ -113,12 +113,11 @@ class Function:
         if self._call(self._entry, inputs, outputs, pointers, context, error):
             raise Error(_abi.decode(error.value))
 
-        results = []
-        for i, pointer in enumerate(pointers[:]):
-            if pointer:
-                results.append(
-                    self._wrap(Result(pointer), self.results[i].dtype, frame)
-                )
+        # All have owners before any can raise.
+        results, owners = [], [pointer and Result(pointer) for pointer in pointers[:]]
+        for i, owner in enumerate(owners):
+            if owner:
+                results.append(self._wrap(owner, self.results[i].dtype, frame))
                 continue
             if count + i in frame.copies:
                 as_array(frame.tensors[count + i])[...] = frame.copies[count + i]

@@ -106,6 +106,12 @@ def test_contiguous_data_is_not_copied(module, prepare, dtype):
     assert in_place < x.nbytes // 8 and copied >= x.nbytes
 
 
+def test_a_shape_that_numpy_refuses(module):
+    assert module.no_columns(3).shape == (3, 0)
+    with refused(rf"NumPy has no array of shape \({2**62}, 0\)"):
+        module.no_columns(2**62)
+
+
 def test_number_of_results(module):
     assert module.nothing() is None
     low, high = results = module.extremes([2, 1, 3])

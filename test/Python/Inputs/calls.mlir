@@ -31,6 +31,11 @@ func.func @scalars(%i: i8, %u: tensor<ui64>, %f: f32, %b: i1, %c: tensor<complex
   return %i, %u, %f, %b, %c : i8, tensor<ui64>, f32, i1, tensor<complex<f32>>
 }
 
+func.func @no_columns(%rows: index) -> tensor<?x0xf32> {
+  %y = tensor.empty(%rows) : tensor<?x0xf32>
+  return %y : tensor<?x0xf32>
+}
+
 func.func @nothing() {
   return
 }
