@@ -76,6 +76,8 @@ class Host:
         # On the simulator, hosts differ in the order of their blocks instead.
         names = ("TK_NUM_THREADS", "TK_SIM_SEED") if threads else ()
         self.environment = os.environ | dict.fromkeys(names, str(threads))
+        # glibc fills fresh memory with junk, so an element never written shows.
+        self.environment["MALLOC_PERTURB_"] = "165"
         # Or a sanitizer would take a refused allocation for a fault.
         for name in "ASAN_OPTIONS", "TSAN_OPTIONS":
             self.environment[name] = "allocator_may_return_null=1:halt_on_error=1"

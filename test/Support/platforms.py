@@ -40,6 +40,8 @@ class Platform:
     """A pattern and its replacement in the LLVM IR, which `cc` then compiles."""
     passes: str = ""
     """Run on the LLVM IR before that."""
+    compiles_original: bool = False
+    """Whether the IR must also compile without the edit."""
 
     def compile_object(self, text, output, options):
         command = ["tk-compile", "-", *self.options, *options, "--no-header"]
@@ -47,6 +49,8 @@ class Platform:
             run(*command, "--emit=object", "-o", output, input=text.encode())
             return
         ir = run(*command, "--emit=llvm", "-o", "-", input=text.encode()).decode()
+        if self.compiles_original:
+            run("llc", "-filetype=null", input=ir.encode())
         ir, count = re.subn(*self.edit, ir)
         assert count
         ir = ir.encode()
@@ -117,8 +121,9 @@ PLATFORMS = {
         Platform(
             "avx512",
             ("clang", "-march=native"),
-            ("--chip=x86-64-v4",),
-            edit=(r'"target-cpu"="x86-64-v4"', ""),
+            ("--chip=sapphirerapids",),
+            edit=('"target-cpu"="sapphirerapids"', ""),
+            compiles_original=True,
         ),
     ]
 }

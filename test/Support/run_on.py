@@ -28,7 +28,8 @@ options, compile_options = parser.parse_known_args()
 def isolate_entry():
     """Returns a program with one public function, and that function's types."""
     passes = f"--symbol-privatize=exclude={options.entry}", "--symbol-dce"
-    text = run("tk-opt", options.program, *passes, "--mlir-print-op-generic").decode()
+    form = "--mlir-print-op-generic", "--mlir-print-debuginfo"
+    text = run("tk-opt", options.program, *passes, *form).decode()
     name = re.escape(options.entry)
     signature = re.search(
         rf'function_type = \((.*)\) -> (.*), sym_name = "{name}"', text
