@@ -8,6 +8,8 @@ from ._module import Module, load
 from ._ops import cumsum, scan, scatter_nd, softmax, sparse_matmul
 from ._types import TensorType
 
+__version__ = "0.1.0"
+
 __all__ = [
     "DeferredErrors",
     "Error",

@@ -5,6 +5,7 @@ element types, ranks and options. None changes its arguments.
 """
 
 import operator
+import re
 from functools import cache
 from typing import Any, Literal, get_args
 
@@ -114,7 +115,11 @@ def scatter_nd(
         deterministic,
         target,
     )
-    return function(dest, indices, updates, out=out)
+    try:
+        return function(dest, indices, updates, out=out)
+    except Error:
+        _check_updates(dest, indices, as_tensor(updates, dest.dtype))
+        raise
 
 
 def sparse_matmul(
@@ -197,6 +202,16 @@ def _as_indices(value: Any) -> Tensor:
     return array.astype(np.int64)
 
 
+def _check_updates(dest: Tensor, indices: Tensor, updates: Tensor) -> None:
+    shape = indices.shape[:-1] + dest.shape[indices.shape[-1] :]
+    if updates.shape != shape:
+        raise Error(
+            f"updates must have the shape {shape}, but has {updates.shape}: the last "
+            f"dimension of indices, of shape {indices.shape}, holds one position in "
+            f"dest, of shape {dest.shape}"
+        ) from None
+
+
 def _dynamic(dtype: DType, rank: int, *static: int) -> TensorType:
     return TensorType(dtype, (None,) * rank + static)
 
@@ -211,6 +226,16 @@ def _check_choice(name: str, value: str, literal: object) -> None:
         raise Error(f"{name} must be one of {choices}, but is {value!r}")
 
 
+def _compile(op: str, program: str, target: str) -> Function:
+    try:
+        return compile(program, target)[op]
+    except Error as error:
+        # The caller never saw the program that the verifier quotes.
+        if refusal := re.search(rf"'tk\.{op}' op (?:\(C\d+\) )?(.*)", str(error)):
+            raise Error(f"{op}: {refusal[1]}") from None
+        raise
+
+
 @cache
 def _softmax(
     dtype: DType, rank: int, axis: int, log: bool, zero_if_masked: bool, target: str
@@ -222,7 +247,7 @@ def _softmax(
           %y = tk.softmax %x axis({axis}) {keywords} : {x}
           return %y : {x}
         }}"""
-    return compile(program, target).softmax
+    return _compile("softmax", program, target)
 
 
 @cache
@@ -246,7 +271,7 @@ def _scan(
           %y = tk.scan {kind} %x axis({axis}) {keywords} : {x}
           return %y : {x}
         }}"""
-    return compile(program, target).scan
+    return _compile("scan", program, target)
 
 
 @cache
@@ -279,7 +304,7 @@ def _scatter_nd(
             : ({dest}, {indices}, {updates}) -> {dest}
           return %y : {dest}
         }}"""
-    return compile(program, target).scatter_nd
+    return _compile("scatter_nd", program, target)
 
 
 @cache
@@ -309,4 +334,4 @@ def _sparse_matmul(
             {keywords} : ({first}, {second}, {values}, {matrix}) -> {matrix}
           return %c : {matrix}
         }}"""
-    return compile(program, target).sparse_matmul
+    return _compile("sparse_matmul", program, target)

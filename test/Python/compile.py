@@ -56,6 +56,11 @@ def test_a_file_is_read_each_time(tmp_path):
     assert tk_mlir.compile(path.read_text()).main() == 2
 
 
+def test_the_version_is_the_compilers():
+    version = subprocess.check_output(["tk-compile", "--version"], text=True)
+    assert version.startswith(f"tk {tk_mlir.__version__} ")
+
+
 def test_bytes():
     text = constant(6).encode()
     bytecode = subprocess.check_output(["tk-opt", "--emit-bytecode"], input=text)

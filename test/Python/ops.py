@@ -116,7 +116,10 @@ X = np.zeros((2, 3), np.float32)
     ("call", "message"),
     [
         (lambda: softmax(X, 2), "axis 2 is out of range for a tensor of rank 2"),
-        (lambda: softmax(X.astype(np.int32)), "expected f16, .* but got .i32."),
+        (
+            lambda: softmax(X.astype(np.int32)),
+            "^softmax: expected f16, .* but got .i32.$",
+        ),
         (lambda: cumsum(1.0), "rank 0"),
         (lambda: cumsum(X.astype(object)), "no element type for object"),
         (lambda: scan(X, "sum"), "kind must be one of add, mul, .* but is 'sum'"),
@@ -124,7 +127,9 @@ X = np.zeros((2, 3), np.float32)
         (lambda: scatter_nd(X, X, X), "indices must be integers"),
         (lambda: scatter_nd(X, [0, 1, 0], X), r"indices has the shape \(3,\)"),
         (lambda: scatter_nd(X, [[2]], X[:1]), r"= \[2\] is out of bounds"),
-        (lambda: scatter_nd(X, [[0]], X), r"updates must have shape \[1, 3\]"),
+        (lambda: scatter_nd(X, [[0]], X), r"the shape \(1, 3\), but has \(2, 3\)"),
+        (lambda: scatter_nd(X, [1, 0], X), r"the shape \(\), .* holds one position"),
+        (lambda: scatter_nd(X, [[0]], X[:1].astype(float)), "but is tensor<1x3xf64>"),
         (lambda: sparse_matmul(X, X.T), "must be a SciPy sparse matrix"),
         (lambda: sparse_matmul(sparse(2, 3), X), "cannot multiply"),
     ],
