@@ -81,6 +81,11 @@ Val Val::bitcast(Type elementType) const {
 Val Val::splat(int64_t width) const {
   if (isVector() || width == 1)
     return *this;
+  // x86 loads a lone f16 into a register's low lane, and so waits for whatever
+  // last wrote the other lanes.
+  if (auto widening = value.getDefiningOp<arith::ExtFOp>();
+      widening && widening.getIn().getType().isF16())
+    return emitter->wrap(widening.getIn()).splat(width).to(getType());
   return emitter->emit<vector::BroadcastOp>(VectorType::get(width, getType()),
                                             value);
 }

@@ -16,7 +16,9 @@ tk_add_library(TkToVector
   SoftmaxColumns.cpp
   SoftmaxRows.cpp
   Sparse.cpp
+  SparseCopies.cpp
   SparseMatrix.cpp
+  SparseShares.cpp
   SparseSort.cpp
   SparseVector.cpp
   TkToVector.cpp

@@ -28,9 +28,8 @@ void FirstFailure::report(function_ref<void(Val)> check) const {
   e.when(hasHappened(), [&] { check(lowest.get(0).to(e.getIndexType())); });
 }
 
-void tk::checkAll(Val begin, Val end, int64_t width,
-                  function_ref<Val(Val, Lanes)> isValid,
-                  function_ref<void(Val)> check) {
+FirstFailure tk::testAll(Val begin, Val end, int64_t width,
+                         function_ref<Val(Val, Lanes)> isValid) {
   Emitter &e = begin.getEmitter();
   FirstFailure failure(e);
   auto checkRange = [&](Val from, Val to) {
@@ -48,5 +47,5 @@ void tk::checkAll(Val begin, Val end, int64_t width,
   parallelRanges(
       e, end - begin, 1,
       [&](Val from, Val to) { checkRange(begin + from, begin + to); }, width);
-  failure.report(check);
+  return failure;
 }

@@ -23,12 +23,10 @@ private:
   Buffer lowest;
 };
 
-/// Tests [begin, end) with `isValid`, in parallel and `width` at a time, and
-/// runs `check` at the first position that fails. `isValid` may be called more
-/// than once for a position.
-void checkAll(Val begin, Val end, int64_t width,
-              function_ref<Val(Val position, Lanes)> isValid,
-              function_ref<void(Val position)> check);
+/// Tests [begin, end) with `isValid`, in parallel and `width` at a time. It may
+/// be called more than once for a position.
+FirstFailure testAll(Val begin, Val end, int64_t width,
+                     function_ref<Val(Val position, Lanes)> isValid);
 
 } // namespace mlir::tk
 

@@ -61,6 +61,28 @@ Vals tk::forEachVector(Emitter &e, Term begin, Term end, int64_t width,
       [&] { return state; });
 }
 
+/// `most` pieces, for a size that takes at least `fewest`.
+static Pieces cover(Val size, int64_t width, int64_t fewest, int64_t most) {
+  Emitter &e = size.getEmitter();
+  if (most == 1)
+    return {{e.index(0), Lanes(width, size)}};
+  return llvm::map_to_vector(llvm::seq(most), [&](int64_t i) {
+    Val column = e.index(i * width);
+    return Piece{i + 1 < fewest ? column : min(column, size - width), width};
+  });
+}
+
+void tk::withPieces(Val size, int64_t width, int64_t maxVectors,
+                    function_ref<void(const Pieces &)> body) {
+  if (std::optional<int64_t> count = ceilDiv(size, width).getConstant())
+    return body(cover(size, width, *count, *count));
+  for (int64_t done = 0, most = 0; done < maxVectors; done = most) {
+    most = done + std::max<int64_t>(llvm::bit_floor<uint64_t>(done) / 2, 1);
+    size.getEmitter().when((size > done * width) & (size <= most * width),
+                           [&] { body(cover(size, width, done + 1, most)); });
+  }
+}
+
 void tk::forEachRange(Emitter &e, Term begin, Term end, Term size,
                       function_ref<void(Val, Val)> body) {
   forEachRange(e, begin, end, size, {}, [&](Val from, Val to, const Vals &) {

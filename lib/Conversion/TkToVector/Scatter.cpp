@@ -23,13 +23,24 @@ void Scatter::emit() const {
   // Rounding once needs an element's whole sum in one place.
   bool needsChains = element.isNarrow() && view.combiner.rounds() && !isUnique;
   auto emitInPlace = [&] {
-    Buffer rows = findRows();
-    e.when(view.slice.getSize() != 0,
-           [&] { needsChains ? emitChains(rows) : emitOwners(rows); });
+    Buffer rows = Buffer::onHeap(e.getIndexType(), count);
+    checkIndices([&](Val update, Lanes lanes, ScatterView::Target target) {
+      rows.set(update, select(target.exists, target.row, kNone), lanes);
+    });
+    needsChains ? emitChains(rows) : emitOwners(rows);
     rows.free();
   };
   e.when(count != 0, [&] {
-    e.when(wantsPrivateCopies(), [&] { emitPrivateCopies(); }, emitInPlace);
+    // Beside an empty slice, the other sizes are not bounded by any memory.
+    e.firstOf({
+        {view.slice.getSize() == 0,
+         [&] {
+           if (view.checksIndices())
+             checkIndices([](Val, Lanes, ScatterView::Target) {});
+         }},
+        {wantsPrivateCopies(), [&] { emitPrivateCopies(); }},
+        {e.boolean(true), emitInPlace},
+    });
   });
 }
 
@@ -57,20 +68,16 @@ void Scatter::combineInto(const Access &target, const Axis &along, Val at,
                along, at, lanes);
 }
 
-Buffer Scatter::findRows() const {
-  Buffer rows = Buffer::onHeap(e.getIndexType(), count);
-  checkAll(
-      e.index(0), count, indexWidth,
-      [&](Val update, Lanes lanes) {
-        auto [row, exists] = view.getTarget(update, lanes);
-        rows.set(update, select(exists, row, kNone), lanes);
-        return view.checksIndices() ? exists : e.boolean(true);
-      },
-      [&](Val update) {
-        if (view.checksIndices())
-          view.checkIndex(update);
+void Scatter::checkIndices(
+    function_ref<void(Val, Lanes, ScatterView::Target)> visit) const {
+  FirstFailure failure =
+      testAll(e.index(0), count, indexWidth, [&](Val update, Lanes lanes) {
+        ScatterView::Target target = view.getTarget(update, lanes);
+        visit(update, lanes, target);
+        return view.checksIndices() ? target.exists : e.boolean(true);
       });
-  return rows;
+  if (view.checksIndices())
+    failure.report([&](Val update) { view.checkIndex(update); });
 }
 
 void tk::emitSchedule(Emitter &e, const Machine &machine, ScatterKernelOp op) {

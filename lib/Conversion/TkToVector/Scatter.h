@@ -33,8 +33,9 @@ private:
   /// Combines lanes of `update` into `target`, whose columns are `along`.
   void combineInto(const Access &target, const Axis &along, Val at,
                    const Reader &update, Val column, Lanes lanes) const;
-  /// Checks all indices, and lists the row of each update.
-  Buffer findRows() const;
+  /// Checks all indices, and shows `visit` each at least once.
+  void checkIndices(
+      function_ref<void(Val update, Lanes, ScatterView::Target)> visit) const;
 
   // ScatterCopies.cpp
   Val wantsPrivateCopies() const;

@@ -1,6 +1,7 @@
 //===- Sparse.cpp - sparse_matmul on the CPU ------------------------------===//
 //
-// Every form is brought to one: op(A) as CSR, and op(B) with contiguous rows.
+// op(B) gets contiguous rows, and op(A) is brought to CSR unless the result is
+// too narrow for that to pay.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,9 +11,6 @@
 
 using namespace mlir;
 using namespace mlir::tk;
-
-/// What a row costs beyond its entries, in entries.
-static constexpr int64_t kRowCost = 2;
 
 BadEntries::BadEntries(const SparseView &view) : view(view) {
   if (!view.skipsBadEntries())
@@ -42,44 +40,25 @@ Vals SparseRows::withColumn(Val entry, Val numColumns, const Vals &unchanged,
                     [&] { return use(column); });
 }
 
-Val SparseRows::getCost(Val numRows) const {
-  return numEntries + numRows * kRowCost;
-}
-
-// Bisection is monotonic in what it looks for even where the offsets are not,
-// so shares never overlap.
-std::pair<Val, Val> SparseRows::getShare(Val numRows, Val share,
-                                         Val numShares) const {
-  Emitter &e = numRows.getEmitter();
-  auto findRow = [&](Val cost) {
-    return e.loopWhile(
-        {e.index(0), numRows},
-        [](const Vals &range) { return range[0] < range[1]; },
-        [&](const Vals &range) -> Vals {
-          Val row = (range[0] + range[1]) / 2;
-          Val isEarly = getRange(row).first + row * kRowCost < cost;
-          return {select(isEarly, row + 1, range[0]),
-                  select(isEarly, range[1], row)};
-        })[0];
-  };
-  Val size = ceilDiv(getCost(numRows), numShares);
-  Val begin = findRow(share * size);
-  return {begin, findRow((share + 1) * size)};
-}
-
-static void checkOffsets(Emitter &e, const Machine &machine,
-                         const SparseView &view) {
-  auto check = [&](Val position) { view.getOffsetInContext(position).check(); };
+/// Fails the call on bad offsets, unless the op says to clamp them. Returns
+/// whether they never decrease.
+static Val checkOffsets(Emitter &e, const Machine &machine,
+                        const SparseView &view) {
   Val numRows = view.getSparseShape().front();
+  auto findDecrease = [&] {
+    return testAll(e.index(1), numRows + 1, machine.getVectorBytes() / 4,
+                   [&](Val row, Lanes lanes) {
+                     Val previous = view.getOffset(row - 1, lanes);
+                     return previous <= view.getOffset(row, lanes);
+                   });
+  };
+  if (view.skipsBadEntries())
+    return !findDecrease().hasHappened();
+  auto check = [&](Val position) { view.getOffsetInContext(position).check(); };
   check(e.index(0));
-  checkAll(
-      e.index(1), max(numRows, 1), machine.getVectorBytes() / 4,
-      [&](Val row, Lanes lanes) {
-        Val previous = view.getOffset(row - 1, lanes);
-        return previous <= view.getOffset(row, lanes);
-      },
-      check);
+  findDecrease().report(check);
   check(numRows);
+  return e.boolean(true);
 }
 
 /// Calls `use` on a view whose `dense` has contiguous rows, copying if need be.
@@ -119,51 +98,9 @@ static void withContiguousRows(Emitter &e, const Machine &machine,
   copy.getBuffer().free();
 }
 
-/// Under `skip`, bad offsets can put an entry into any number of rows.
-static Val doRowsOverlap(Emitter &e, const SparseView &view) {
-  if (!view.isCsr() || !view.skipsBadEntries())
-    return e.boolean(false);
-  Val total = e.loop(0, view.getSparseShape().front(), 1, {e.index(0)},
-                     [&](Val row, const Vals &sum) -> Vals {
-                       auto [begin, end] = view.getRange(row);
-                       return {sum[0] + (end - begin)};
-                     })[0];
-  return total > view.entries.getSize();
-}
-
-/// A plain loop for entries that would not fit in memory once sorted.
-static void multiplyUnsorted(Emitter &e, const SparseView &view,
-                             const BadEntries &bad) {
-  Vals shape = {view.rows.getSize(), view.columns.getSize()};
-  ElementType element = view.dense.getElement();
-  Access sums(Buffer::onHeap(element.getWideType(), e.product(shape)), shape);
-  auto forEachColumn = [&](Val row, function_ref<void(Val, Access)> body) {
-    e.loop(0, shape[1], 1, [&](Val column) {
-      body(column, sums.at(view.rows, row).at(view.columns, column));
-    });
-  };
-  Vals zero(element.getNumParts(), e.constant(element.getComputeType(), 0));
-  e.loop(0, shape[0], 1, [&](Val row) {
-    forEachColumn(row, [&](Val, const Access &sum) { sum.store(zero); });
-  });
-  forEachEntry(
-      view, bad, e.index(0), e.index(1), [&](Val entry, Val row, Val k) {
-        forEachColumn(row, [&](Val column, const Access &sum) {
-          Vals b =
-              view.dense.at(view.inner, k).read(view.columns, column, Lanes());
-          sum.store(multiplyAdd(view.getValue(entry), b, sum.load()));
-        });
-      });
-  e.loop(0, shape[0], 1, [&](Val row) {
-    forEachColumn(row, [&](Val column, const Access &sum) {
-      view.writer.at(view.rows, row).at(view.columns, column).write(sum.load());
-    });
-  });
-  sums.getBuffer().free();
-}
-
 static void multiplyAnyForm(Emitter &e, const Machine &machine,
-                            const SparseView &view, const BadEntries &bad) {
+                            const SparseView &view, const BadEntries &bad,
+                            Val areOffsetsInOrder) {
   auto multiplyRows = [&](const SparseRows &a) {
     e.when((view.columns.getSize() == 1) & (view.inner.getSize() != 0),
            [&] { multiplyByVector(machine, view, a); },
@@ -178,23 +115,24 @@ static void multiplyAnyForm(Emitter &e, const Machine &machine,
            view.entryColumns.at(view.entries, entry).prefetch();
            view.values.at(view.entries, entry).prefetch();
          },
-         view.entries.getSize(), &bad});
-  e.when(
-      doRowsOverlap(e, view), [&] { multiplyUnsorted(e, view, bad); },
-      [&] { withSortedEntries(view, bad, multiplyRows); });
+         view.entries.getSize(), areOffsetsInOrder, &bad});
+  // Rows that share entries could have too many to sort.
+  Val maySort = areOffsetsInOrder & isSortWorthwhile(machine, view);
+  withSortedEntries(view, bad, maySort, multiplyRows,
+                    [&] { multiplyUnsorted(machine, view, bad); });
 }
 
 void tk::emitSchedule(Emitter &e, const Machine &machine,
                       SparseMatmulKernelOp op) {
   SparseView view = SparseView::get(e, op);
-  if (view.isCsr() && !view.skipsBadEntries())
-    checkOffsets(e, machine, view);
+  Val areOffsetsInOrder =
+      view.isCsr() ? checkOffsets(e, machine, view) : e.boolean(true);
   BadEntries bad(view);
   e.when(
       view.rows.getSize() * view.columns.getSize() != 0,
       [&] {
         withContiguousRows(e, machine, view, [&](const SparseView &contiguous) {
-          multiplyAnyForm(e, machine, contiguous, bad);
+          multiplyAnyForm(e, machine, contiguous, bad, areOffsetsInOrder);
         });
       },
       [&] {

@@ -34,20 +34,15 @@ struct SparseRows {
   /// Fetches the column and value of an entry, which need not exist.
   std::function<void(Val entry)> prefetch;
   Val numEntries;
+  /// If not, rows may share entries.
+  Val areOffsetsInOrder;
   /// Null if the columns are known to be in bounds.
   const BadEntries *bad;
 
   /// Runs `use` on the column of `entry`, unless it is bad.
   Vals withColumn(Val entry, Val numColumns, const Vals &unchanged,
                   function_ref<Vals(Val column)> use) const;
-  /// The cost of multiplying by one column, in entries.
-  Val getCost(Val numRows) const;
-  /// The rows of one of `numShares` shares of about equal cost.
-  std::pair<Val, Val> getShare(Val numRows, Val share, Val numShares) const;
 };
-
-/// Tasks for each thread, so that one that is late holds up little.
-constexpr int64_t kSparseTasksPerThread = 8;
 
 /// Writes op(A) times `view.dense`, which must have at least one row.
 void multiplyByVector(const Machine &machine, const SparseView &view,
@@ -56,10 +51,19 @@ void multiplyByVector(const Machine &machine, const SparseView &view,
 void multiplyByMatrix(const Machine &machine, const SparseView &view,
                       const SparseRows &a);
 
-/// Sorts the entries of a COO matrix or an adjoint by their row in op(A),
-/// keeping their order within each, and calls `use` on the result.
+/// Likewise for entries in any order.
+void multiplyUnsorted(const Machine &machine, const SparseView &view,
+                      const BadEntries &bad);
+
+/// Whether sorting the entries first is faster than `multiplyUnsorted`.
+Val isSortWorthwhile(const Machine &machine, const SparseView &view);
+
+/// Calls `use` on the entries of a COO matrix or an adjoint, by their row in
+/// op(A) and in their own order within each. If that takes a sort and `maySort`
+/// is false, it calls `decline` instead.
 void withSortedEntries(const SparseView &view, const BadEntries &bad,
-                       function_ref<void(const SparseRows &)> use);
+                       Val maySort, function_ref<void(const SparseRows &)> use,
+                       function_ref<void()> decline);
 
 /// Calls `visit` for each good entry of one of `numShares` shares, with its row
 /// and column in op(A).

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Sparse.h"
+#include "SparseShares.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -18,22 +18,30 @@ static constexpr int64_t kPrefetchEntries = 16;
 /// finer than `kComfortableReuse` for the sake of balance.
 static constexpr int64_t kMinReuse = 4, kComfortableReuse = 64;
 
+/// It takes this many independent sums to hide the latency of an addition.
+static constexpr int64_t kMinSums = 4;
+
 namespace {
 
 class Product {
 public:
   Product(const Machine &machine, const SparseView &view, const SparseRows &a)
-      : e(a.numEntries.getEmitter()), view(view), a(a),
-        element(view.dense.getElement()), width(machine.getWidth(element)),
+      : e(a.numEntries.getEmitter()), view(view), a(a), shares(view, a),
+        element(view.dense.getElement()),
+        packed(view.dense.isPlain() && machine.widensOnLoad(element)
+                   ? element.getType()
+                   : element.getWideType()),
+        width(machine.getWidth(element)),
         panelVectors(machine.getNumRegisters() / 2 / element.getNumParts()),
         panelColumns(panelVectors * width) {}
 
   void emit() const;
 
 private:
-  /// The rows [from, to) of the result, from `column` on.
+  /// A share of the rows of the result, from `column` on.
   struct Block {
-    Val from, to, column;
+    RowShares::Share share;
+    Val column;
     /// Whether its columns of B are worth a copy.
     Val packs;
   };
@@ -55,119 +63,146 @@ private:
                                      std::max(kCacheLineBytes, width * bytes));
   }
 
-  void accumulate(const Block &block, const Reader &dense, int64_t numVectors,
-                  Lanes lastRead, Lanes lastWritten, Val prefetches) const;
-  void multiply(const Block &block, int64_t numVectors, Lanes last) const;
-  void multiplyRest(Block block) const;
+  SmallVector<Vals> sumSpan(const RowShares::Span &span, const Reader &dense,
+                            const Pieces &pieces, Val prefetches) const;
+  void accumulate(const Block &block, const Reader &dense, const Pieces &read,
+                  const Pieces &written, Val prefetches) const;
+  void multiply(const Block &block, const Pieces &pieces) const;
+
+  void multiplyPanel(const Block &block) const;
 
   Emitter &e;
   const SparseView &view;
   const SparseRows &a;
-  ElementType element;
+  RowShares shares;
+  ElementType element, packed;
   int64_t width, panelVectors, panelColumns;
 };
 
 } // namespace
 
-/// `dense` starts at the block's column. Only the last vector may be partial.
-void Product::accumulate(const Block &block, const Reader &dense,
-                         int64_t numVectors, Lanes lastRead, Lanes lastWritten,
-                         Val prefetches) const {
-  auto lanesOf = [&](int64_t v, Lanes last) {
-    return v + 1 == numVectors ? last : width;
-  };
-  size_t numParts = element.getNumParts();
-  auto sumOf = [&](const Vals &sums, int64_t v) {
-    return ArrayRef(sums).slice(v * numParts, numParts);
-  };
+/// The sum for each piece.
+SmallVector<Vals> Product::sumSpan(const RowShares::Span &span,
+                                   const Reader &dense, const Pieces &pieces,
+                                   Val prefetches) const {
+  size_t numParts = element.getNumParts(), numSums = pieces.size() * numParts;
   auto prefetch = [&](Val entry) {
     Val k =
         a.getColumn(min(entry + kPrefetchEntries, a.numEntries - 1), Lanes());
-    int64_t perLine = kCacheLineBytes / element.getBytes();
-    for (int64_t column = 0; column < numVectors * width; column += perLine)
-      dense.at(view.inner, k).at(view.columns, column).prefetch();
+    size_t perLine =
+        std::max<size_t>(kCacheLineBytes / element.getBytes() / width, 1);
+    for (size_t i = 0; i < pieces.size(); i += perLine)
+      dense.at(view.inner, k).at(view.columns, pieces[i].column).prefetch();
   };
   auto addEntry = [&](Val entry, const Vals &sums) {
     e.when(prefetches, [&] { prefetch(entry); });
     return a.withColumn(entry, view.inner.getSize(), sums, [&](Val k) {
       Vals value = splatParts(a.getValue(entry, Lanes()), width), next;
       Reader b = dense.at(view.inner, k);
-      for (int64_t v : llvm::seq(numVectors))
-        next.append(multiplyAdd(
-            value, b.read(view.columns, v * width, lanesOf(v, lastRead)),
-            sumOf(sums, v)));
+      for (const Piece &piece : pieces)
+        next.append(multiplyAdd(value,
+                                b.read(view.columns, piece.column, piece.lanes),
+                                ArrayRef(sums).slice(next.size(), numParts)));
       return next;
     });
   };
-  Vals zeros(numVectors * numParts,
-             e.constant(getLaneType(element.getComputeType(), width), 0));
-  e.loop(block.from, block.to, 1, [&](Val row) {
-    auto [begin, end] = a.getRange(row);
-    Vals sums = e.loop(begin, end, 1, zeros, addEntry);
-    Writer out = view.writer.at(view.rows, row).at(view.columns, block.column);
-    auto write = [&](const Writer &to) {
-      for (int64_t v : llvm::seq(numVectors))
-        to.write(sumOf(sums, v), view.columns, v * width,
-                 lanesOf(v, lastWritten));
+
+  Val zero = e.constant(getLaneType(element.getComputeType(), width), 0);
+  Vals sums(numSums, zero);
+  Val rest = span.begin;
+  if (size_t unroll = kMinSums / numSums; unroll > 1) {
+    auto setOf = [&](const Vals &sets, size_t set) {
+      return Vals(ArrayRef(sets).slice(set * numSums, numSums));
     };
-    bool isWhole = numVectors == panelVectors && !lastWritten.isPartial();
-    e.when(
-        isWhole ? shouldStream(out.getDestination()) : e.boolean(false),
-        [&] {
-          write(out.streaming(width *
-                              out.getDestination().getElement().getBytes()));
-        },
-        [&] { write(out); });
+    rest = span.begin + roundDown(span.end - span.begin, unroll);
+    Vals sets = e.loop(span.begin, rest, unroll, Vals(unroll * numSums, zero),
+                       [&](Val entry, const Vals &in) {
+                         Vals out;
+                         for (size_t set : llvm::seq(unroll))
+                           out.append(addEntry(entry + set, setOf(in, set)));
+                         return out;
+                       });
+    sums = setOf(sets, 0);
+    for (size_t set : llvm::seq<size_t>(1, unroll))
+      sums = add(sums, setOf(sets, set));
+  }
+  sums = e.loop(rest, span.end, 1, sums, addEntry);
+  return llvm::map_to_vector(llvm::seq(pieces.size()), [&](size_t piece) {
+    return Vals(ArrayRef(sums).slice(piece * numParts, numParts));
   });
 }
 
+/// `dense` starts at the block's column.
+void Product::accumulate(const Block &block, const Reader &dense,
+                         const Pieces &read, const Pieces &written,
+                         Val prefetches) const {
+  Val isWhole = e.boolean(written.back().column.is(panelColumns - width));
+  shares.forEachSpan(
+      block.share, {}, [&](const RowShares::Span &span, const Vals &) {
+        SmallVector<Vals> sums = sumSpan(span, dense, read, prefetches);
+        auto write = [&](const Writer &row) {
+          Writer to = row.at(view.columns, block.column);
+          for (auto [sum, piece] : llvm::zip_equal(sums, written))
+            to.write(sum, view.columns, piece.column, piece.lanes);
+        };
+        auto writeResult = [&](const Writer &row) {
+          Access start = row.getDestination().at(view.columns, block.column);
+          e.when(
+              isWhole & shouldStream(start),
+              [&] {
+                write(row.streaming(width * start.getElement().getBytes()));
+              },
+              [&] { write(row); });
+        };
+        shares.write(span, writeResult, write);
+        return Vals();
+      });
+}
+
 /// In B, the rows of a block may straddle cache lines, and compete for a few
-/// sets of the cache. A copy is dense and aligned, widened, and needs no mask.
-void Product::multiply(const Block &block, int64_t numVectors,
-                       Lanes last) const {
+/// sets of the cache. A copy is dense and aligned, and needs no mask.
+void Product::multiply(const Block &block, const Pieces &pieces) const {
   Reader dense = view.dense.at(view.columns, block.column);
+  auto numVectors = static_cast<int64_t>(pieces.size());
   auto multiplyPacked = [&] {
     Vals shape = {view.inner.getSize(), e.index(numVectors * width)};
-    Access packed(Buffer::onHeap(element.getWideType(), e.product(shape)),
-                  shape);
-    e.loop(0, shape[0], 1, [&](Val k) {
-      Reader from = dense.at(view.inner, k);
-      Access to = packed.at(view.inner, k);
-      for (int64_t v : llvm::seq(numVectors))
-        to.store(from.read(view.columns, v * width,
-                           v + 1 == numVectors ? last : width),
-                 view.columns, v * width, width);
+    Access copy(Buffer::onHeap(packed.getType(), e.product(shape)), shape);
+    Pieces whole = llvm::map_to_vector(llvm::seq(numVectors), [&](int64_t i) {
+      return Piece{e.index(i * width), width};
     });
-    accumulate(block, Reader(packed), numVectors, width, last,
-               e.boolean(false));
-    packed.getBuffer().free();
+    e.loop(0, shape[0], 1, [&](Val k) {
+      Reader row = dense.at(view.inner, k);
+      for (auto [from, to] : llvm::zip_equal(pieces, whole))
+        copy.at(view.inner, k)
+            .store(row.read(view.columns, from.column, from.lanes),
+                   view.columns, to.column, to.lanes);
+    });
+    accumulate(block, Reader(copy), whole, pieces, e.boolean(false));
+    copy.getBuffer().free();
   };
   Val fits = isCached(numVectors * width);
   e.when(block.packs & fits, multiplyPacked,
-         [&] { accumulate(block, dense, numVectors, last, last, !fits); });
+         [&] { accumulate(block, dense, pieces, pieces, !fits); });
 }
 
-/// The columns after the last whole panel.
-void Product::multiplyRest(Block block) const {
+void Product::multiplyPanel(const Block &block) const {
+  auto multiplyColumns = [&](Term count) {
+    withPieces(e.index(count), width, panelVectors,
+               [&](const Pieces &pieces) { multiply(block, pieces); });
+  };
   Val numColumns = view.columns.getSize(), rest = numColumns % panelColumns;
-  Val numVectors = ceilDiv(rest, width);
-  if (std::optional<int64_t> known = numVectors.getConstant())
-    return multiply(block, *known, Lanes(width, rest - (*known - 1) * width));
-  // Powers of two add up to any number of vectors.
-  for (int64_t size = panelVectors; size >= 1; size /= 2) {
-    e.when((numVectors & size) != 0, [&] {
-      Val count = min(numColumns - block.column - (size - 1) * width, width);
-      multiply(block, size, Lanes(width, count));
-    });
-    block.column = block.column + (numVectors & size) * width;
-  }
+  Val isWhole = (rest == 0) | ((numColumns > panelColumns) &
+                               (block.column < numColumns - rest));
+  e.when(
+      isWhole, [&] { multiplyColumns(panelColumns); },
+      [&] { multiplyColumns(rest); });
 }
 
 /// Tasks are panels by shares of the rows. Neighbouring tasks have one panel.
 void Product::emit() const {
-  Val numRows = view.rows.getSize(), numColumns = view.columns.getSize();
+  Val numColumns = view.columns.getSize();
   Val numPanels = ceilDiv(numColumns, panelColumns);
-  Val threads = countThreadsFor(a.getCost(numRows) * (numColumns / 2 + 4));
+  Val threads = countThreadsFor(shares.getCost() * (numColumns / 2 + 4));
   Val reuse = a.numEntries / max(view.inner.getSize(), 1);
   Val mayPack = isCached(min(roundUp(numColumns, width), panelColumns));
 
@@ -182,18 +217,14 @@ void Product::emit() const {
   e.parallel(numPanels * numShares / panelsPerTask, [&](Val task) {
     Block block;
     block.packs = reuse >= kMinReuse * numShares;
-    std::tie(block.from, block.to) =
-        a.getShare(numRows, task % numShares, numShares);
+    block.share = shares.getShare(task % numShares, numShares);
     Val first = task / numShares;
     e.loop(first, first + panelsPerTask, 1, [&](Val panel) {
       block.column = panel * panelColumns;
-      Val isWhole = (numColumns % panelColumns == 0) |
-                    ((numColumns > panelColumns) & (panel + 1 < numPanels));
-      e.when(
-          isWhole, [&] { multiply(block, panelVectors, width); },
-          [&] { multiplyRest(block); });
+      multiplyPanel(block);
     });
   });
+  shares.finish(width);
 }
 
 void tk::multiplyByMatrix(const Machine &machine, const SparseView &view,

@@ -15,6 +15,8 @@ using namespace mlir::tk;
 
 /// How many entries are copied at a time, if they are in order.
 static constexpr int64_t kCopyLanes = 8;
+/// How many entries ahead the sort fetches the place that one goes to.
+static constexpr int64_t kPrefetchEntries = 16;
 
 /// The row and column in op(A) of an entry that stands in `row` of A.
 static std::pair<Val, Val> locate(const SparseView &view, Val entry, Val row,
@@ -75,6 +77,12 @@ public:
 private:
   std::pair<Val, Val> locateCoo(Val entry, Lanes lanes = {}) const {
     return locate(view, entry, view.getRow(entry, lanes), lanes);
+  }
+  /// The row in op(A) of `entry` if both exist, and otherwise any row.
+  Val guessRow(Val entry) const {
+    entry = min(entry, numEntries - 1);
+    Val row = view.isAdjoint() ? view.getColumn(entry) : view.getRow(entry);
+    return select(unsignedLess(row, numRows), row, 0);
   }
   Val copyLanes(Val entry, Val following, int64_t width) const;
 
@@ -170,12 +178,16 @@ void Sorter::sort(const BadEntries &bad) const {
       });
   offsets.set(numRows, total[0]);
   e.parallel(numShares, [&](Val share) {
-    forEachEntry(view, bad, share, numShares,
-                 [&](Val entry, Val row, Val column) {
-                   Val place = advance(share, row);
-                   columns.set(place, column);
-                   values.store(view.getValue(entry), place);
-                 });
+    forEachEntry(
+        view, bad, share, numShares, [&](Val entry, Val row, Val column) {
+          Val ahead =
+              places.get(share * numRows + guessRow(entry + kPrefetchEntries));
+          columns.prefetch(ahead, /*forWriting=*/true);
+          values.prefetch(ahead, /*forWriting=*/true);
+          Val place = advance(share, row);
+          columns.set(place, column);
+          values.store(view.getValue(entry), place);
+        });
   });
   places.free();
 }
@@ -192,14 +204,23 @@ SparseRows Sorter::getRows() const {
             values.prefetch(entry);
           },
           offsets.get(numRows),
+          /*areOffsetsInOrder=*/e.boolean(true),
           /*bad=*/nullptr};
 }
 
 void tk::withSortedEntries(const SparseView &view, const BadEntries &bad,
-                           function_ref<void(const SparseRows &)> use) {
+                           Val maySort,
+                           function_ref<void(const SparseRows &)> use,
+                           function_ref<void()> decline) {
+  Emitter &e = maySort.getEmitter();
   Sorter sorter(view);
   Val isSorted = sorter.copyIfSorted();
-  isSorted.getEmitter().when(!isSorted, [&] { sorter.sort(bad); });
-  use(sorter.getRows());
+  e.when(
+      isSorted | maySort,
+      [&] {
+        e.when(!isSorted, [&] { sorter.sort(bad); });
+        use(sorter.getRows());
+      },
+      decline);
   sorter.free();
 }

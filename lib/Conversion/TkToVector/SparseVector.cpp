@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Sparse.h"
+#include "SparseShares.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -25,7 +25,8 @@ public:
         element(view.dense.getElement()), width(machine.getWidth(element)),
         zero(element.getNumParts(), e.constant(element.getComputeType(), 0)) {}
 
-  void multiplyRows(Val from, Val to) const;
+  void multiplyShare(const RowShares &shares,
+                     const RowShares::Share &share) const;
 
 private:
   Vals gather(Val entry) const;
@@ -93,7 +94,8 @@ Val Product::fill(const Buffer &window, Val first) const {
   return first + size;
 }
 
-void Product::multiplyRows(Val from, Val to) const {
+void Product::multiplyShare(const RowShares &shares,
+                            const RowShares::Share &share) const {
   Buffer window = Buffer::onStack(e, element.getWideType(), kWindow + kStep);
   // The state is the entries that the window holds, and then the row's sum.
   auto addStep = [&](Val begin, Val end, const Vals &state) {
@@ -108,23 +110,28 @@ void Product::multiplyRows(Val from, Val to) const {
                      reduceLanes(term, [](Val x, Val y) { return x + y; }));
     return next;
   };
-  e.loop(from, to, 1, {e.index(0), e.index(0)}, [&](Val row, Vals state) {
-    auto [begin, end] = a.getRange(row);
-    state.append(zero);
-    state = forEachRange(e, begin, end, kStep, state, addStep);
-    view.writer.at(view.rows, row).write(ArrayRef(state).drop_front(2));
-    state.truncate(2);
-    return state;
-  });
+  shares.forEachSpan(share, {e.index(0), e.index(0)},
+                     [&](const RowShares::Span &span, Vals state) {
+                       state.append(zero);
+                       state = forEachRange(e, span.begin, span.end, kStep,
+                                            state, addStep);
+                       auto write = [&](const Writer &to) {
+                         to.write(ArrayRef(state).drop_front(2));
+                       };
+                       shares.write(span, write, write);
+                       state.truncate(2);
+                       return state;
+                     });
 }
 
 void tk::multiplyByVector(const Machine &machine, const SparseView &view,
                           const SparseRows &a) {
-  Val numRows = view.rows.getSize();
-  Val threads = countThreadsFor(2 * a.getCost(numRows));
+  RowShares shares(view, a);
+  Val threads = countThreadsFor(2 * shares.getCost());
   Val numShares = select(threads == 1, 1, threads * kSparseTasksPerThread);
-  numRows.getEmitter().parallel(numShares, [&](Val share) {
-    auto [from, to] = a.getShare(numRows, share, numShares);
-    Product(machine, view, a).multiplyRows(from, to);
+  threads.getEmitter().parallel(numShares, [&](Val share) {
+    Product(machine, view, a)
+        .multiplyShare(shares, shares.getShare(share, numShares));
   });
+  shares.finish(/*width=*/1);
 }

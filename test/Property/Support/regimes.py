@@ -63,12 +63,16 @@ SPARSE = {
     # kWindow
     "a vector": ((1, 70), (1, 100), (1, 2100), (1, 1)),
     "narrow": ((1, 40), (1, 40), (1, 200), (2, 17)),
+    # kMaxVectors, past which entries are sorted
     "column tails": ((1, 12), (1, 20), (1, 60), (15, 300)),
     # kTaskWork, for the checks, the sort and the product
     "a vector on threads": ((100, 9000), (100, 9000), (66000, 140000), (1, 1)),
     "narrow on threads": ((100, 3000), (100, 3000), (16400, 34000), (2, 7)),
     "wide on threads": ((10, 300), (10, 300), (1100, 2000), (60, 140)),
+    # kMinSegmentSize, kRowsPerProbe
     "few long rows": ((1, 3), (10, 3000), (8000, 17000), (1, 12)),
+    "long wide rows": ((1, 3), (10, 300), (4097, 9000), (33, 70)),
+    "long rows among many": ((65, 200), (10, 300), (9000, 17000), (1, 9)),
     "mostly empty rows": ((4000, 9000), (1, 9000), (1, 300), (1, 17)),
     # kCachedBytes, for four-byte elements
     "prefetched": ((10, 100), (8200, 8300), (1, 2000), (32, 36)),

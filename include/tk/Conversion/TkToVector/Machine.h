@@ -13,19 +13,24 @@ class Machine {
 public:
   explicit Machine(const Processor &processor)
       : vectorBytes(processor.vectorBits / 8),
-        numRegisters(processor.vectorRegisters), hasAVX2(processor.hasAVX2) {}
+        numRegisters(processor.vectorRegisters), hasAVX2(processor.hasAVX2),
+        convertsHalf(processor.convertsHalf) {}
 
   /// The lanes of one register that holds a part of `element`.
   int64_t getWidth(ElementType element) const;
   int64_t getVectorBytes() const { return vectorBytes; }
   int64_t getNumRegisters() const { return numRegisters; }
+  /// Whether one instruction loads and widens `element`.
+  bool widensOnLoad(ElementType element) const {
+    return convertsHalf && element.getType().isF16();
+  }
 
   /// Picks the lanes of `vector` that the i32 vector `lanes` names.
   Val permute(Val vector, Val lanes) const;
 
 private:
   int64_t vectorBytes, numRegisters;
-  bool hasAVX2;
+  bool hasAVX2, convertsHalf;
 };
 
 constexpr int64_t kCacheLineBytes = 64;
@@ -43,6 +48,19 @@ void forEachVector(Emitter &e, Term begin, Term end, int64_t width,
 Vals forEachVector(Emitter &e, Term begin, Term end, int64_t width,
                    const Vals &initial,
                    function_ref<Vals(Val, Lanes, const Vals &)> body);
+
+/// Where a vector lies in a short row.
+struct Piece {
+  Val column;
+  Lanes lanes;
+};
+using Pieces = SmallVector<Piece>;
+
+/// Covers [0, size) without a loop; it takes at most `maxVectors`, a power of
+/// two. The last pieces may overlap. If `size` is dynamic, `body` is built for
+/// 1, 2, 3, 4, 6, 8, 12, ... pieces.
+void withPieces(Val size, int64_t width, int64_t maxVectors,
+                function_ref<void(const Pieces &)> body);
 
 /// Covers [begin, end) with ranges of `size`; the last may be shorter.
 void forEachRange(Emitter &e, Term begin, Term end, Term size,

@@ -1,0 +1,154 @@
+//===- SparseShares.cpp - The rows of op(A), shared out -------------------===//
+
+#include "SparseShares.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+/// What a row costs beyond its entries, in entries.
+static constexpr int64_t kRowCost = 2;
+static constexpr int64_t kMinSegmentSize = 4096;
+/// The search for long rows passes over this many at once.
+static constexpr int64_t kRowsPerProbe = 64;
+
+/// With as many entries as columns, the sums take no more room than the
+/// entries.
+static Val chooseSegmentSize(const SparseView &view, const SparseRows &a) {
+  Val all = view.entries.getSize();
+  if ((all <= kMinSegmentSize).is(true))
+    return all + 1;
+  return select(a.areOffsetsInOrder,
+                max(view.columns.getSize(), kMinSegmentSize), all + 1);
+}
+
+RowShares::RowShares(const SparseView &view, const SparseRows &a)
+    : e(a.numEntries.getEmitter()), view(view), a(a),
+      segmentSize(chooseSegmentSize(view, a)),
+      capacity(view.entries.getSize() / segmentSize * 2),
+      segmentRows(Buffer::onHeap(e.getIndexType(), capacity)),
+      segmentBegins(Buffer::onHeap(e.getIndexType(), capacity)),
+      numSegments(listSegments()),
+      sums(Buffer::onHeap(view.dense.getElement().getWideType(),
+                          numSegments * view.columns.getSize()),
+           {numSegments, view.columns.getSize()}) {}
+
+Val RowShares::isLong(Val begin, Val end) const {
+  return capacity.is(0) ? e.boolean(false) : end - begin > segmentSize;
+}
+
+Val RowShares::listSegments() const {
+  auto listRow = [&](Val row, const Vals &count) {
+    auto [begin, end] = a.getRange(row);
+    return e.loop(begin, select(isLong(begin, end), end, begin), segmentSize,
+                  count, [&](Val entry, const Vals &next) -> Vals {
+                    segmentRows.set(next[0], row);
+                    segmentBegins.set(next[0], entry);
+                    return {next[0] + 1};
+                  });
+  };
+  auto listRows = [&](Val from, Val to, const Vals &count) {
+    Val begin = a.getRange(from).first, end = a.getRange(to - 1).second;
+    return e.choose(
+        isLong(begin, end), [&] { return e.loop(from, to, 1, count, listRow); },
+        [&] { return count; });
+  };
+  return forEachRange(e, 0, select(capacity == 0, 0, view.rows.getSize()),
+                      kRowsPerProbe, {e.index(0)}, listRows)[0];
+}
+
+Val RowShares::getCost() const {
+  return a.numEntries + view.rows.getSize() * kRowCost;
+}
+
+/// The first of `count` items that `getCost` puts at `cost` or beyond. That
+/// grows with `cost` even if the items are out of order, so shares never
+/// overlap.
+static Val bisect(Val count, Val cost, function_ref<Val(Val)> getCost) {
+  Emitter &e = count.getEmitter();
+  if (count.is(0))
+    return count;
+  return e.loopWhile(
+      {e.index(0), count},
+      [](const Vals &range) { return range[0] < range[1]; },
+      [&](const Vals &range) -> Vals {
+        Val middle = (range[0] + range[1]) / 2;
+        Val isEarly = getCost(middle) < cost;
+        return {select(isEarly, middle + 1, range[0]),
+                select(isEarly, range[1], middle)};
+      })[0];
+}
+
+RowShares::Share RowShares::getShare(Val share, Val numShares) const {
+  auto findRow = [&](Val cost) {
+    return bisect(view.rows.getSize(), cost, [&](Val row) {
+      return a.getRange(row).first + row * kRowCost;
+    });
+  };
+  auto findSegment = [&](Val cost) {
+    return bisect(numSegments, cost, [&](Val segment) {
+      Val begin = segmentBegins.get(segment);
+      return begin + segmentRows.get(segment) * kRowCost;
+    });
+  };
+  Val size = ceilDiv(getCost(), numShares);
+  Val from = share * size, to = from + size;
+  return {findRow(from), findRow(to), findSegment(from), findSegment(to)};
+}
+
+// One loop takes the rows and then the segments, so `body` is built once.
+Vals RowShares::forEachSpan(
+    const Share &share, const Vals &initial,
+    function_ref<Vals(const Span &, const Vals &)> body) const {
+  Val last = share.endRow + (share.endSegment - share.firstSegment);
+  return e.loop(share.firstRow, last, 1, initial, [&](Val i, const Vals &in) {
+    Val isSegment = numSegments.is(0) ? e.boolean(false) : i >= share.endRow;
+    Vals span = e.choose(
+        isSegment,
+        [&]() -> Vals {
+          Val segment = share.firstSegment + (i - share.endRow);
+          Val begin = segmentBegins.get(segment);
+          Val rowEnd = a.getRange(segmentRows.get(segment)).second;
+          return {begin, min(begin + segmentSize, rowEnd), segment};
+        },
+        [&]() -> Vals {
+          auto [begin, end] = a.getRange(i);
+          return {begin, end, i};
+        });
+    return e.choose(
+        isLong(span[0], span[1]), [&] { return in; },
+        [&] { return body({span[0], span[1], isSegment, span[2]}, in); });
+  });
+}
+
+void RowShares::write(const Span &span,
+                      function_ref<void(const Writer &)> toResult,
+                      function_ref<void(const Writer &)> toScratch) const {
+  e.when(
+      !span.isSegment,
+      [&] { toResult(view.writer.at(view.rows, span.number)); },
+      [&] { toScratch(sums.at(view.rows, span.number)); });
+}
+
+void RowShares::finish(int64_t width) const {
+  auto writeRow = [&](const Vals &next) -> Vals {
+    Val first = next[0], row = segmentRows.get(first);
+    auto [begin, end] = a.getRange(row);
+    Val last = first + ceilDiv(end - begin, segmentSize);
+    forEachVector(e, 0, view.columns.getSize(), width, [&](Val i, Lanes lanes) {
+      auto load = [&](Val segment) {
+        return sums.at(view.rows, segment).load(view.columns, i, lanes);
+      };
+      Vals total = e.loop(
+          first + 1, last, 1, load(first),
+          [&](Val segment, const Vals &in) { return add(in, load(segment)); });
+      view.writer.at(view.rows, row).write(total, view.columns, i, lanes);
+    });
+    return {last};
+  };
+  if (!numSegments.is(0))
+    e.loopWhile(
+        {e.index(0)}, [&](const Vals &next) { return next[0] < numSegments; },
+        writeRow);
+  for (const Buffer &buffer : {segmentRows, segmentBegins, sums.getBuffer()})
+    buffer.free();
+}
