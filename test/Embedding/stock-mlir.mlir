@@ -143,6 +143,28 @@ func.func @coo() {
   return
 }
 
+func.func @running_argmax() {
+  %c2 = arith.constant 2 : index
+  %x = arith.constant dense<[3, 5, 5, 1]> : tensor<4xi8>
+  %positions = arith.constant dense<[0, 1, 2, 3]> : tensor<4xi32>
+  %lowest = arith.constant -128 : i8
+  %nowhere = arith.constant -1 : i32
+  %y:2 = tk.associative_scan ins(%x, %positions : tensor<4xi8>, tensor<4xi32>)
+      identity(%lowest, %nowhere : i8, i32) axis(0) (%a: i8, %i: i32, %b: i8, %j: i32) {
+    %rises = arith.cmpi sgt, %b, %a : i8
+    %max = arith.select %rises, %b, %a : i8
+    %at = arith.select %rises, %j, %i : i32
+    tk.yield %max, %at : i8, i32
+  }
+  %largest = tensor.extract %y#0[%c2] : tensor<4xi8>
+  %first = tensor.extract %y#1[%c2] : tensor<4xi32>
+  // CHECK-NEXT: 5
+  // CHECK-NEXT: 1
+  vector.print %largest : i8
+  vector.print %first : i32
+  return
+}
+
 func.func @main() {
   %x = arith.constant dense<[[0.0, 0.54930615]]> : tensor<1x2xf32>
   %rows = tensor.cast %x : tensor<1x2xf32> to tensor<?x2xf32>
@@ -156,5 +178,6 @@ func.func @main() {
   call @scatter_of_i1() : () -> ()
   call @csr_of_complex() : () -> ()
   call @coo() : () -> ()
+  call @running_argmax() : () -> ()
   return
 }

@@ -93,6 +93,27 @@ for name, op in [
 any_axis = chain("tk.scan add %x axis(%axis : i64)")
 refused(any_axis, tile("tk.scan", [2, 0]), "0: it may be the axis")
 
+recurrence = f"""func.func @main(%a: {M}, %in: {M}, %h0: {V}) -> {M} {{
+  %one = arith.constant 1.0 : f32
+  %zero = arith.constant 0.0 : f32
+  %b = linalg.square ins(%in : {M}) outs(%in : {M}) -> {M}
+  %p, %h = tk.associative_scan ins(%a, %b : {M}, {M}) identity(%one, %zero : f32, f32)
+      axis(0) initial(%one, %h0 : f32, {V}) (%a1: f32, %b1: f32, %a2: f32, %b2: f32) {{
+    %product = arith.mulf %a1, %a2 : f32
+    %state = math.fma %a2, %b1, %b2 : f32
+    tk.yield %product, %state : f32, f32
+  }}
+  %z = linalg.sub ins(%h, %p : {M}, {M}) outs(%a : {M}) -> {M}
+  return %z : {M}
+}}"""
+name = "tk.associative_scan"
+arguments = [sample(4, 5), sample(4, 5), sample(5)]
+fused = tile("linalg.sub", [0, 2], "fuse")
+check(recurrence, fused, arguments, [name, "linalg.square"])
+tiled = check(recurrence, tile(name, [0, 2], "tile_using_forall"), arguments, [name])
+fails(tiled, [*arguments[:2], sample(6)], "initial value 1 must have shape [5]")
+refused(recurrence, tile(name, [2, 0]), "0: it is the axis")
+
 scatter = f"""func.func @main(%dest: {M}, %i: tensor<?x1xi32>, %u: {M}) -> {M} {{
   %squares = linalg.square ins(%u : {M}) outs(%u : {M}) -> {M}
   %y = tk.scatter_nd add %dest, %i, %squares : ({M}, tensor<?x1xi32>, {M}) -> {M}

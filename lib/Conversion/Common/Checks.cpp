@@ -29,15 +29,13 @@ static void checkShape(Emitter &e, const Twine &what, ArrayRef<Val> actual,
           concat({expected, actual}));
 }
 
-/// Checks the static sizes in the type of `result`.
-static void checkResultType(Emitter &e, StringRef opName, Value result,
-                            ArrayRef<Val> shape) {
-  Vals declared(shape);
-  for (auto [size, given] :
-       llvm::zip_equal(declared, cast<ShapedType>(result.getType()).getShape()))
+/// `shape`, with the sizes that are static in `declared` in place of its own.
+static Vals withStaticSizes(Emitter &e, Vals shape,
+                            ArrayRef<int64_t> declared) {
+  for (auto [size, given] : llvm::zip_equal(shape, declared))
     if (ShapedType::isStatic(given))
       size = e.index(given);
-  checkShape(e, opName + ": the result type", declared, shape);
+  return shape;
 }
 
 void tk::checkShapes(Emitter &e, ScatterNdOp op) {
@@ -45,6 +43,20 @@ void tk::checkShapes(Emitter &e, ScatterNdOp op) {
   checkShape(e, "scatter_nd: updates", e.shapeOf(op.getUpdates()),
              concat({ArrayRef(indices).drop_back(),
                      ArrayRef(dest).drop_front(op.getDepth())}));
+}
+
+Vals tk::checkShapes(Emitter &e, AssociativeScanOp op) {
+  Vals shape = e.shapeOf(op.getInputs().front());
+  for (auto [i, input] : llvm::drop_begin(llvm::enumerate(op.getInputs())))
+    checkShape(e, "associative_scan: input " + Twine(i), e.shapeOf(input),
+               shape);
+  Vals withoutAxis = shape;
+  withoutAxis.erase(withoutAxis.begin() + op.getNormalizedAxis());
+  for (auto [i, value] : llvm::enumerate(op.getInitial()))
+    if (isa<TensorType>(value.getType()))
+      checkShape(e, "associative_scan: initial value " + Twine(i),
+                 e.shapeOf(value), withoutAxis);
+  return withStaticSizes(e, shape, op.getShape());
 }
 
 Vals tk::checkShapes(Emitter &e, SparseMatmulOp op) {
@@ -78,7 +90,8 @@ Vals tk::checkShapes(Emitter &e, SparseMatmulOp op) {
           "shape [{}, {}]",
           concat({a, b}));
   Vals result = {a[0], b[1]};
-  checkResultType(e, "sparse_matmul", op.getResult(), result);
+  checkShape(e, "sparse_matmul: the result type",
+             withStaticSizes(e, result, op.getType().getShape()), result);
   return result;
 }
 

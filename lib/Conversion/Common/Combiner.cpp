@@ -4,11 +4,47 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "tk/Conversion/Common/Lanewise.h"
 
 using namespace mlir;
 using namespace mlir::tk;
 
 static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// The values in the combiner of `op` that its results depend on. In a linear
+/// recurrence, the earlier product is often not among them.
+static DenseSet<Value> findNeededValues(AssociativeScanKernelOp op) {
+  Block &body = op.getCombiner().front();
+  ValueRange yielded = body.getTerminator()->getOperands();
+  SmallVector<Value> pending;
+  for (unsigned i : llvm::seq(yielded.size()))
+    if (!op.getWriter().getArgument(i).use_empty())
+      pending.push_back(body.getArgument(i));
+  DenseSet<Value> needed;
+  while (!pending.empty()) {
+    Value value = pending.pop_back_val();
+    if (value.getParentBlock() != &body || !needed.insert(value).second)
+      continue;
+    if (Operation *source = value.getDefiningOp())
+      llvm::append_range(pending, source->getOperands());
+    else if (unsigned i = cast<BlockArgument>(value).getArgNumber();
+             i < yielded.size())
+      pending.push_back(yielded[i]);
+  }
+  return needed;
+}
+
+Combiner::Combiner(Emitter &e, AssociativeScanKernelOp op)
+    : element(Type()), body(&op.getCombiner().front()) {
+  DenseSet<Value> needed = findNeededValues(op);
+  for (auto [scalar, earlier] :
+       llvm::zip_first(op.getIdentity(), body->getArguments()))
+    for (Val part : ElementType::of(scalar).unpack(e.wrap(scalar))) {
+      if (!needed.contains(earlier))
+        unneededParts.push_back(givenIdentity.size());
+      givenIdentity.push_back(part);
+    }
+}
 
 Combiner Combiner::forParallelScan(CombinerKind kind, ElementType element) {
   Combiner combiner(kind, element);
@@ -18,6 +54,8 @@ Combiner Combiner::forParallelScan(CombinerKind kind, ElementType element) {
 }
 
 bool Combiner::rounds() const {
+  if (body)
+    return true;
   return isa<FloatType>(element.getComputeType()) &&
          !llvm::is_contained(
              {CombinerKind::Assign, CombinerKind::Min, CombinerKind::Max},
@@ -25,7 +63,7 @@ bool Combiner::rounds() const {
 }
 
 bool Combiner::commutes() const {
-  return kind != CombinerKind::Assign &&
+  return !body && kind != CombinerKind::Assign &&
          !(kind == CombinerKind::Mul && rounds());
 }
 
@@ -33,9 +71,22 @@ bool Combiner::actsOnParts() const {
   return !element.isComplex() || kind != CombinerKind::Mul;
 }
 
-Type Combiner::getCarryType() const {
-  Type type = element.getComputeType();
-  return rounds() ? Float64Type::get(type.getContext()) : type;
+Vals Combiner::toCarry(ArrayRef<Val> state) const {
+  return boundsError()
+             ? convertParts(state, state.front().getEmitter().getF64Type())
+             : Vals(state);
+}
+
+Vals Combiner::fromCarry(ArrayRef<Val> carry) const {
+  return boundsError() ? convertParts(carry, element.getComputeType())
+                       : Vals(carry);
+}
+
+Vals Combiner::dropUnneededParts(ArrayRef<Val> state) const {
+  Vals kept(state);
+  for (unsigned part : unneededParts)
+    kept[part] = givenIdentity[part].splat(state[part].getWidth());
+  return kept;
 }
 
 Val Combiner::extremeIdentity(Emitter &e) const {
@@ -50,6 +101,8 @@ Val Combiner::extremeIdentity(Emitter &e) const {
 }
 
 Vals Combiner::identity(Emitter &e) const {
+  if (body)
+    return givenIdentity;
   Type type = element.getComputeType();
   Vals state(element.getNumParts(), e.constant(type, 0));
   switch (kind) {
@@ -70,6 +123,13 @@ Vals Combiner::identity(Emitter &e) const {
     break;
   }
   llvm_unreachable("assign has no identity");
+}
+
+Vals Combiner::neutralElement(Emitter &e) const {
+  Vals parts = identity(e);
+  if (!body)
+    parts.truncate(element.getNumParts());
+  return parts;
 }
 
 Vals Combiner::lift(ArrayRef<Val> parts) const {
@@ -111,7 +171,18 @@ static Vals logAddExp(ArrayRef<Val> earlier, ArrayRef<Val> later) {
                     select(rises, later[1], earlier[1]))};
 }
 
+static Vals apply(Block &body, ArrayRef<Val> earlier, ArrayRef<Val> later) {
+  Vals both(earlier);
+  llvm::append_range(both, later);
+  int64_t width = std::max(earlier[0].getWidth(), later[0].getWidth());
+  return joinParts(emitLanewise(earlier[0].getEmitter(), body,
+                                splitParts(both, body.getArgumentTypes()),
+                                width, /*getIndex=*/nullptr));
+}
+
 Vals Combiner::combine(ArrayRef<Val> earlier, ArrayRef<Val> later) const {
+  if (body)
+    return apply(*body, earlier, later);
   switch (kind) {
   case CombinerKind::Assign:
     return Vals(later);

@@ -70,6 +70,22 @@ Val ElementType::pack(ArrayRef<Val> parts) const {
   return hasSign(type) ? castSign(parts[0], type) : parts[0].to(type);
 }
 
+SmallVector<Vals> tk::splitParts(ArrayRef<Val> parts, TypeRange types) {
+  SmallVector<Vals> elements;
+  for (Type type : types) {
+    elements.emplace_back(parts.take_front(ElementType(type).getNumParts()));
+    parts = parts.drop_front(elements.back().size());
+  }
+  return elements;
+}
+
+Vals tk::joinParts(ArrayRef<Vals> elements) {
+  Vals parts;
+  for (const Vals &element : elements)
+    parts.append(element);
+  return parts;
+}
+
 Vals tk::convertParts(ArrayRef<Val> parts, Type elementType) {
   return llvm::map_to_vector<4>(parts,
                                 [&](Val part) { return part.to(elementType); });

@@ -14,27 +14,50 @@ static Axis getPoint(Emitter &e) { return {e, {}, {}, nullptr}; }
 // Reader
 //===----------------------------------------------------------------------===//
 
-Reader::Reader(Emitter &e, Block &body, ValueRange operands,
-               ArrayRef<AffineMap> maps, ArrayRef<Val> shape)
-    : emitter(&e), body(&body), position(shape.size()) {
+Reader::Reader(Emitter &e, ValueRange operands, ArrayRef<AffineMap> maps,
+               ArrayRef<Val> shape)
+    : emitter(&e) {
   for (auto [operand, map] : llvm::zip_equal(operands, maps)) {
+    ElementType element = ElementType::of(operand);
+    types.push_back(element.getType());
     Vals &scalar = scalars.emplace_back();
     if (isa<MemRefType>(operand.getType()))
       inputs.emplace_back(e, operand, map, shape);
     else
-      scalar = ElementType(operand.getType()).unpack(e.wrap(operand));
+      scalar = element.unpack(e.wrap(operand));
   }
+}
+
+Reader::Reader(Emitter &e, Block &body, ValueRange operands,
+               ArrayRef<AffineMap> maps, ArrayRef<Val> shape)
+    : Reader(e, operands, maps, shape) {
+  this->body = &body;
+  types = llvm::to_vector(body.getTerminator()->getOperandTypes());
+  position.resize(shape.size());
   for (Operation &op : body)
     if (std::optional<unsigned> dim = getIndexedDim(op))
       position[*dim] = e.index(0);
 }
 
-Reader::Reader(const Access &source)
-    : emitter(&source.getBuffer().getEmitter()), inputs({source}) {}
+static SmallVector<Type> getElementTypes(ArrayRef<Access> accesses) {
+  return llvm::map_to_vector(accesses, [](const Access &access) {
+    return access.getElement().getType();
+  });
+}
+
+Reader::Reader(ArrayRef<Access> sources)
+    : emitter(&sources.front().getBuffer().getEmitter()), inputs(sources),
+      scalars(sources.size()), types(getElementTypes(sources)) {}
 
 ElementType Reader::getElement() const {
-  return body ? ElementType(body->getTerminator()->getOperand(0).getType())
-              : inputs.front().getElement();
+  return ElementType(*llvm::max_element(types, [](Type a, Type b) {
+    return getByteWidth(ElementType(a).getComputeType()) <
+           getByteWidth(ElementType(b).getComputeType());
+  }));
+}
+
+TypeRange Reader::getLeadingTypes() const {
+  return ValueRange(body->getArguments().drop_back(scalars.size()));
 }
 
 bool Reader::isPlain() const {
@@ -71,8 +94,8 @@ Reader Reader::at(const Axis &axis, Term steps) const {
 Vals Reader::read() const { return read(getPoint(*emitter), 0, Lanes()); }
 
 Vals Reader::read(const Axis &axis, Term steps, Lanes lanes) const {
-  return body ? evaluate({}, axis, steps, lanes).front()
-              : inputs.front().load(axis, steps, lanes);
+  return splatParts(joinParts(evaluate({}, axis, steps, lanes)),
+                    lanes.getWidth());
 }
 
 SmallVector<Vals> Reader::evaluate(ArrayRef<Vals> leading, const Axis &axis,
@@ -82,7 +105,7 @@ SmallVector<Vals> Reader::evaluate(ArrayRef<Vals> leading, const Axis &axis,
   SmallVector<Vals> arguments(leading);
   const Access *input = here.inputs.begin();
   for (const Vals &scalar : scalars) {
-    bool isUsed = !body->getArgument(arguments.size()).use_empty();
+    bool isUsed = !body || !body->getArgument(arguments.size()).use_empty();
     Vals &parts = arguments.emplace_back(scalar);
     if (!scalar.empty())
       continue;
@@ -92,6 +115,8 @@ SmallVector<Vals> Reader::evaluate(ArrayRef<Vals> leading, const Axis &axis,
           input->load(axis, 0, input->getStride(axis).is(0) ? Lanes() : lanes);
     ++input;
   }
+  if (!body)
+    return arguments;
   return emitLanewise(e, *body, arguments, lanes, [&](unsigned dim) {
     bool varies = !axis.getRuns().empty() && axis.getRuns().front().dim == dim;
     return varies
@@ -110,15 +135,30 @@ void Reader::prefetch() const {
 //===----------------------------------------------------------------------===//
 
 bool Writer::merges(unsigned outer, unsigned inner) const {
-  return destination.merges(outer, inner) &&
+  return Reader(destinations).merges(outer, inner) &&
          (!epilogue || epilogue->merges(outer, inner));
 }
 
+Writer
+Writer::withDestinations(function_ref<Access(const Access &)> change) const {
+  return {llvm::map_to_vector<1>(destinations, change), epilogue};
+}
+
 Writer Writer::at(const Axis &axis, Term steps) const {
-  Writer moved(destination.at(axis, steps));
+  Writer moved =
+      withDestinations([&](const Access &to) { return to.at(axis, steps); });
   if (epilogue)
     moved.epilogue = epilogue->at(axis, steps);
   return moved;
+}
+
+Writer Writer::aligned() const {
+  return withDestinations([](const Access &to) { return to.aligned(); });
+}
+
+Writer Writer::streaming(int64_t bytes) const {
+  return withDestinations(
+      [&](const Access &to) { return to.streaming(bytes); });
 }
 
 void Writer::write(ArrayRef<Val> parts) const {
@@ -127,8 +167,11 @@ void Writer::write(ArrayRef<Val> parts) const {
 
 void Writer::write(ArrayRef<Val> parts, const Axis &axis, Term steps,
                    Lanes lanes) const {
-  Vals element(parts);
-  if (epilogue)
-    element = epilogue->evaluate(element, axis, steps, lanes).front();
-  destination.store(element, axis, steps, lanes);
+  SmallVector<Vals> elements =
+      epilogue
+          ? epilogue->evaluate(splitParts(parts, epilogue->getLeadingTypes()),
+                               axis, steps, lanes)
+          : splitParts(parts, getElementTypes(destinations));
+  for (auto [destination, element] : llvm::zip_equal(destinations, elements))
+    destination.store(element, axis, steps, lanes);
 }

@@ -18,12 +18,15 @@ static Reader getReader(Emitter &e, KernelOpInterface op, ArrayRef<Val> shape) {
 }
 
 static Writer getWriter(Emitter &e, KernelOpInterface op, ArrayRef<Val> shape) {
-  Access destination(e, op.getInitMutable().get(),
-                     e.getMultiDimIdentityMap(shape.size()), shape);
+  SmallVector<Access, 1> destinations;
+  for (OpOperand &init : op.getDpsInitsMutable())
+    destinations.emplace_back(e, init.get(),
+                              e.getMultiDimIdentityMap(shape.size()), shape);
   Block &body = op.getWriter().front();
-  if (body.getTerminator()->getOperand(0) == body.getArgument(0))
-    return destination;
-  return {destination,
+  if (llvm::equal(body.getTerminator()->getOperands(),
+                  body.getArguments().drop_back(op.getWriterMaps().size())))
+    return {destinations};
+  return {destinations,
           makeReader(e, op.getWriter(),
                      op.getWriterInputsMutable().getAsOperandRange(),
                      op.getWriterMaps(), shape)};
@@ -33,18 +36,32 @@ static Writer getWriter(Emitter &e, KernelOpInterface op, ArrayRef<Val> shape) {
 // LineView
 //===----------------------------------------------------------------------===//
 
+static std::optional<Reader> getInitial(Emitter &e, Operation *op,
+                                        unsigned axis, const Vals &shape) {
+  auto scan = dyn_cast<AssociativeScanKernelOp>(op);
+  if (!scan || scan.getInitial().empty())
+    return std::nullopt;
+  SmallVector<AffineMap> maps(
+      scan.getInitial().size(),
+      e.getMultiDimIdentityMap(shape.size()).dropResult(axis));
+  return Reader(e, scan.getInitial(), maps, shape);
+}
+
 static LineView getLineView(Emitter &e, KernelOpInterface op, unsigned axis,
                             const Vals &shape) {
   Reader reader = getReader(e, op, shape);
   Writer writer = getWriter(e, op, shape);
+  std::optional<Reader> initial = getInitial(e, op, axis, shape);
   auto merges = [&](unsigned outer, unsigned inner) {
-    return reader.merges(outer, inner) && writer.merges(outer, inner);
+    return reader.merges(outer, inner) && writer.merges(outer, inner) &&
+           (!initial || initial->merges(outer, inner));
   };
   Axis before(e, shape, getDims(0, axis), merges);
   Axis after(e, shape, getDims(axis + 1, shape.size()), merges);
   // Lines are independent, so what is not linear can count as outer.
   return {reader,
           writer,
+          initial,
           before.followedBy(after.withoutLinearTail()),
           Axis(shape[axis], axis),
           after.getLinearTail(),
@@ -54,7 +71,7 @@ static LineView getLineView(Emitter &e, KernelOpInterface op, unsigned axis,
 }
 
 LineView LineView::get(Emitter &e, KernelOpInterface op, unsigned axis) {
-  return getLineView(e, op, axis, e.shapeOf(op.getInitMutable().get()));
+  return getLineView(e, op, axis, e.shapeOf(op.getDpsInitsMutable()[0].get()));
 }
 
 Val LineView::getNumElements() const {
@@ -80,7 +97,8 @@ std::optional<Axis> LineView::getPlane() const {
     return length;
   Axis plane(shape[axis].getEmitter(), shape, getDims(axis, shape.size()),
              [&](unsigned a, unsigned b) {
-               return reader.merges(a, b) && writer.merges(a, b);
+               return reader.merges(a, b) && writer.merges(a, b) &&
+                      (!initial || a == axis || initial->merges(a, b));
              });
   return plane.isLinear() ? std::optional(plane) : std::nullopt;
 }
@@ -89,7 +107,25 @@ LineView LineView::at(const Axis &along, Term steps) const {
   LineView moved = *this;
   moved.reader = reader.at(along, steps);
   moved.writer = writer.at(along, steps);
+  if (initial)
+    moved.initial = initial->at(along, steps);
   return moved;
+}
+
+//===----------------------------------------------------------------------===//
+// ScanView
+//===----------------------------------------------------------------------===//
+
+ScanView ScanView::get(Emitter &e, ScanKernelOp op) {
+  LineView lines = LineView::get(e, op, op.getAxis());
+  return {lines,
+          Combiner::forParallelScan(op.getKind(), lines.reader.getElement()),
+          op.getExclusive(), op.getReverse(), op.getDeterministic()};
+}
+
+ScanView ScanView::get(Emitter &e, AssociativeScanKernelOp op) {
+  return {LineView::get(e, op, op.getAxis()), Combiner(e, op),
+          op.getExclusive(), op.getReverse(), op.getDeterministic()};
 }
 
 //===----------------------------------------------------------------------===//

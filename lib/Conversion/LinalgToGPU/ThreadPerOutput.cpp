@@ -73,8 +73,10 @@ void device::emitThreadPerOutput(Nest &nest) {
   // A reduction has too few outputs to give a thread several.
   int64_t width = 1;
   if (nest.getReducedDims().empty())
-    width = *llvm::min_element(llvm::map_to_vector(
-        outputs, [&](const Access &to) { return getFullWidth(updates, to); }));
+    width =
+        *llvm::min_element(llvm::map_to_vector(outputs, [&](const Access &to) {
+          return getFullWidth(updates, Writer(to));
+        }));
   Val zero = nest.getEmitter().index(0), covered = zero;
   if (width > 1) {
     SmallVector<Access, 4> accesses(updates.getInputs());

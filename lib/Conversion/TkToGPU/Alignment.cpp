@@ -11,7 +11,7 @@ static constexpr int64_t kVectorBytes = 16;
 SmallVector<Access, 4> device::getAccesses(const Reader &reader,
                                            const Writer &writer) {
   SmallVector<Access, 4> accesses(reader.getInputs());
-  accesses.push_back(writer.getDestination());
+  llvm::append_range(accesses, writer.getDestinations());
   if (const std::optional<Reader> &epilogue = writer.getEpilogue())
     llvm::append_range(accesses, epilogue->getInputs());
   return accesses;
@@ -55,7 +55,7 @@ Writer device::assumeAligned(const Writer &writer, int64_t width) {
   std::optional<Reader> epilogue = writer.getEpilogue();
   if (epilogue)
     epilogue = assumeAligned(*epilogue, width);
-  return {writer.getDestination().aligned(), epilogue};
+  return {writer.aligned().getDestinations(), epilogue};
 }
 
 Vectors Vectors::get(const Reader &reader, const Writer &writer,

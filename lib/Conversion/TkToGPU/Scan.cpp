@@ -2,7 +2,7 @@
 //
 // A tile is scanned in registers: within threads, across a warp, then across
 // warps. The schedules differ in where its *carry* comes from, the total of the
-// pieces before it. A carry that rounds is kept in f64.
+// pieces before it. Combiner.h says which carries are kept in f64.
 //
 //   walk               a team takes a line piece by piece
 //   look-back          a block takes one piece, and asks the blocks before it
@@ -42,12 +42,11 @@ struct OpenTile {
 
 class Scan {
 public:
-  Scan(ScanKernelOp op, const Combiner &combiner, const Tiling &tiling)
-      : e(tiling.getEmitter()), op(op), combiner(combiner), tiling(tiling),
-        type(combiner.getElement().getComputeType()),
-        inTile(Monoid::of(e, combiner, type, tiling.getLinesPerThread())),
-        carries(Monoid::of(e, combiner, combiner.getCarryType(),
-                           tiling.getLinesPerThread())) {}
+  Scan(const ScanView &scan, const Tiling &tiling)
+      : e(tiling.getEmitter()), exclusive(scan.exclusive),
+        combiner(scan.combiner), tiling(tiling),
+        inTile(Monoid::of(e, combiner, tiling.getLinesPerThread())),
+        carries{combiner.toCarry(inTile.identity), inTile.combine} {}
 
   void emitWalk();
   void emitLookBack();
@@ -61,10 +60,9 @@ private:
             Val writes);
 
   Emitter &e;
-  ScanKernelOp op;
+  bool exclusive;
   const Combiner &combiner;
   const Tiling &tiling;
-  Type type;
   Monoid inTile, carries;
 };
 
@@ -72,8 +70,7 @@ private:
 
 OpenTile Scan::open(const Team &team, Val bundle, Val piece) {
   OpenTile open = {Tile(tiling, team, bundle, piece), {}, {}, {}, {}};
-  Vals neutral = combiner.identity(e);
-  neutral.truncate(combiner.getElement().getNumParts());
+  Vals neutral = combiner.neutralElement(e);
 
   for (auto [i, chunk] : llvm::enumerate(open.tile.read(neutral))) {
     if (i % tiling.getChunksInARow() == 0)
@@ -101,20 +98,22 @@ OpenTile Scan::open(const Team &team, Val bundle, Val piece) {
   }
   Prefix warps = team.scanWarps(inTile, ofWarp);
   open.beforeWarp = warps.before;
-  open.total = convertParts(warps.total, combiner.getCarryType());
+  open.total = combiner.toCarry(warps.total);
   return open;
 }
 
 void Scan::close(const OpenTile &open, const Vals &carry, Val isActive) {
   // A large sum would swallow small terms that came one at a time.
-  bool addsCarryLast = op.getKind() == CombinerKind::Add && combiner.rounds();
-  Vals earlier = convertParts(carry, type);
+  bool addsCarryLast = combiner.is(CombinerKind::Add) && combiner.rounds();
+  Vals earlier = combiner.fromCarry(carry);
+  if (tiling.view.initial)
+    earlier = combiner.combine(open.tile.readInitial(), earlier);
   Vals base = addsCarryLast ? open.beforeWarp
                             : combiner.combine(earlier, open.beforeWarp);
   SmallVector<Vals> chunks;
   for (auto [run, before] : llvm::zip_equal(open.runs, open.beforeRun)) {
     SmallVector<Vals> running = {combiner.combine(base, before)};
-    for (const Vals &state : ArrayRef(run).drop_back(op.getExclusive()))
+    for (const Vals &state : ArrayRef(run).drop_back(exclusive))
       running.push_back(combiner.combine(running.back(), state));
     ArrayRef<Vals> results = ArrayRef(running).take_back(run.size());
     if (tiling.areRows)
@@ -213,40 +212,46 @@ static Val shouldWalk(const Tiling &tiling) {
 
 /// A look-back groups its sums by the timing of blocks, and its chain of
 /// carries has no bound.
-static bool canLookBack(ScanKernelOp op, const Combiner &combiner) {
-  if (op.getKind() == CombinerKind::LogAddExp &&
-      combiner.getElement().getType().isF64())
+static bool canLookBack(const ScanView &scan) {
+  if (scan.combiner.is(CombinerKind::LogAddExp) &&
+      scan.combiner.getElement().getType().isF64())
     return false;
-  return !op.getDeterministic() || !combiner.rounds();
+  return !scan.deterministic || !scan.combiner.rounds();
 }
 
-static void chooseSchedule(ScanKernelOp op, const LineView &view,
+static void chooseSchedule(const ScanView &scan, const LineView &view,
                            bool areRows) {
   Emitter &e = view.length.getSize().getEmitter();
-  Combiner combiner =
-      Combiner::forParallelScan(op.getKind(), view.reader.getElement());
-  Order order = op.getReverse() ? Order::Reverse : Order::Forward;
-  bool hasLargeState = combiner.identity(e).size() > 1;
-  ThreadLimits limits = {/*chunks=*/4, /*elements=*/hasLargeState ? 16 : 32};
+  Order order = scan.reverse ? Order::Reverse : Order::Forward;
+  // A thread holds about as many values, however many make up a state.
+  auto parts = static_cast<int64_t>(
+      llvm::PowerOf2Ceil(scan.combiner.identity(e).size()));
+  ThreadLimits limits = {/*chunks=*/4,
+                         /*elements=*/std::max<int64_t>(32 / parts, 4)};
   Tiling tiling(view, areRows, order, limits);
 
   auto split = [&] {
-    if (!canLookBack(op, combiner))
-      return Scan(op, combiner, tiling.forWholeBlock()).emitReduceThenScan();
+    if (!canLookBack(scan))
+      return Scan(scan, tiling.forWholeBlock()).emitReduceThenScan();
     // More bytes in flight make up for the time that a block spends waiting.
-    if (!hasLargeState)
+    if (parts == 1)
       limits.chunks *= 2;
     Tiling larger(view, areRows, order, limits);
-    Scan(op, combiner, larger.forWholeBlock()).emitLookBack();
+    Scan(scan, larger.forWholeBlock()).emitLookBack();
   };
-  e.when(
-      shouldWalk(tiling), [&] { Scan(op, combiner, tiling).emitWalk(); },
-      split);
+  e.when(shouldWalk(tiling), [&] { Scan(scan, tiling).emitWalk(); }, split);
+}
+
+static void emitScan(const ScanView &scan) {
+  dispatchOnLines(scan.lines, [&](const LineView &view, bool areRows) {
+    chooseSchedule(scan, view, areRows);
+  });
 }
 
 void device::emitSchedule(Emitter &e, ScanKernelOp op) {
-  dispatchOnLines(LineView::get(e, op, op.getAxis()),
-                  [&](const LineView &view, bool areRows) {
-                    chooseSchedule(op, view, areRows);
-                  });
+  emitScan(ScanView::get(e, op));
+}
+
+void device::emitSchedule(Emitter &e, AssociativeScanKernelOp op) {
+  emitScan(ScanView::get(e, op));
 }

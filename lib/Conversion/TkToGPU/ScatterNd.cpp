@@ -24,7 +24,7 @@ using namespace mlir::tk;
 using namespace mlir::tk::device;
 
 static Vectors getVectors(const ScatterView &view) {
-  return Vectors::get(view.updates, view.dest, view.slice,
+  return Vectors::get(view.updates, Writer(view.dest), view.slice,
                       {view.batch, view.rows});
 }
 

@@ -10,6 +10,7 @@ namespace mlir::tk::device {
 
 void emitSchedule(Emitter &e, SoftmaxKernelOp op);
 void emitSchedule(Emitter &e, ScanKernelOp op);
+void emitSchedule(Emitter &e, AssociativeScanKernelOp op);
 void emitSchedule(Emitter &e, ScatterKernelOp op);
 void emitSchedule(Emitter &e, SparseMatmulKernelOp op);
 

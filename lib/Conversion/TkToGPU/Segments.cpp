@@ -56,9 +56,7 @@ public:
   Reduction(const Segments &segments, const Windows &windows,
             const Combiner &combiner, int64_t fullWidth, int64_t width)
       : e(segments.count.getEmitter()), segments(segments), windows(windows),
-        combiner(combiner),
-        monoid(Monoid::of(e, combiner, combiner.getElement().getComputeType(),
-                          width)),
+        combiner(combiner), monoid(Monoid::of(e, combiner, width)),
         fullWidth(fullWidth), width(width) {}
 
   void reduceWindows() const;

@@ -37,9 +37,8 @@ Vals device::joinLanes(ArrayRef<Vals> lanes) {
   return llvm::map_to_vector<4>(parts, fromLanes);
 }
 
-Monoid Monoid::of(Emitter &e, const Combiner &combiner, Type type,
-                  int64_t width) {
-  return {splatParts(convertParts(combiner.identity(e), type), width),
+Monoid Monoid::of(Emitter &e, const Combiner &combiner, int64_t width) {
+  return {splatParts(combiner.identity(e), width),
           [combiner](ArrayRef<Val> earlier, ArrayRef<Val> later) {
             return combiner.combine(earlier, later);
           }};

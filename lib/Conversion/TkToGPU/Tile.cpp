@@ -153,17 +153,19 @@ Val Tile::exists(Place place, Term lane) const {
   return (place.step < numSteps) & (laneStride * lane < numLanes - place.first);
 }
 
+Val Tile::clampLane(Place place, int64_t lane, int64_t width) const {
+  Val offset = min(laneStride * lane, numLanes - place.first - width);
+  return (place.first + offset).to(e.getIndexType());
+}
+
 // A load that is out of range moves to the last place in range. Without
 // branches, all the loads of a thread are in flight at once.
 Vals Tile::readLanes(Place place, int64_t lane, int64_t width,
                      ArrayRef<Val> filler) const {
-  Type index = e.getIndexType();
   Val step = min(place.step, numSteps - 1);
-  Val offset = min(laneStride * lane, numLanes - place.first - width);
-  Vals parts =
-      assumeAligned(view.reader, width)
-          .at(view.length, step.to(index))
-          .read(getLaneAxis(), (place.first + offset).to(index), width);
+  Vals parts = assumeAligned(view.reader, width)
+                   .at(view.length, step.to(e.getIndexType()))
+                   .read(getLaneAxis(), clampLane(place, lane, width), width);
   return selectParts(exists(place, lane), parts, filler);
 }
 
@@ -209,6 +211,17 @@ SmallVector<Vals> Tile::read(ArrayRef<Val> filler) const {
   for (Vals &chunk : chunks)
     chunk = inOrder(chunk);
   return chunks;
+}
+
+Vals Tile::readInitial() const {
+  if (tiling.areRows)
+    return view.initial->read();
+  SmallVector<Vals> lanes;
+  for (int64_t lane : llvm::seq(tiling.width))
+    lanes.push_back(
+        view.initial->at(view.inner, clampLane(places.front(), lane, 1))
+            .read());
+  return joinLanes(lanes);
 }
 
 void Tile::write(ArrayRef<Vals> chunks, Val isActive) const {

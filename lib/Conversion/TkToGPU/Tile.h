@@ -81,6 +81,8 @@ public:
   /// What lies past the end of the lines reads as `filler`, and is not written.
   SmallVector<Vals> read(ArrayRef<Val> filler) const;
   void write(ArrayRef<Vals> chunks, Val isActive) const;
+  /// The initial state of the thread's lines. The view must have one.
+  Vals readInitial() const;
 
 private:
   /// Where a chunk's first lane is: the steps along `length` that are not made
@@ -92,6 +94,8 @@ private:
   const Axis &getLaneAxis() const;
   Val movesVectors() const;
   Val exists(Place place, Term lane) const;
+  /// Where a lane lies along its axis, or else the last `width` lanes do.
+  Val clampLane(Place place, int64_t lane, int64_t width) const;
   Vals readLanes(Place place, int64_t lane, int64_t width,
                  ArrayRef<Val> filler) const;
   void writeLanes(ArrayRef<Val> parts, Place place, Val lane,

@@ -31,8 +31,8 @@ static void replaceBySchedule(KernelOpInterface op) {
   Operation *previous = op->getPrevNode();
   Emitter e(op);
   TypeSwitch<Operation *>(op)
-      .Case<SoftmaxKernelOp, ScanKernelOp, ScatterKernelOp,
-            SparseMatmulKernelOp>(
+      .Case<SoftmaxKernelOp, ScanKernelOp, AssociativeScanKernelOp,
+            ScatterKernelOp, SparseMatmulKernelOp>(
           [&](auto kernel) { device::emitSchedule(e, kernel); });
 
   SmallVector<Operation *> generated;

@@ -20,21 +20,27 @@ static Value readAsBuffer(ImplicitLocOpBuilder &b, Value value) {
 
 static void bufferizeAlone(KernelOpInterface op) {
   ImplicitLocOpBuilder b(op.getLoc(), op);
-  OpOperand &init = op.getInitMutable();
-  auto type = cast<RankedTensorType>(init.get().getType());
-  Value result = memref::AllocOp::create(
-      b, MemRefType::get(type.getShape(), type.getElementType()),
-      tensor::createDynamicDimValues(b, b.getLoc(), init.get()));
-  if (op.readsInit())
-    memref::CopyOp::create(b, readAsBuffer(b, init.get()), result);
-
+  auto destinations = cast<DestinationStyleOpInterface>(*op);
   SmallVector<Value> operands;
-  for (OpOperand &operand : op->getOpOperands())
-    operands.push_back(&operand == &init ? result
-                                         : readAsBuffer(b, operand.get()));
-  cloneOnBuffers(b, op, operands);
-  op->replaceAllUsesWith(bufferization::ToTensorOp::create(
-      b, type, result, /*restrict=*/true, /*writable=*/true));
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!destinations.isDpsInit(&operand)) {
+      operands.push_back(readAsBuffer(b, operand.get()));
+      continue;
+    }
+    auto type = cast<RankedTensorType>(operand.get().getType());
+    operands.push_back(memref::AllocOp::create(
+        b, MemRefType::get(type.getShape(), type.getElementType()),
+        tensor::createDynamicDimValues(b, b.getLoc(), operand.get())));
+    if (op.readsInit())
+      memref::CopyOp::create(b, readAsBuffer(b, operand.get()),
+                             operands.back());
+  }
+  KernelOpInterface kernel = cloneOnBuffers(b, op, operands);
+  for (auto [result, buffer] :
+       llvm::zip_equal(op->getResults(), kernel.getDpsInitsMutable()))
+    result.replaceAllUsesWith(bufferization::ToTensorOp::create(
+        b, result.getType(), buffer.get(),
+        /*restrict=*/true, /*writable=*/true));
   op.erase();
 }
 

@@ -2,4 +2,4 @@ tk_add_library(TkToKernels
   BufferKernels.cpp
   FormKernels.cpp
   Fuse.cpp
-  LINK_LIBS TkConversionCommon)
+  LINK_LIBS TkConversionCommon TkToLinalg)

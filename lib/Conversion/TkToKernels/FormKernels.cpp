@@ -2,12 +2,17 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tk/Conversion/Common/Checks.h"
+#include "tk/Conversion/Common/Lanewise.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
+#include "tk/Conversion/TkToLinalg/Passes.h"
 #include "tk/Dialect/Tk/IR/KernelOps.h"
+#include "tk/Dialect/Tk/IR/SupportOps.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::tk {
 #define GEN_PASS_DEF_FORMKERNELSPASS
@@ -17,43 +22,54 @@ namespace mlir::tk {
 using namespace mlir;
 using namespace mlir::tk;
 
+/// A GPU block passes a state for each of its 256 threads through shared memory
+/// in 32-bit words, up to twice in one kernel, and has 48 KiB for it.
+static constexpr int64_t kMaxStateBytes = 80;
+
 /// An uninitialized tensor, with as many static sizes as are known.
 static Value makeEmpty(Emitter &e, ArrayRef<Val> shape, Type elementType) {
   return tensor::EmptyOp::create(
       e, getAsOpFoldResult(ValueRange(toValues(shape))), elementType);
 }
 
-static void makeBody(Emitter &e, Region &region, Type elementType,
+/// A body that yields the elements of `inputs`.
+static void makeBody(Emitter &e, Region &region, ValueRange inputs,
                      bool conjugates = false) {
   OpBuilder::InsertionGuard guard(e);
-  Value element =
-      e.createBlock(&region, {}, elementType, e.getLoc())->getArgument(0);
-  if (conjugates && isa<ComplexType>(elementType))
-    element = complex::ConjOp::create(e, element);
-  KernelYieldOp::create(e, element);
+  Block *body = e.createBlock(&region);
+  SmallVector<Value> elements;
+  for (Value input : inputs) {
+    Value element = body->addArgument(getElementTypeOrSelf(input), e.getLoc());
+    if (conjugates && isa<ComplexType>(element.getType()))
+      element = complex::ConjOp::create(e, element);
+    elements.push_back(element);
+  }
+  KernelYieldOp::create(e, elements);
 }
 
-/// Builds a kernel op that reads `input` as it is, or its adjoint, and writes
-/// `init`. `arguments` are the op's own.
-template <typename Op, typename... Arguments>
-static Value makeKernel(Emitter &e, Value input, bool readsAdjoint, Value init,
-                        Arguments... arguments) {
-  auto type = cast<RankedTensorType>(input.getType());
-  AffineMap map = e.getMultiDimIdentityMap(type.getRank());
+/// Builds a kernel op that reads `inputs` as they are, or their adjoints, and
+/// writes `init`, which is one value or a range. `arguments` are the op's own.
+template <typename Op, typename Init, typename... Arguments>
+static Op makeKernel(Emitter &e, ValueRange inputs, bool readsAdjoint,
+                     Init init, Arguments... arguments) {
+  AffineMap map = e.getMultiDimIdentityMap(
+      cast<RankedTensorType>(inputs.front().getType()).getRank());
   if (readsAdjoint)
     map = map.getSubMap({1, 0});
-  auto op = Op::create(e, init.getType(), arguments..., input,
-                       e.getAffineMapArrayAttr(map), ValueRange(),
-                       e.getArrayAttr({}), init);
-  makeBody(e, op.getReader(), type.getElementType(), readsAdjoint);
-  makeBody(e, op.getWriter(), type.getElementType());
-  return op.getResult();
+  auto op = Op::create(
+      e, TypeRange(ValueRange(init)), arguments..., inputs,
+      e.getAffineMapArrayAttr(SmallVector<AffineMap>(inputs.size(), map)),
+      ValueRange(), e.getArrayAttr({}), init);
+  makeBody(e, op.getReader(), inputs, readsAdjoint);
+  makeBody(e, op.getWriter(), inputs);
+  return op;
 }
 
 template <typename Op, typename... Arguments>
 static Value makeLineKernel(Emitter &e, Value input, Arguments... arguments) {
   Value init = makeEmpty(e, e.shapeOf(input), getElementTypeOrSelf(input));
-  return makeKernel<Op>(e, input, /*readsAdjoint=*/false, init, arguments...);
+  return makeKernel<Op>(e, input, /*readsAdjoint=*/false, init, arguments...)
+      .getOutput();
 }
 
 static Value form(Emitter &e, SoftmaxOp op) {
@@ -91,12 +107,78 @@ static Value form(Emitter &e, ScanOp op) {
   return reshape(e, scan(reshape(e, op.getInput(), view), 1), shape);
 }
 
+static ValueRange form(Emitter &e, AssociativeScanOp op) {
+  Vals shape = checkShapes(e, op);
+  SmallVector<Value> inits;
+  for (Value input : op.getInputs())
+    inits.push_back(makeEmpty(e, shape, getElementTypeOrSelf(input)));
+  auto kernel = makeKernel<AssociativeScanKernelOp>(
+      e, op.getInputs(), /*readsAdjoint=*/false, ValueRange(inits),
+      op.getIdentity(), op.getInitial(), op.getNormalizedAxis(),
+      op.getExclusive(), op.getReverse(), op.getDeterministic());
+  Operation *yield = op.getBody()->getTerminator();
+  IRRewriter(yield).replaceOpWithNewOp<KernelYieldOp>(yield,
+                                                      yield->getOperands());
+  kernel.getCombiner().takeBody(op.getCombiner());
+  return kernel.getOutput();
+}
+
+/// Whether `op` may run on any operands. Upstream says so of every remainder.
+static bool cannotTrap(Operation &op) {
+  if (!isa<arith::RemSIOp, arith::RemUIOp>(op))
+    return isPure(&op);
+  std::optional<int64_t> divisor = getConstantIntValue(op.getOperand(1));
+  return divisor && *divisor != 0 &&
+         (*divisor != -1 || isa<arith::RemUIOp>(op));
+}
+
+/// Replaces `branch` by both its sides and a select, if that is harmless.
+static void flatten(scf::IfOp branch) {
+  auto isHarmless = [](Region &side) {
+    return !side.empty() && llvm::all_of(side.front(), [](Operation &op) {
+      return runsLanewise(op) && cannotTrap(op);
+    });
+  };
+  if (!llvm::all_of(branch->getRegions(), isHarmless))
+    return;
+  IRRewriter rewriter(branch);
+  for (Region &side : branch->getRegions())
+    while (!llvm::hasSingleElement(side.front()))
+      rewriter.moveOpBefore(&side.front().front(), branch);
+  SmallVector<Value> results;
+  for (auto [then, otherwise] : llvm::zip_equal(
+           branch.thenYield().getResults(), branch.elseYield().getResults()))
+    results.push_back(arith::SelectOp::create(
+        rewriter, branch.getLoc(), branch.getCondition(), then, otherwise));
+  rewriter.replaceOp(branch, results);
+}
+
+/// Why the schedules cannot take `op`; empty if they can. They hold many states
+/// at once, and combine whatever the spare lanes of a vector hold.
+static std::string findObstacle(AssociativeScanOp op) {
+  for (Operation &inner : op.getBody()->without_terminator()) {
+    StringRef name = inner.getName().getStringRef();
+    if (isa<CheckOp>(inner) || (runsLanewise(inner) && !cannotTrap(inner)))
+      return "its combiner can fail";
+    if (!runsLanewise(inner) || getIndexedDim(inner))
+      return (name + " cannot run on vectors").str();
+  }
+  int64_t bytes = 0;
+  for (Type type : op.getIdentity().getTypes())
+    bytes += std::max<int64_t>(ElementType(type).getBytes(), 4);
+  if (bytes > kMaxStateBytes)
+    return llvm::formatv("its state takes {0} bytes, and the limit is {1}",
+                         bytes, kMaxStateBytes);
+  return "";
+}
+
 static Value form(Emitter &e, ScatterNdOp op) {
   checkShapes(e, op);
   return makeKernel<ScatterKernelOp>(
-      e, op.getUpdates(), /*readsAdjoint=*/false, op.getDest(), op.getKind(),
-      op.getIndices(), op.getOutOfBounds(), op.getWrapNegative(),
-      op.getUnique(), op.getDeterministic());
+             e, op.getUpdates(), /*readsAdjoint=*/false, op.getDest(),
+             op.getKind(), op.getIndices(), op.getOutOfBounds(),
+             op.getWrapNegative(), op.getUnique(), op.getDeterministic())
+      .getOutput();
 }
 
 static Value form(Emitter &e, SparseMatmulOp op) {
@@ -106,20 +188,40 @@ static Value form(Emitter &e, SparseMatmulOp op) {
     size = ShapedType::isStatic(declared) ? e.index(declared) : max(size, 0);
   Value inner = e.materialize(op.getMixedShape()[op.getAdjointA() ? 0 : 1]);
   return makeKernel<SparseMatmulKernelOp>(
-      e, op.getDense(), op.getAdjointB(),
-      makeEmpty(e, shape, op.getType().getElementType()), op.getFormat(),
-      op.getStructure(), op.getValues(), inner, op.getAdjointA(),
-      op.getOutOfBounds(), op.getDeterministic());
+             e, op.getDense(), op.getAdjointB(),
+             makeEmpty(e, shape, op.getType().getElementType()), op.getFormat(),
+             op.getStructure(), op.getValues(), inner, op.getAdjointA(),
+             op.getOutOfBounds(), op.getDeterministic())
+      .getOutput();
 }
 
-void tk::formKernels(Operation *root) {
-  root->walk([](Operation *op) {
+template <typename Op>
+static void replaceByKernel(Op op) {
+  Emitter e(op);
+  auto formed = form(e, op);
+  for (auto [result, value] :
+       llvm::zip_equal(op->getResults(), ValueRange(formed)))
+    if (!result.use_empty())
+      result.replaceAllUsesWith(
+          e.createOrFold<tensor::CastOp>(result.getType(), value));
+  op.erase();
+}
+
+void tk::formKernels(Operation *root, bool explain) {
+  root->walk([&](Operation *op) {
     TypeSwitch<Operation *>(op)
-        .Case<SoftmaxOp, ScanOp, ScatterNdOp, SparseMatmulOp>([](auto op) {
-          Emitter e(op);
-          op.replaceAllUsesWith(
-              e.createOrFold<tensor::CastOp>(op.getType(), form(e, op)));
-          op.erase();
+        .Case<SoftmaxOp, ScanOp, ScatterNdOp, SparseMatmulOp>(
+            [](auto op) { replaceByKernel(op); })
+        .Case([&](AssociativeScanOp op) {
+          op.getCombiner().walk(flatten);
+          std::string obstacle = findObstacle(op);
+          if (obstacle.empty())
+            return replaceByKernel(op);
+          if (explain)
+            emitRemark(op.getLoc())
+                << "associative_scan runs as a serial loop: " << obstacle;
+          IRRewriter rewriter(op);
+          replaceByDefinition(rewriter, op);
         });
   });
 }
@@ -129,7 +231,7 @@ struct FormKernelsPass : tk::impl::FormKernelsPassBase<FormKernelsPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    formKernels(getOperation());
+    formKernels(getOperation(), explain);
     if (fuse)
       fuseIntoKernels(getOperation(), explain);
   }

@@ -111,7 +111,7 @@ static Value lookThroughViews(Value tensor) {
 static bool isUpdatedBetween(Value tensor, Operation *first, Operation *last) {
   auto updates = [&](KernelOpInterface kernel) {
     return kernel.readsInit() &&
-                   lookThroughViews(kernel.getInitMutable().get()) ==
+                   lookThroughViews(kernel.getDpsInitsMutable()[0].get()) ==
                        lookThroughViews(tensor)
                ? WalkResult::interrupt()
                : WalkResult::advance();
@@ -146,22 +146,34 @@ static Obstacle findProducerObstacle(LinalgOp producer, AffineMap map,
   return std::nullopt;
 }
 
+/// Whether a result of `kernel` is needed ahead of `op`, in the same block.
+static bool isNeededBefore(Operation *kernel, Operation *op) {
+  return llvm::any_of(kernel->getUses(), [&](const OpOperand &use) {
+    Operation *user = op->getBlock()->findAncestorOpInBlock(*use.getOwner());
+    return needsElements(use) && user && user->isBeforeInBlock(op);
+  });
+}
+
 static Obstacle findConsumerObstacle(LinalgOp consumer,
                                      KernelOpInterface kernel) {
   if (Obstacle obstacle = findObstacleIn(consumer, kernel))
     return obstacle;
   if (kernel.readsInit())
     return "scatter_nd does not write every element";
-  Value result = kernel->getResult(0);
-  if (!isOnlyUsedBy(result, consumer))
+  auto isResult = [&](Value v) { return v.getDefiningOp() == kernel; };
+  if (llvm::any_of(consumer->getOperands(), [&](Value v) {
+        return isResult(v) && !isOnlyUsedBy(v, consumer);
+      }))
     return "the result that it reads has other users";
+  if (isNeededBefore(kernel, consumer))
+    return "another result is needed before it";
   if (llvm::any_of(kernel->getOperands(), [&](Value v) {
         return isUpdatedBetween(v, kernel, consumer);
       }))
     return kReadsDestination;
   AffineMap resultMap = getResultMap(consumer);
   for (OpOperand &operand : consumer->getOpOperands())
-    if (operand.get() == result &&
+    if (isResult(operand.get()) &&
         consumer.getMatchingIndexingMap(&operand) != resultMap)
       return "it broadcasts or transposes the result";
   if (transposesAnOperand(consumer, inversePermutation(resultMap)))
@@ -207,16 +219,16 @@ public:
   }
 
   /// Copies the body of `op`, whose loops stand at `loops`, to `b`. Returns
-  /// what it yields. The element of `known` is `element`, and is not read.
-  Value splice(OpBuilder &b, LinalgOp op, AffineMap loops, Value known = {},
-               Value element = {}) {
+  /// what it yields. Tensors that `known` maps to an element are not read.
+  Value splice(OpBuilder &b, LinalgOp op, AffineMap loops,
+               const IRMapping &known = {}) {
     IRMapping mapping;
     for (OpOperand *operand : op.getOpOperandsMatchingBBargs())
       if (op.payloadUsesValueFromOperand(operand))
         mapping.map(
             op.getMatchingBlockArgument(operand),
-            operand->get() == known
-                ? element
+            known.contains(operand->get())
+                ? known.lookup(operand->get())
                 : read(operand->get(),
                        op.getMatchingIndexingMap(operand).compose(loops)));
     for (Operation &inner : op.getBlock()->without_terminator()) {
@@ -249,10 +261,13 @@ public:
       : kernel(kernel), explain(explain) {}
 
   void fuseProducers();
-  /// Returns whether there was one.
-  bool fuseConsumer();
+  void fuseConsumers();
 
 private:
+  /// Returns whether there was one.
+  bool fuseConsumerOf(OpResult result);
+  void dropUnusedResults();
+
   bool declines(LinalgOp op, Obstacle obstacle) const {
     if (obstacle && explain)
       mlir::emitRemark(op.getLoc())
@@ -303,8 +318,7 @@ void Fuser::fuseProducers() {
       declines(producer, findProducerObstacle(producer, map, kernel));
 }
 
-bool Fuser::fuseConsumer() {
-  Value result = kernel->getResult(0);
+bool Fuser::fuseConsumerOf(OpResult result) {
   auto use = llvm::find_if(result.getUses(), needsElements);
   auto consumer = use == result.use_end() ? LinalgOp()
                                           : dyn_cast<LinalgOp>(use->getOwner());
@@ -316,28 +330,58 @@ bool Fuser::fuseConsumer() {
               kernel.getWriterMaps());
   Operation *yield = writer.getBlock().getTerminator();
   OpBuilder b(yield);
-  yield->setOperand(0, writer.splice(b, consumer,
-                                     inversePermutation(getResultMap(consumer)),
-                                     result, yield->getOperand(0)));
+  IRMapping elements;
+  elements.map(kernel->getResults(), yield->getOperands());
+  yield->setOperand(result.getResultNumber(),
+                    writer.splice(b, consumer,
+                                  inversePermutation(getResultMap(consumer)),
+                                  elements));
   kernel.getWriterInputsMutable().assign(writer.getInputs());
   kernel.setWriterMapsAttr(b.getAffineMapArrayAttr(writer.getMaps()));
 
   // The consumer's other operands may be computed after the kernel op.
-  Value init = kernel.getInitMutable().get();
-  takeSizesFrom(init, result);
+  MutableOperandRange inits = kernel.getDpsInitsMutable();
+  for (auto [init, each] : llvm::zip_equal(inits, kernel->getResults()))
+    takeSizesFrom(init.get(), each);
   kernel->moveBefore(consumer);
   b.setInsertionPoint(kernel);
   Value consumed = consumer->getResult(0);
-  init = tensor::EmptyOp::create(
-      b, kernel.getLoc(), tensor::getMixedSizes(b, kernel.getLoc(), init),
-      getElementTypeOrSelf(consumed));
-  kernel.getInitMutable().set(init);
-  result.setType(init.getType());
+  OpOperand &init = inits[result.getResultNumber()];
+  init.set(tensor::EmptyOp::create(
+      b, kernel.getLoc(), tensor::getMixedSizes(b, kernel.getLoc(), init.get()),
+      getElementTypeOrSelf(consumed)));
+  result.setType(init.get().getType());
   b.setInsertionPointAfter(kernel);
   consumed.replaceAllUsesWith(b.createOrFold<tensor::CastOp>(
       kernel.getLoc(), consumed.getType(), result));
   consumer.erase();
   return true;
+}
+
+/// Keeps at least one, which gives the op its shape.
+void Fuser::dropUnusedResults() {
+  BitVector unused(kernel->getNumResults());
+  for (OpResult result : llvm::reverse(kernel->getResults())) {
+    if (llvm::any_of(result.getUses(), needsElements) ||
+        unused.count() + 1 == unused.size())
+      continue;
+    unsigned i = result.getResultNumber();
+    unused.set(i);
+    takeSizesFrom(kernel.getDpsInitsMutable()[i].get(), result);
+    kernel.getDpsInitsMutable().erase(i);
+  }
+  if (unused.none())
+    return;
+  kernel.getWriter().front().getTerminator()->eraseOperands(unused);
+  IRRewriter rewriter(kernel);
+  kernel = cast<KernelOpInterface>(rewriter.eraseOpResults(kernel, unused));
+}
+
+void Fuser::fuseConsumers() {
+  for (OpResult result : kernel->getResults())
+    while (fuseConsumerOf(result))
+      ;
+  dropUnusedResults();
 }
 
 void tk::fuseIntoKernels(Operation *root, bool explain) {
@@ -349,8 +393,7 @@ void tk::fuseIntoKernels(Operation *root, bool explain) {
   // An op between two kernels goes to the writer of the first, which runs once
   // for each element; a reader may run more often.
   for (Fuser &fuser : fusers)
-    while (fuser.fuseConsumer())
-      ;
+    fuser.fuseConsumers();
   for (Fuser &fuser : fusers)
     fuser.fuseProducers();
 }

@@ -1,4 +1,5 @@
 tk_add_library(TkToLinalg
+  AssociativeScan.cpp
   Scan.cpp
   ScatterNd.cpp
   Softmax.cpp

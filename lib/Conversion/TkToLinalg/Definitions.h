@@ -11,6 +11,7 @@ namespace mlir::tk::reference {
 /// Builds the op's result. Its sizes may be more or less static than the op's.
 Val define(Emitter &e, SoftmaxOp op);
 Val define(Emitter &e, ScanOp op);
+Vals define(Emitter &e, AssociativeScanOp op);
 Val define(Emitter &e, ScatterNdOp op);
 Val define(Emitter &e, SparseMatmulOp op);
 

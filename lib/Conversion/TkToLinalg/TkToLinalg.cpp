@@ -21,20 +21,33 @@ namespace mlir::tk {
 using namespace mlir;
 using namespace mlir::tk;
 
-template <typename Op>
-static LogicalResult replaceByDefinition(Op op, PatternRewriter &rewriter) {
+void tk::replaceByDefinition(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
-  Emitter e(op.getLoc(), rewriter);
-  Value result = reference::define(e, op);
-  rewriter.replaceOp(op, e.createOrFold<tensor::CastOp>(op.getType(), result));
+  Emitter e(op->getLoc(), rewriter);
+  TypeSwitch<Operation *>(op)
+      .Case<SoftmaxOp, ScanOp, AssociativeScanOp, ScatterNdOp, SparseMatmulOp>(
+          [&](auto op) {
+            Vals defined = {reference::define(e, op)};
+            SmallVector<Value> results;
+            for (auto [type, value] :
+                 llvm::zip_equal(op->getResultTypes(), defined))
+              results.push_back(e.emit<tensor::CastOp>(type, value.getValue()));
+            rewriter.replaceOp(op, results);
+          });
+}
+
+template <typename Op>
+static LogicalResult rewrite(Op op, PatternRewriter &rewriter) {
+  replaceByDefinition(rewriter, op);
   return success();
 }
 
 void tk::populateTkToLinalgPatterns(RewritePatternSet &patterns) {
-  patterns.add(replaceByDefinition<SoftmaxOp>);
-  patterns.add(replaceByDefinition<ScanOp>);
-  patterns.add(replaceByDefinition<ScatterNdOp>);
-  patterns.add(replaceByDefinition<SparseMatmulOp>);
+  patterns.add(rewrite<SoftmaxOp>);
+  patterns.add(rewrite<ScanOp>);
+  patterns.add(rewrite<AssociativeScanOp>);
+  patterns.add(rewrite<ScatterNdOp>);
+  patterns.add(rewrite<SparseMatmulOp>);
   populateLowerCheckPatterns(patterns);
 }
 
@@ -44,12 +57,9 @@ struct ConvertTkToLinalg
   using Base::Base;
 
   void runOnOperation() override {
-    PatternRewriter rewriter(&getContext());
-    getOperation()->walk([&](Operation *op) {
-      TypeSwitch<Operation *>(op)
-          .Case<SoftmaxOp, ScanOp, ScatterNdOp, SparseMatmulOp>(
-              [&](auto op) { (void)replaceByDefinition(op, rewriter); });
-    });
+    IRRewriter rewriter(&getContext());
+    getOperation()->walk(
+        [&](Operation *op) { replaceByDefinition(rewriter, op); });
     if (!keepChecks)
       lowerSupportOps(getOperation());
   }

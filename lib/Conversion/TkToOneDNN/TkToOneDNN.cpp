@@ -36,7 +36,7 @@ bool onednn::readsDenseMemory(KernelOpInterface op, const Reader &reader) {
 }
 
 bool onednn::writesDenseMemory(KernelOpInterface op, const Writer &writer) {
-  return writer.isPlain() && isDense(op.getInitMutable().get());
+  return writer.isPlain() && isDense(op.getDpsInitsMutable()[0].get());
 }
 
 /// Like `makeBufferKernels`, leaves the program around `op` on tensors.
@@ -84,6 +84,7 @@ static StringRef getUserName(Operation *op) {
   return TypeSwitch<Operation *, StringRef>(op)
       .Case([](SoftmaxKernelOp) { return "softmax"; })
       .Case([](ScanKernelOp) { return "scan"; })
+      .Case([](AssociativeScanKernelOp) { return "associative_scan"; })
       .Case([](ScatterKernelOp) { return "scatter_nd"; })
       .Case([](SparseMatmulKernelOp) { return "sparse_matmul"; })
       .Default([](Operation *) { return "matmul"; });

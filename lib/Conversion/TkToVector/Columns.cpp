@@ -7,7 +7,12 @@ using namespace mlir::tk;
 
 Bundle Bundle::of(const LineView &view, Val column, Lanes lanes) {
   return {view.reader.at(view.inner, column),
-          view.writer.at(view.inner, column), view.length, view.inner, lanes};
+          view.writer.at(view.inner, column),
+          view.length,
+          view.inner,
+          lanes,
+          view.initial ? view.initial->read(view.inner, column, lanes)
+                       : Vals()};
 }
 
 Vals Bundle::read(Val position) const {

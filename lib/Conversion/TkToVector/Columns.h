@@ -20,6 +20,8 @@ struct Bundle {
   Writer writer;
   Axis length, across;
   Lanes lanes;
+  /// The state before each line; empty if the view has none.
+  Vals initial = {};
 };
 
 /// The most elements in a row that `forEachTransposedBundle` takes.

@@ -48,6 +48,19 @@ void Rows::write(ArrayRef<Val> parts, Val position, Lanes lanes) const {
       [&] { view.writer.write(parts, plane, offset, lanes); });
 }
 
+Vals Rows::readInitial() const {
+  if (!view.initial)
+    return {};
+  if (!isInterleaved())
+    return view.initial->read();
+  Emitter &e = step.getEmitter();
+  Val period = view.inner.getSize();
+  Val lines = e.iota(e.getI32Type(), width) % period.to(e.getI32Type());
+  return llvm::map_to_vector<4>(
+      view.initial->read(view.inner, 0, Lanes(width, period)),
+      [&](Val part) { return machine.permute(part, lines); });
+}
+
 static void prefetchLines(const Access &first, const Axis &along, Lanes lanes,
                           bool forWriting) {
   int64_t perLine = kCacheLineBytes / first.getElement().getBytes();
@@ -71,21 +84,26 @@ void Rows::prefetchResult(Val position, Lanes lanes) const {
 }
 
 int64_t Rows::getStreamingAlignment() const {
-  return std::min(kCacheLineBytes,
-                  width * unroll *
-                      view.writer.getDestination().getElement().getBytes());
+  int64_t alignment = kCacheLineBytes;
+  for (const Access &result : view.writer.getDestinations())
+    alignment =
+        std::min(alignment, width * unroll * result.getElement().getBytes());
+  return alignment;
 }
 
 Val Rows::shouldStream() const {
   Emitter &e = step.getEmitter();
-  const Access &result = view.writer.getDestination();
-  if (unroll == 1 || !result.getStride(plane).is(1))
-    return e.boolean(false);
-  int64_t bytes = result.getElement().getBytes();
-  Val start = result.getOffset() + (reverse ? getSize() : e.index(0));
+  Val fits = e.boolean(unroll > 1);
+  int64_t bytes = 0;
+  for (const Access &result : view.writer.getDestinations()) {
+    if (fits.is(false) || !result.getStride(plane).is(1))
+      return e.boolean(false);
+    bytes += result.getElement().getBytes();
+    Val start = result.getOffset() + (reverse ? getSize() : e.index(0));
+    fits = fits & result.getBuffer().isAligned(start, getStreamingAlignment());
+  }
   return (view.getNumElements() >= kStreamingBytes / bytes) &
-         (getSize() >= kMinStreamingRowBytes / bytes) &
-         result.getBuffer().isAligned(start, getStreamingAlignment());
+         (getSize() >= kMinStreamingRowBytes / bytes) & fits;
 }
 
 //===----------------------------------------------------------------------===//

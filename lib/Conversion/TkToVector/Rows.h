@@ -40,6 +40,8 @@ public:
   Rows at(Val row) const;
   Vals read(Val position, Lanes lanes) const;
   void write(ArrayRef<Val> parts, Val position, Lanes lanes) const;
+  /// The state before the row, in `getLineLanes` lanes; empty if there is none.
+  Vals readInitial() const;
   /// A position past the end reaches into what follows the row in memory.
   void prefetch(Val position, Lanes lanes) const;
   void prefetchResult(Val position, Lanes lanes) const;

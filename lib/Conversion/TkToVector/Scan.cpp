@@ -10,11 +10,10 @@ using namespace mlir::tk;
 /// The longest rows that are transposed, rather than scanned in registers.
 static constexpr int64_t kMaxShortScan = 15;
 
-ScanMath::ScanMath(Emitter &e, ScanKernelOp op, ElementType element,
-                   int64_t width)
-    : e(e), combiner(Combiner::forParallelScan(op.getKind(), element)),
-      width(width), exclusive(op.getExclusive()), reverse(op.getReverse()),
-      identity(splatParts(combiner.identity(e), width)) {}
+ScanMath::ScanMath(Emitter &e, const ScanView &scan, int64_t width)
+    : e(e), combiner(scan.combiner), width(width), exclusive(scan.exclusive),
+      reverse(scan.reverse), identity(splatParts(combiner.identity(e), width)) {
+}
 
 ScanMath ScanMath::withWidth(int64_t newWidth) const {
   ScanMath result = *this;
@@ -23,34 +22,52 @@ ScanMath ScanMath::withWidth(int64_t newWidth) const {
   return result;
 }
 
-Vals ScanMath::toCarry(const Vals &state) const {
-  return convertParts(state, combiner.getCarryType());
+Run::Run(const ScanMath &math, const Vals &carry) : math(math), start(carry) {
+  if (!math.combiner.boundsError())
+    return;
+  this->carry = carry;
+  base = math.combiner.fromCarry(carry);
+  start = math.identity;
 }
 
-Vals ScanMath::fromCarry(const Vals &carry) const {
-  return convertParts(carry, combiner.getElement().getComputeType());
+Run Run::withoutCarry(const ScanMath &math, const Vals &initial) {
+  Run run(math);
+  run.start = initial.empty() ? math.identity : initial;
+  return run;
 }
 
-Buffer ScanMath::allocateCarries(Val numSlots) const {
-  return Buffer::onHeap(combiner.getCarryType(), numSlots * identity.size());
+Vals Run::close(const Vals &state) const {
+  return carry.empty() ? state : math(carry, math.combiner.toCarry(state));
 }
 
-Buffer ScanMath::allocateCarriesOnStack(int64_t numSlots) const {
-  return Buffer::onStack(e, combiner.getCarryType(),
-                         numSlots * static_cast<int64_t>(identity.size()));
+Carries::Carries(const ScanMath &math, function_ref<Buffer(Type)> allocate)
+    : width(math.width) {
+  for (Val part : math.getFirstCarry())
+    parts.push_back(allocate(part.getElementType()));
 }
 
-Vals ScanMath::loadCarry(const Buffer &carries, Val slot) const {
-  Vals carry;
-  for (size_t part : llvm::seq(identity.size()))
-    carry.push_back(carries.get(slot * identity.size() + part * width, width));
-  return carry;
+Carries Carries::onHeap(const ScanMath &math, Val numSlots) {
+  return {math, [&](Type type) { return Buffer::onHeap(type, numSlots); }};
 }
 
-void ScanMath::storeCarry(const Vals &carry, const Buffer &carries,
-                          Val slot) const {
-  for (auto [part, value] : llvm::enumerate(carry))
-    carries.set(slot * identity.size() + part * width, value, width);
+Carries Carries::onStack(const ScanMath &math, int64_t numSlots) {
+  return {math,
+          [&](Type type) { return Buffer::onStack(math.e, type, numSlots); }};
+}
+
+void Carries::free() const {
+  for (const Buffer &part : parts)
+    part.free();
+}
+
+Vals Carries::load(Val slot) const {
+  return llvm::map_to_vector<4>(
+      parts, [&](const Buffer &part) { return part.get(slot, width); });
+}
+
+void Carries::store(const Vals &carry, Val slot) const {
+  for (auto [part, value] : llvm::zip_equal(parts, carry))
+    part.set(slot, value, width);
 }
 
 namespace {
@@ -62,14 +79,16 @@ public:
 
 private:
   void emitTransposed(const Bundle &bundle) override {
-    scanBundle(math, bundle, 0, bundle.length.getSize());
+    scanBundle(math, bundle, 0, bundle.length.getSize(),
+               Run::withoutCarry(math, bundle.initial));
   }
   void emitRows(const LineView &rows) override {
     // logaddexp has work enough in one vector, and states must fit in
     // registers.
-    int64_t unroll = math.combiner.getKind() == CombinerKind::LogAddExp
-                         ? 1
-                         : 4 / math.identity.size();
+    int64_t unroll =
+        math.combiner.is(CombinerKind::LogAddExp) || math.identity.size() > 2
+            ? 1
+            : 4 / math.identity.size();
     Rows lanes(machine, rows, unroll, math.reverse);
     emitScanRows(math.withWidth(lanes.getLineLanes()), lanes);
   }
@@ -81,10 +100,17 @@ private:
 };
 } // namespace
 
-void tk::emitSchedule(Emitter &e, const Machine &machine, ScanKernelOp op) {
-  LineView view = LineView::get(e, op, op.getAxis());
-  ElementType element = view.reader.getElement();
-  ScanSchedules(machine, view,
-                ScanMath(e, op, element, machine.getWidth(element)))
+static void emitScan(Emitter &e, const Machine &machine, const ScanView &scan) {
+  int64_t width = machine.getWidth(scan.lines.reader.getElement());
+  ScanSchedules(machine, scan.lines, ScanMath(e, scan, width))
       .choose(kMaxShortScan);
+}
+
+void tk::emitSchedule(Emitter &e, const Machine &machine, ScanKernelOp op) {
+  emitScan(e, machine, ScanView::get(e, op));
+}
+
+void tk::emitSchedule(Emitter &e, const Machine &machine,
+                      AssociativeScanKernelOp op) {
+  emitScan(e, machine, ScanView::get(e, op));
 }

@@ -2,7 +2,8 @@
 //
 // The error of a float scan must not grow with its length. So lines are cut
 // into short *runs*. A run is scanned from the identity in the compute type,
-// and what comes before it is a *carry* in f64.
+// and what comes before it is a *carry* in f64. Where there is no such bound to
+// keep, a run simply goes on from its carry.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,22 +17,17 @@ namespace mlir::tk {
 /// A scan's combiner, for `width` lines at once.
 class ScanMath {
 public:
-  ScanMath(Emitter &e, ScanKernelOp op, ElementType element, int64_t width);
+  ScanMath(Emitter &e, const ScanView &scan, int64_t width);
   ScanMath withWidth(int64_t newWidth) const;
 
   Vals operator()(const Vals &earlier, const Vals &later) const {
     return combiner.combine(earlier, later);
   }
   Vals lift(const Vals &element) const { return combiner.lift(element); }
-
-  Vals toCarry(const Vals &state) const;
-  Vals fromCarry(const Vals &carry) const;
-
-  /// Carries in memory: `numSlots` lanes, of which each call moves a vector.
-  Buffer allocateCarries(Val numSlots) const;
-  Buffer allocateCarriesOnStack(int64_t numSlots) const;
-  Vals loadCarry(const Buffer &carries, Val slot) const;
-  void storeCarry(const Vals &carry, const Buffer &carries, Val slot) const;
+  /// The carry before lines that have the state `initial`, or none if empty.
+  Vals getFirstCarry(const Vals &initial = {}) const {
+    return combiner.toCarry(initial.empty() ? identity : initial);
+  }
 
   Emitter &e;
   Combiner combiner;
@@ -40,13 +36,54 @@ public:
   Vals identity;
 };
 
+/// A run that follows a carry. Its states count from `getStart`.
+class Run {
+public:
+  Run(const ScanMath &math, const Vals &carry);
+  /// A whole line that is short enough to need no carry.
+  static Run withoutCarry(const ScanMath &math, const Vals &initial);
+
+  const Vals &getStart() const { return start; }
+  /// A state of the run as a state of the line.
+  Vals inLine(const Vals &state) const {
+    return base.empty() ? state : math(base, state);
+  }
+  /// The carry after the run, whose last state is `state`.
+  Vals close(const Vals &state) const;
+
+private:
+  explicit Run(const ScanMath &math) : math(math) {}
+
+  const ScanMath &math;
+  /// `base` is the carry as a state. Both are empty if `start` includes them.
+  Vals start, carry, base;
+};
+
+/// Carries in memory, with a slot for each lane.
+class Carries {
+public:
+  static Carries onHeap(const ScanMath &math, Val numSlots);
+  static Carries onStack(const ScanMath &math, int64_t numSlots);
+  void free() const;
+
+  /// These move a vector of carries.
+  Vals load(Val slot) const;
+  void store(const Vals &carry, Val slot) const;
+
+private:
+  Carries(const ScanMath &math, function_ref<Buffer(Type)> allocate);
+
+  SmallVector<Buffer, 2> parts;
+  int64_t width;
+};
+
 void emitScanRows(const ScanMath &math, const Rows &rows);
 void emitScanColumns(const ScanMath &math, const LineView &view);
 
-/// Scans the steps [begin, end) of `lines` on from the state `before`, if there
-/// is one, and returns their own total.
+/// Scans the steps [begin, end) of `lines` as `run`, and returns its last
+/// state.
 Vals scanBundle(const ScanMath &math, const Bundle &lines, Term begin, Term end,
-                const Vals &before = {});
+                const Run &run);
 
 } // namespace mlir::tk
 

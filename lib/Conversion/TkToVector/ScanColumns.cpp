@@ -26,20 +26,20 @@ static Val getPosition(const ScanMath &math, const Bundle &lines, Val step) {
 }
 
 Vals tk::scanBundle(const ScanMath &math, const Bundle &lines, Term begin,
-                    Term end, const Vals &before) {
-  return math.e.loop(begin, end, 1, math.identity, [&](Val i, const Vals &in) {
+                    Term end, const Run &run) {
+  return math.e.loop(begin, end, 1, run.getStart(), [&](Val i, const Vals &in) {
     Val position = getPosition(math, lines, i);
     Vals out = math(in, math.lift(lines.read(position)));
-    const Vals &own = math.exclusive ? in : out;
-    lines.write(math.combiner.finish(before.empty() ? own : math(before, own)),
+    lines.write(math.combiner.finish(run.inLine(math.exclusive ? in : out)),
                 position);
     return out;
   });
 }
 
+/// Like `scanBundle`, but writes nothing.
 static Vals findTotal(const ScanMath &math, const Bundle &lines, Val begin,
-                      Val end) {
-  return math.e.loop(begin, end, 1, math.identity, [&](Val i, const Vals &in) {
+                      Val end, const Run &run) {
+  return math.e.loop(begin, end, 1, run.getStart(), [&](Val i, const Vals &in) {
     return math(in, math.lift(lines.read(getPosition(math, lines, i))));
   });
 }
@@ -67,39 +67,42 @@ void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
                 chooseColumns(view, blockLength));
   // Nothing follows the last block, so it needs no total.
   Val numTotals = panels.getNumBlocks() - 1;
-  Buffer totals = math.allocateCarries(panels.getNumSlots(numTotals));
-  Vals start = math.toCarry(math.identity);
+  Carries totals = Carries::onHeap(math, panels.getNumSlots(numTotals));
 
   panels.forEach(numTotals, [&](const Panel &panel) {
     auto slotOf = [&](Val column) {
       return panels.getSlot(panel.outer, panel.block, column);
     };
-    e.loop(panel.firstColumn, panel.endColumn, math.width,
-           [&](Val column) { math.storeCarry(start, totals, slotOf(column)); });
+    e.loop(panel.firstColumn, panel.endColumn, math.width, [&](Val column) {
+      totals.store(math.getFirstCarry(), slotOf(column));
+    });
     panel.forEachRun(2 * kRunLength, [&](const Bundle &lines, Val column,
                                          Val begin, Val end) {
-      Vals run = math.toCarry(findTotal(math, lines, begin, end));
-      math.storeCarry(math(math.loadCarry(totals, slotOf(column)), run), totals,
-                      slotOf(column));
+      Run run(math, totals.load(slotOf(column)));
+      totals.store(run.close(findTotal(math, lines, begin, end, run)),
+                   slotOf(column));
     });
   });
 
   panels.forEach(panels.getNumBlocks(), [&](const Panel &panel) {
-    Buffer carries = math.allocateCarriesOnStack(kMaxPanelColumns);
-    e.loop(panel.firstColumn, panel.endColumn, math.width, [&](Val column) {
-      Vals carry =
-          e.loop(0, panel.block, 1, start, [&](Val block, const Vals &in) {
-            Val slot = panels.getSlot(panel.outer, block, column);
-            return math(in, math.loadCarry(totals, slot));
-          });
-      math.storeCarry(carry, carries, column - panel.firstColumn);
+    Carries carries = Carries::onStack(math, kMaxPanelColumns);
+    auto keep = [&](const Vals &carry, Val column) {
+      carries.store(math.combiner.dropUnneededParts(carry),
+                    column - panel.firstColumn);
+    };
+    panel.forEachColumn([&](Val column, Lanes lanes) {
+      Vals first =
+          math.getFirstCarry(Bundle::of(panel.view, column, lanes).initial);
+      auto addTotal = [&](Val block, const Vals &in) {
+        Val slot = panels.getSlot(panel.outer, block, column);
+        return math(in, totals.load(slot));
+      };
+      keep(e.loop(0, panel.block, 1, first, addTotal), column);
     });
     panel.forEachRun(
         kRunLength, [&](const Bundle &lines, Val column, Val begin, Val end) {
-          Val slot = column - panel.firstColumn;
-          Vals carry = math.loadCarry(carries, slot);
-          Vals run = scanBundle(math, lines, begin, end, math.fromCarry(carry));
-          math.storeCarry(math(carry, math.toCarry(run)), carries, slot);
+          Run run(math, carries.load(column - panel.firstColumn));
+          keep(run.close(scanBundle(math, lines, begin, end, run)), column);
         });
   });
   totals.free();

@@ -18,14 +18,15 @@ static constexpr int64_t kMinSharedRow = 65536, kMaxWholeRow = 262144;
 /// How often a thread looks for another's total before it finds it itself.
 static constexpr int64_t kMaxPolls = 4096;
 
-/// Calls `total` on each run of [begin, end), and carries on what it returns.
+/// Calls `walk` on each run of [begin, end), for its last state.
 static Vals forEachRun(const ScanMath &math, const Rows &row, Term begin,
                        Term end, const Vals &carry,
-                       function_ref<Vals(Val, Val, const Vals &)> total) {
+                       function_ref<Vals(Val, Val, const Run &)> walk) {
   auto step = [&](Val from, Val to, const Vals &before) {
-    return math(before, math.toCarry(total(from, to, before)));
+    Run run(math, before);
+    return run.close(walk(from, to, run));
   };
-  if (!math.combiner.rounds())
+  if (!math.combiner.boundsError())
     return step(math.e.index(begin), math.e.index(end), carry);
   return forEachRange(math.e, begin, end, row.getStep() * kRunVectors, carry,
                       step);
@@ -41,18 +42,17 @@ static Vals scanVector(const ScanMath &math, const Rows &row, Val position,
 /// Only one combine is on the chain from vector to vector.
 static void scanRange(const ScanMath &math, const Rows &row, Term begin,
                       Term end, const Vals &carry, Val prefetchDistance) {
-  auto scanRun = [&](Val from, Val to, const Vals &before) {
-    Vals base = math.fromCarry(before);
+  auto scanRun = [&](Val from, Val to, const Run &run) {
     return row.forEachVector(
-        from, to, math.identity, [&](Val i, Lanes lanes, const Vals &run) {
+        from, to, run.getStart(), [&](Val i, Lanes lanes, const Vals &state) {
           row.prefetch(i + prefetchDistance, lanes);
           Vals own = scanVector(math, row, i, lanes);
-          Vals earlier = math(base, run);
+          Vals earlier = run.inLine(state);
           Vals result =
               math(earlier,
                    math.exclusive ? row.shiftLanes(own, math.identity) : own);
           row.write(math.combiner.finish(result), i, lanes);
-          return math(run, row.getLast(own));
+          return math(state, row.getLast(own));
         });
   };
   forEachRun(math, row, begin, end, carry, scanRun);
@@ -61,7 +61,7 @@ static void scanRange(const ScanMath &math, const Rows &row, Term begin,
 /// The total of [begin, end), as a carry.
 static Vals findTotal(const ScanMath &math, const Rows &row, Val begin,
                       Val end) {
-  auto totalOfRun = [&](Val from, Val to, const Vals &) {
+  auto totalOfRun = [&](Val from, Val to, const Run &) {
     if (math.combiner.commutes())
       return row.reduce(
           from, to, math.identity,
@@ -72,8 +72,7 @@ static Vals findTotal(const ScanMath &math, const Rows &row, Val begin,
           return math(run, row.getLast(scanVector(math, row, i, lanes)));
         });
   };
-  return forEachRun(math, row, begin, end, math.toCarry(math.identity),
-                    totalOfRun);
+  return forEachRun(math, row, begin, end, math.getFirstCarry(), totalOfRun);
 }
 
 static void emitWholeRows(const ScanMath &math, const Rows &rows) {
@@ -81,8 +80,10 @@ static void emitWholeRows(const ScanMath &math, const Rows &rows) {
   constexpr int64_t kPrefetchDistance = 512;
   parallelRanges(e, rows.getCount(), rows.getSize(), [&](Val from, Val to) {
     e.loop(from, to, 1, [&](Val row) {
-      scanRange(math, rows.at(row), 0, rows.getSize(),
-                math.toCarry(math.identity), e.index(kPrefetchDistance));
+      Rows here = rows.at(row);
+      scanRange(math, here, 0, rows.getSize(),
+                math.getFirstCarry(here.readInitial()),
+                e.index(kPrefetchDistance));
     });
   });
 }
@@ -105,7 +106,7 @@ public:
         blockSize(rows.getStep() * kBlockVectors),
         blocksPerRow(ceilDiv(rows.getSize(), blockSize)),
         numBlocks(rows.getCount() * blocksPerRow),
-        totals(math.allocateCarries(numBlocks * math.width)),
+        totals(Carries::onHeap(math, numBlocks * math.width)),
         counters(Buffer::onHeap(e.getI64Type(), (numBlocks + 1) * kSpacing)) {}
 
   void emit() {
@@ -156,7 +157,7 @@ private:
           isOwn, [&]() -> Vals { return {e.boolean(false)}; },
           [&]() -> Vals { return {isPublishedSoon(which)}; })[0];
       Vals total = e.choose(
-          isThere, [&] { return math.loadCarry(totals, which * math.width); },
+          isThere, [&] { return totals.load(which * math.width); },
           [&] {
             auto [row, begin, end] = locate(which);
             return findTotal(math, row, begin, end);
@@ -164,7 +165,7 @@ private:
       return e.choose(
           isOwn,
           [&] {
-            math.storeCarry(total, totals, block * math.width);
+            totals.store(total, block * math.width);
             fetchAndAdd(block, 1);
             return in;
           },
@@ -173,18 +174,19 @@ private:
   }
 
   void work(Val threads) const {
-    Vals start = math.toCarry(math.identity);
     // The ticket, the block that the carry leads up to, and the carry.
     Vals state = {fetchAndAdd(numBlocks, 1), e.index(0)};
-    state.append(start);
+    state.append(math.getFirstCarry());
     e.loopWhile(
         state, [&](const Vals &in) { return in[0] < numBlocks; },
         [&](const Vals &in) {
           Val block = in[0], rowStart = roundDown(block, blocksPerRow);
-          Vals carry = catchUp(
-              max(in[1], rowStart), block,
-              selectParts(in[1] < rowStart, start, ArrayRef(in).drop_front(2)));
           auto [row, begin, end] = locate(block);
+          Vals carry =
+              catchUp(max(in[1], rowStart), block,
+                      selectParts(in[1] <= rowStart,
+                                  math.getFirstCarry(row.readInitial()),
+                                  ArrayRef(in).drop_front(2)));
           scanRange(math, row, begin, end, carry, threads * blockSize);
           Vals next = {fetchAndAdd(numBlocks, 1), block};
           next.append(carry);
@@ -196,7 +198,8 @@ private:
   const Rows &rows;
   Emitter &e;
   Val blockSize, blocksPerRow, numBlocks;
-  Buffer totals, counters;
+  Carries totals;
+  Buffer counters;
 };
 
 } // namespace

@@ -16,6 +16,8 @@ namespace mlir::tk {
 
 void emitSchedule(Emitter &e, const Machine &machine, SoftmaxKernelOp op);
 void emitSchedule(Emitter &e, const Machine &machine, ScanKernelOp op);
+void emitSchedule(Emitter &e, const Machine &machine,
+                  AssociativeScanKernelOp op);
 void emitSchedule(Emitter &e, const Machine &machine, ScatterKernelOp op);
 void emitSchedule(Emitter &e, const Machine &machine, SparseMatmulKernelOp op);
 

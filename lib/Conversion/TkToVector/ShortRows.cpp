@@ -66,37 +66,86 @@ static void transpose(const Buffer &from, Val fromOffset, Term fromStride,
              toOffset + e.index(row) * toStride, width);
 }
 
+/// The initial state of one line of `width` rows from `first` on, if there is
+/// one. The last row stands in for those past the end.
+static Vals gatherInitial(const LineView &view, Val first, Val line,
+                          int64_t width) {
+  if (!view.initial)
+    return {};
+  Emitter &e = first.getEmitter();
+  Vals state;
+  for (int64_t lane : llvm::seq(width)) {
+    Val row = min(first + lane, view.outer.getSize() - 1);
+    Vals own = view.initial->at(view.outer, row).at(view.inner, line).read();
+    state = lane == 0 ? splatParts(own, width)
+                      : selectParts(e.iota(e.getI32Type(), width) == lane, own,
+                                    state);
+  }
+  return state;
+}
+
+namespace {
+/// Scratch memory for each element of a tuple.
+struct Scratch {
+  Scratch(Emitter &e, TypeRange types, int64_t count) : types(types) {
+    for (Type type : types)
+      buffers.push_back(
+          Buffer::onStack(e, ElementType(type).getWideType(), count));
+  }
+
+  Vals load(Val offset, int64_t width) const {
+    return joinParts(llvm::map_to_vector(buffers, [&](const Buffer &buffer) {
+      return buffer.load(offset, width);
+    }));
+  }
+  void store(ArrayRef<Val> parts, Val offset, int64_t width) const {
+    for (auto [buffer, element] :
+         llvm::zip_equal(buffers, splitParts(parts, types)))
+      buffer.store(element, offset, width);
+  }
+
+  TypeRange types;
+  SmallVector<Buffer, 1> buffers;
+};
+} // namespace
+
 void tk::forEachTransposedBundle(const LineView &view, const Axis &plane,
                                  int64_t width,
                                  function_ref<void(const Bundle &)> body) {
   Val size = plane.getSize();
   Emitter &e = size.getEmitter();
-  Type type = view.reader.getElement().getWideType();
-  Val batch = roundDown(kPackedElements / size, width);
+  TypeRange types = view.reader.getTypes();
+  int64_t capacity = std::max<int64_t>(kPackedElements / types.size(),
+                                       kMaxTransposedRow * width);
+  Val batch = roundDown(capacity / size, width);
   Val padded = roundUp(size, width);
   Vals tileShape = {view.length.getSize(), view.inner.getSize(),
                     e.index(width)};
   Axis length(tileShape[0], 0), inner(tileShape[1], 1), rows(tileShape[2], 2);
 
-  auto runTile = [&](const Buffer &in, const Buffer &tile, const Buffer &out,
-                     Val first) {
+  auto runTile = [&](const Scratch &in, const Scratch &tile, const Scratch &out,
+                     Val row, Val first) {
     e.loop(0, padded, width, [&](Val i) {
-      transpose(in, first + i, size, tile, i * width, width, width);
+      for (auto [from, to] : llvm::zip_equal(in.buffers, tile.buffers))
+        transpose(from, first + i, size, to, i * width, width, width);
     });
     e.loop(0, inner.getSize(), 1, [&](Val line) {
-      Access lines = Access(tile, tileShape).at(inner, line);
-      body({Reader(lines), Writer(lines), length, rows, width});
+      auto lines = llvm::map_to_vector<1>(tile.buffers, [&](const Buffer &b) {
+        return Access(b, tileShape).at(inner, line);
+      });
+      body({Reader(lines), Writer(lines), length, rows, width,
+            gatherInitial(view, row, line, width)});
     });
     // Backwards, so that the ends of rows are stored before the starts.
     e.loop(0, padded, width, [&](Val back) {
       Val i = padded - width - back;
-      transpose(tile, i * width, width, out, first + i, size, width);
+      for (auto [from, to] : llvm::zip_equal(tile.buffers, out.buffers))
+        transpose(from, i * width, width, to, first + i, size, width);
     });
   };
   auto runTask = [&](Val firstRow, Val endRow) {
-    Buffer in = Buffer::onStack(e, type, kPackedElements + width);
-    Buffer out = Buffer::onStack(e, type, kPackedElements + width);
-    Buffer tile = Buffer::onStack(e, type, kMaxTransposedRow * width);
+    Scratch in(e, types, capacity + width), out(e, types, capacity + width);
+    Scratch tile(e, types, kMaxTransposedRow * width);
     forEachRange(e, firstRow, endRow, batch, [&](Val begin, Val end) {
       forEachPackedVector(
           view, plane, width, begin, end,
@@ -104,7 +153,7 @@ void tk::forEachTransposedBundle(const LineView &view, const Axis &plane,
             in.store(here.reader.read(plane, i, lanes), offset, width);
           });
       e.loop(0, end - begin, width,
-             [&](Val row) { runTile(in, tile, out, row * size); });
+             [&](Val row) { runTile(in, tile, out, begin + row, row * size); });
       forEachPackedVector(
           view, plane, width, begin, end,
           [&](const LineView &here, Val i, Lanes lanes, Val offset) {

@@ -32,8 +32,8 @@ static SmallVector<Operation *> schedule(KernelOpInterface op,
   Emitter e(op);
   e.setInsertionPointToEnd(&code);
   TypeSwitch<Operation *>(op)
-      .Case<SoftmaxKernelOp, ScanKernelOp, ScatterKernelOp,
-            SparseMatmulKernelOp>(
+      .Case<SoftmaxKernelOp, ScanKernelOp, AssociativeScanKernelOp,
+            ScatterKernelOp, SparseMatmulKernelOp>(
           [&](auto kernel) { emitSchedule(e, machine, kernel); });
   SmallVector<Operation *> ops(llvm::make_pointer_range(code));
   op->getBlock()->getOperations().splice(op->getIterator(),
@@ -57,7 +57,7 @@ struct ConvertTkToVectorPass
     makeBufferKernels(root);
     root->walk([&](KernelOpInterface op) {
       bool isAmongTensors =
-          llvm::any_of(op.getInitMutable().get().getUsers(),
+          llvm::any_of(op.getDpsInitsMutable()[0].get().getUsers(),
                        llvm::IsaPred<bufferization::ToTensorOp>);
       SmallVector<Operation *> ops = schedule(op, Machine(*processor));
       moveScratchToHeap(ops, /*deallocationFollows=*/isAmongTensors,

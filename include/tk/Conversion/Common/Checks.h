@@ -15,6 +15,8 @@ namespace mlir::tk {
 
 /// Checks the sizes that the types leave open.
 void checkShapes(Emitter &e, ScatterNdOp op);
+/// Also returns the shape of the results, as static as any of their types.
+Vals checkShapes(Emitter &e, AssociativeScanOp op);
 /// Also returns the two sizes of the result.
 Vals checkShapes(Emitter &e, SparseMatmulOp op);
 

@@ -51,6 +51,10 @@ private:
 /// The size in memory of an integer, index or float.
 int64_t getByteWidth(Type type);
 
+/// Divides the parts of a tuple among its elements, which have `types`.
+SmallVector<Vals> splitParts(ArrayRef<Val> parts, TypeRange types);
+Vals joinParts(ArrayRef<Vals> elements);
+
 Vals convertParts(ArrayRef<Val> parts, Type elementType);
 Vals splatParts(ArrayRef<Val> parts, int64_t width);
 Vals selectParts(Val condition, ArrayRef<Val> whenTrue,

@@ -1,7 +1,8 @@
 //===- Reader.h - Where a schedule's elements come from and go --*- C++ -*-===//
 //
 // Schedules get elements from a reader and hand results to a writer. Widening,
-// rounding, conjugation and all fused elementwise work happen in here.
+// rounding, conjugation and all fused elementwise work happen in here. A tuple
+// of elements travels as the parts of one after those of another.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,9 +21,14 @@ public:
   Reader(Emitter &e, Block &body, ValueRange inputs, ArrayRef<AffineMap> maps,
          ArrayRef<Val> shape);
   /// Reads memory as it is.
-  explicit Reader(const Access &source);
+  explicit Reader(ArrayRef<Access> sources);
+  /// Reads the elements of `inputs` as they are.
+  Reader(Emitter &e, ValueRange inputs, ArrayRef<AffineMap> maps,
+         ArrayRef<Val> shape);
 
-  /// The type of the first value that the body yields.
+  /// The types of the elements that `read` gives.
+  ArrayRef<Type> getTypes() const { return types; }
+  /// The one of them with the widest parts, of which a vector holds fewest.
   ElementType getElement() const;
   /// The `Axis::MergeTest` of all inputs together.
   bool merges(unsigned outer, unsigned inner) const;
@@ -38,10 +44,11 @@ public:
   Vals read() const;
   /// The lanes run along the linear `axis`, from `steps` away.
   Vals read(const Axis &axis, Term steps, Lanes lanes) const;
-  /// Like `read`, but gives all that the body yields, and passes it `leading`
-  /// as its first arguments.
+  /// Like `read`, but keeps the elements apart, and passes `leading` to the
+  /// body as its first arguments.
   SmallVector<Vals> evaluate(ArrayRef<Vals> leading, const Axis &axis,
                              Term steps, Lanes lanes) const;
+  TypeRange getLeadingTypes() const;
   void prefetch() const;
 
 private:
@@ -50,18 +57,23 @@ private:
   SmallVector<Access, 2> inputs;
   /// One for each operand: a scalar's parts, or nothing for the next input.
   SmallVector<Vals> scalars;
+  SmallVector<Type> types;
   /// By dimension; null where the body does not ask for it.
   Vals position;
 };
 
-/// A place in a result, and what happens to an element on its way there.
+/// A place in the results, and what happens to an element on its way there.
 class Writer {
 public:
-  /// The first argument of the body of `epilogue` is the element.
-  Writer(const Access &destination, std::optional<Reader> epilogue = {})
-      : destination(destination), epilogue(std::move(epilogue)) {}
+  /// The body of `epilogue` takes what is written as its first arguments, and
+  /// yields an element for each destination.
+  Writer(ArrayRef<Access> destinations, std::optional<Reader> epilogue = {})
+      : destinations(destinations), epilogue(std::move(epilogue)) {}
 
-  const Access &getDestination() const { return destination; }
+  ArrayRef<Access> getDestinations() const { return destinations; }
+  const Access &getDestination() const {
+    return llvm::getSingleElement(destinations);
+  }
   const std::optional<Reader> &getEpilogue() const { return epilogue; }
   /// Whether elements are stored as they come.
   bool isPlain() const { return !epilogue; }
@@ -69,17 +81,17 @@ public:
 
   Writer at(const Axis &axis, Term steps) const;
   /// See `Buffer::aligned` and `Buffer::streaming`.
-  Writer aligned() const { return {destination.aligned(), epilogue}; }
-  Writer streaming(int64_t bytes) const {
-    return {destination.streaming(bytes), epilogue};
-  }
+  Writer aligned() const;
+  Writer streaming(int64_t bytes) const;
 
   void write(ArrayRef<Val> parts) const;
   void write(ArrayRef<Val> parts, const Axis &axis, Term steps,
              Lanes lanes) const;
 
 private:
-  Access destination;
+  Writer withDestinations(function_ref<Access(const Access &)> change) const;
+
+  SmallVector<Access, 1> destinations;
   std::optional<Reader> epilogue;
 };
 

@@ -31,11 +31,24 @@ struct LineView {
 
   Reader reader;
   Writer writer;
+  /// The state before each line, if a scan has one. It does not move along
+  /// `length`.
+  std::optional<Reader> initial;
   Axis outer, length, inner;
 
   KernelOpInterface op;
   unsigned axis;
   Vals shape;
+};
+
+/// Both scan ops. They differ only in their combiner.
+struct ScanView {
+  static ScanView get(Emitter &e, ScanKernelOp op);
+  static ScanView get(Emitter &e, AssociativeScanKernelOp op);
+
+  LineView lines;
+  Combiner combiner;
+  bool exclusive, reverse, deterministic;
 };
 
 /// scatter combines `updates`, [batch, slice], into `dest`, [rows, slice].

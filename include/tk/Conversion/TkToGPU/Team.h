@@ -25,9 +25,8 @@ namespace mlir::tk::device {
 
 /// An associative operation on tuples, and its identity.
 struct Monoid {
-  /// The states of `combiner`, with `width` lanes of `type`.
-  static Monoid of(Emitter &e, const Combiner &combiner, Type type,
-                   int64_t width);
+  /// The states of `combiner`, with `width` lanes.
+  static Monoid of(Emitter &e, const Combiner &combiner, int64_t width);
 
   Vals identity;
   std::function<Vals(ArrayRef<Val> earlier, ArrayRef<Val> later)> combine;

@@ -7,8 +7,10 @@
 
 namespace mlir::tk {
 
-/// Replaces the tensor ops within `root` by their checks and kernel ops.
-void formKernels(Operation *root);
+/// Replaces the tensor ops within `root` by their checks and kernel ops. A
+/// scan whose combiner suits no schedule becomes a plain loop instead; with
+/// `explain`, a remark says why.
+void formKernels(Operation *root, bool explain = false);
 
 /// Moves elementwise linalg ops into the kernel ops beside them, on tensors.
 /// With `explain`, a remark says why a neighbour stays.
@@ -17,7 +19,7 @@ void fuseIntoKernels(Operation *root, bool explain = false);
 /// Makes every tk op within `root` a kernel op on memrefs. Ops on tensors are
 /// formed, fused and bufferized on their own, each into a new buffer, and the
 /// program around them stays on tensors. Needs the arith, bufferization,
-/// complex, memref and tensor dialects.
+/// complex, memref, scf and tensor dialects.
 void makeBufferKernels(Operation *root);
 
 #define GEN_PASS_DECL

@@ -14,14 +14,18 @@ def FormKernelsPass : Pass<"tk-form-kernels"> {
     Elementwise `linalg` producers fuse into the input of softmax and scan and
     into the updates of scatter_nd. Elementwise consumers fuse into the output
     of softmax, scan and sparse_matmul. Fusion keeps every rounding.
+
+    `tk.associative_scan` fuses like scan, and does not write the results that
+    nothing uses. If its combiner cannot run on vectors, it becomes the loop
+    that `--convert-tk-to-linalg` gives.
   }];
   let options = [
     Option<"fuse", "fuse", "bool", "true", "Fuse elementwise neighbours">,
     Option<"explain", "explain", "bool", "false",
-           "Emit a remark on each linalg neighbour that does not fuse">,
+           "Say why a neighbour does not fuse, or a scan stays a plain loop">,
   ];
   let dependentDialects = ["arith::ArithDialect", "complex::ComplexDialect",
-                           "tensor::TensorDialect"];
+                           "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
 #endif // TK_CONVERSION_TKTOKERNELS_PASSES_TD

@@ -1,4 +1,5 @@
 tk_add_library(TkDialect
+  AssociativeScanOp.cpp
   KernelOps.cpp
   OpSupport.cpp
   ScanOp.cpp

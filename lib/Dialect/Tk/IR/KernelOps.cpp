@@ -8,13 +8,17 @@
 using namespace mlir;
 using namespace mlir::tk;
 
+static bool isDestination(Operation *op, OpOperand &operand) {
+  return cast<DestinationStyleOpInterface>(op).isDpsInit(&operand);
+}
+
 static void
 getKernelEffects(KernelOpInterface op,
                  SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
   for (OpOperand &operand : op->getOpOperands()) {
     if (!isa<MemRefType>(operand.get().getType()))
       continue;
-    bool isInit = &operand == &op.getInitMutable();
+    bool isInit = isDestination(op, operand);
     if (!isInit || op.readsInit())
       effects.emplace_back(MemoryEffects::Read::get(), &operand);
     if (isInit)
@@ -38,6 +42,7 @@ static void getKernelSuccessors(Operation *op,
 
 bool SoftmaxKernelOp::readsInit() { return false; }
 bool ScanKernelOp::readsInit() { return false; }
+bool AssociativeScanKernelOp::readsInit() { return false; }
 bool ScatterKernelOp::readsInit() { return true; }
 bool SparseMatmulKernelOp::readsInit() { return false; }
 
@@ -48,6 +53,9 @@ static int64_t getRank(Value value) {
 
 int64_t SoftmaxKernelOp::getReaderRank() { return getRank(getInit()); }
 int64_t ScanKernelOp::getReaderRank() { return getRank(getInit()); }
+int64_t AssociativeScanKernelOp::getReaderRank() {
+  return getRank(getInit().front());
+}
 int64_t SparseMatmulKernelOp::getReaderRank() { return 2; }
 int64_t ScatterKernelOp::getReaderRank() {
   ArrayRef<int64_t> indices =
@@ -95,21 +103,28 @@ static LogicalResult verifyBody(Operation *op, StringRef name, Block &body,
 
 LogicalResult tk::verifyKernelOp(Operation *operation) {
   auto op = cast<KernelOpInterface>(operation);
-  Value init = op.getInitMutable().get();
+  OperandRange inits = op.getDpsInitsMutable();
+  if (inits.empty())
+    return op.emitOpError("expected a destination");
   Block &reader = op.getReader().front(), &writer = op.getWriter().front();
   if (failed(verifyBody(op, "reader", reader, 0, op.getReaderInputsMutable(),
-                        op.getReaderMaps(), op.getReaderRank())) ||
-      failed(verifyBody(op, "writer", writer, 1, op.getWriterInputsMutable(),
-                        op.getWriterMaps(), getRank(init))))
+                        op.getReaderMaps(), op.getReaderRank())))
+    return failure();
+  ValueRange read = reader.back().getOperands();
+  if (failed(verifyBody(op, "writer", writer, read.size(),
+                        op.getWriterInputsMutable(), op.getWriterMaps(),
+                        getRank(inits.front()))))
     return failure();
 
-  Value read = reader.back().getOperand(0),
-        written = writer.back().getOperand(0);
-  if (read.getType() != writer.getArgument(0).getType())
+  ValueRange taken = writer.getArguments().take_front(read.size());
+  ValueRange written = writer.back().getOperands();
+  if (read.getTypes() != taken.getTypes())
     return op.emitOpError("expected the writer to take what the reader yields");
-  if (written.getType() != getElementTypeOrSelf(init))
+  if (!llvm::equal(written, inits, [](Value element, Value init) {
+        return element.getType() == getElementTypeOrSelf(init);
+      }))
     return op.emitOpError("expected the writer to yield the result's elements");
-  if (op.readsInit() && written != writer.getArgument(0))
+  if (op.readsInit() && !llvm::equal(written, taken))
     return op.emitOpError("expected the writer to yield its argument");
   return success();
 }
@@ -137,8 +152,7 @@ struct KernelBufferization
           KernelBufferization<Op>, Op> {
   bool bufferizesToMemoryRead(Operation *op, OpOperand &operand,
                               const bufferization::AnalysisState &) const {
-    return &operand != &cast<Op>(op).getInitMutable() ||
-           cast<Op>(op).readsInit();
+    return !isDestination(op, operand) || cast<Op>(op).readsInit();
   }
 
   LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
@@ -155,8 +169,8 @@ struct KernelBufferization
       operands.push_back(*buffer);
     }
     KernelOpInterface kernel = cloneOnBuffers(rewriter, cast<Op>(op), operands);
-    bufferization::replaceOpWithBufferizedValues(rewriter, op,
-                                                 kernel.getInitMutable().get());
+    bufferization::replaceOpWithBufferizedValues(
+        rewriter, op, kernel.getDpsInitsMutable().getAsOperandRange());
     return success();
   }
 };
@@ -173,6 +187,6 @@ void TkDialect::registerKernelOps() {
 #define GET_OP_LIST
 #include "tk/Dialect/Tk/IR/KernelOps.cpp.inc"
       >();
-  attachBufferization<SoftmaxKernelOp, ScanKernelOp, ScatterKernelOp,
-                      SparseMatmulKernelOp>(*getContext());
+  attachBufferization<SoftmaxKernelOp, ScanKernelOp, AssociativeScanKernelOp,
+                      ScatterKernelOp, SparseMatmulKernelOp>(*getContext());
 }

@@ -18,7 +18,7 @@ LogicalResult verifyTensorTypes(Operation *op);
 LogicalResult verifyCombiner(Operation *op, CombinerKind kind,
                              ArrayRef<CombinerKind> kinds, Type element);
 
-/// C2 and C3 of softmax and scan.
+/// C2 and C3 of softmax and the scans.
 LogicalResult verifyAxis(Operation *op, int64_t rank,
                          std::optional<int64_t> axis);
 

@@ -28,6 +28,10 @@ struct TkInlinerInterface : DialectInlinerInterface {
   bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final {
     return true;
   }
+  /// A combiner may call functions.
+  bool isLegalToInline(Region *, Region *, bool, IRMapping &) const final {
+    return true;
+  }
 };
 
 struct TkBytecodeInterface : BytecodeDialectInterface {

@@ -46,6 +46,39 @@ static void printAxis(OpAsmPrinter &printer, Operation *, IntegerAttr constant,
     printer << constant.getSInt();
 }
 
+/// custom<SharedTypes>: one list of types, for both operands and results.
+static ParseResult parseSharedTypes(OpAsmParser &parser,
+                                    SmallVectorImpl<Type> &operands,
+                                    SmallVectorImpl<Type> &results) {
+  if (parser.parseTypeList(operands))
+    return failure();
+  results = operands;
+  return success();
+}
+
+static void printSharedTypes(OpAsmPrinter &printer, Operation *,
+                             TypeRange operands, TypeRange) {
+  printer << operands;
+}
+
+/// custom<Combiner>: `(%a: f32, %b: f32) { ... }`, as in linalg.reduce.
+static ParseResult parseCombiner(OpAsmParser &parser, Region &region) {
+  SmallVector<OpAsmParser::Argument> arguments;
+  return failure(parser.parseArgumentList(arguments,
+                                          OpAsmParser::Delimiter::Paren,
+                                          /*allowType=*/true) ||
+                 parser.parseRegion(region, arguments));
+}
+
+static void printCombiner(OpAsmPrinter &printer, Operation *, Region &region) {
+  printer << '(';
+  llvm::interleaveComma(region.getArguments(), printer, [&](BlockArgument arg) {
+    printer.printRegionArgument(arg);
+  });
+  printer << ") ";
+  printer.printRegion(region, /*printEntryBlockArgs=*/false);
+}
+
 /// custom<SparseOperands>: `(%structure..., %values)`.
 static ParseResult
 parseSparseOperands(OpAsmParser &parser,

@@ -50,7 +50,7 @@ Value Slicer::slice(Value tensor, ArrayRef<Span> spans) {
 }
 
 //===----------------------------------------------------------------------===//
-// softmax and scan
+// softmax and the scans
 //===----------------------------------------------------------------------===//
 
 /// Why `dim` of the result must stay whole; empty if it need not.
@@ -71,6 +71,31 @@ static Operation *buildTile(Slicer &slicer, Op op, ArrayRef<Span> tile) {
   auto part = cast<Op>(slicer.e.clone(*op));
   part.getInputMutable().set(input);
   part->getResult(0).setType(input.getType());
+  return part;
+}
+
+static StringRef findObstacle(AssociativeScanOp op, int64_t dim) {
+  return dim == op.getNormalizedAxis() ? "it is the axis" : "";
+}
+
+static Operation *buildTile(Slicer &slicer, AssociativeScanOp op,
+                            ArrayRef<Span> tile) {
+  checkShapes(slicer.e, op);
+  SmallVector<Span> withoutAxis(tile);
+  withoutAxis.erase(withoutAxis.begin() + op.getNormalizedAxis());
+  auto sliceAll = [&](ValueRange values, ArrayRef<Span> spans) {
+    return llvm::map_to_vector(values, [&](Value value) {
+      return isa<TensorType>(value.getType()) ? slicer.slice(value, spans)
+                                              : value;
+    });
+  };
+  SmallVector<Value> inputs = sliceAll(op.getInputs(), tile);
+  SmallVector<Value> initial = sliceAll(op.getInitial(), withoutAxis);
+  auto part = cast<AssociativeScanOp>(slicer.e.clone(*op));
+  part.getInputsMutable().assign(inputs);
+  part.getInitialMutable().assign(initial);
+  for (auto [result, input] : llvm::zip_equal(part.getResults(), inputs))
+    result.setType(input.getType());
   return part;
 }
 
@@ -175,6 +200,11 @@ static Operation *buildTile(Slicer &slicer, SparseMatmulOp op,
 // The interface
 //===----------------------------------------------------------------------===//
 
+/// All results of an op have one shape.
+static ShapedType getResultType(Operation *op) {
+  return cast<ShapedType>(op->getResult(0).getType());
+}
+
 static bool surelyEqual(OpFoldResult lhs, OpFoldResult rhs) {
   return isEqualConstantIntOrValue(lhs, rhs) ||
          ValueBoundsConstraintSet::areEqual(lhs, rhs).value_or(false);
@@ -184,7 +214,7 @@ namespace {
 template <typename Op>
 struct TilingModel : TilingInterface::ExternalModel<TilingModel<Op>, Op> {
   SmallVector<utils::IteratorType> getLoopIteratorTypes(Operation *op) const {
-    return llvm::map_to_vector(llvm::seq(cast<Op>(op).getType().getRank()),
+    return llvm::map_to_vector(llvm::seq(getResultType(op).getRank()),
                                [&](int64_t dim) {
                                  return findObstacle(cast<Op>(op), dim).empty()
                                             ? utils::IteratorType::parallel
@@ -203,7 +233,7 @@ struct TilingModel : TilingInterface::ExternalModel<TilingModel<Op>, Op> {
   /// The first dimension that must stay whole, but that the tile cuts.
   static std::optional<int64_t> findCut(Op op, ArrayRef<OpFoldResult> offsets,
                                         ArrayRef<OpFoldResult> sizes) {
-    for (auto [dim, size] : llvm::enumerate(op.getType().getShape()))
+    for (auto [dim, size] : llvm::enumerate(getResultType(op).getShape()))
       if (!findObstacle(op, dim).empty() && !isZeroInteger(offsets[dim]) &&
           !isConstantIntValue(sizes[dim], size))
         return dim;
@@ -231,12 +261,15 @@ struct TilingModel : TilingInterface::ExternalModel<TilingModel<Op>, Op> {
     Emitter e(op.getLoc(), b);
     Slicer operands{e};
     Operation *part = buildTile(operands, op, tile);
-    Value result = part->getResult(0);
-    if (llvm::any_of(trimmed, [](Span span) { return !span.size.isNull(); }))
-      result = Slicer{e}.slice(result, trimmed);
-    Type type = op.getType().clone(decomposeMixedValues(sizes).first);
-    return TilingResult{
-        {part}, {e.emit<tensor::CastOp>(type, result)}, operands.slices};
+    SmallVector<Value> results;
+    for (Value result : part->getResults()) {
+      if (llvm::any_of(trimmed, [](Span span) { return !span.size.isNull(); }))
+        result = Slicer{e}.slice(result, trimmed);
+      Type type = cast<ShapedType>(result.getType())
+                      .clone(decomposeMixedValues(sizes).first);
+      results.push_back(e.emit<tensor::CastOp>(type, result));
+    }
+    return TilingResult{{part}, results, operands.slices};
   }
 
   LogicalResult getResultTilePosition(
@@ -259,12 +292,14 @@ struct TilingModel : TilingInterface::ExternalModel<TilingModel<Op>, Op> {
 
   /// A producer that cannot give the tile just stays outside the loop.
   FailureOr<TilingResult>
-  generateResultTileValue(Operation *op, OpBuilder &b, unsigned,
+  generateResultTileValue(Operation *op, OpBuilder &b, unsigned result,
                           ArrayRef<OpFoldResult> offsets,
                           ArrayRef<OpFoldResult> sizes) const {
     if (findCut(cast<Op>(op), offsets, sizes))
       return failure();
-    return getTiledImplementation(op, b, offsets, sizes);
+    TilingResult tiled = *getTiledImplementation(op, b, offsets, sizes);
+    tiled.tiledValues = {tiled.tiledValues[result]};
+    return tiled;
   }
 };
 } // namespace
@@ -275,6 +310,6 @@ static void attachTiling(MLIRContext *context, TkDialect *) {
 }
 
 void tk::registerTilingInterfaceExternalModels(DialectRegistry &registry) {
-  registry.addExtension(
-      &attachTiling<SoftmaxOp, ScanOp, ScatterNdOp, SparseMatmulOp>);
+  registry.addExtension(&attachTiling<SoftmaxOp, ScanOp, AssociativeScanOp,
+                                      ScatterNdOp, SparseMatmulOp>);
 }

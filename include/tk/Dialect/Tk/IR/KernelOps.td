@@ -29,10 +29,10 @@ include "tk/Dialect/Tk/IR/TkBase.td"
 
 def Tk_KernelOpInterface : OpInterface<"KernelOpInterface"> {
   let cppNamespace = "::mlir::tk";
-  let description = "An op with a destination, a reader and a writer.";
+  let description = "An op with destinations, a reader and a writer.";
   let methods = [
-    InterfaceMethod<"The destination.", "::mlir::OpOperand &",
-                    "getInitMutable">,
+    InterfaceMethod<"The destinations, which have one shape.",
+                    "::mlir::MutableOperandRange", "getDpsInitsMutable">,
     InterfaceMethod<"Whether the destination's contents matter.", "bool",
                     "readsInit">,
     InterfaceMethod<"The rank of the reader's iteration space.", "int64_t",
@@ -56,7 +56,10 @@ def Tk_KernelOpInterface : OpInterface<"KernelOpInterface"> {
 
 def Tk_TensorOrMemRef : AnyTypeOf<[AnyRankedTensor, AnyStridedMemRef]>;
 
-class Tk_KernelOp<string mnemonic, dag ownArguments, string ownFormat>
+// With `onTuples`, the reader yields several elements, and the writer turns them
+// into one for each of several destinations.
+class Tk_KernelOp<string mnemonic, dag ownArguments, string ownFormat,
+                  bit onTuples = 0>
     : Tk_Op<"kernel." # mnemonic, [
         AttrSizedOperandSegments, DestinationStyleOpInterface,
         Tk_KernelOpInterface,
@@ -65,15 +68,16 @@ class Tk_KernelOp<string mnemonic, dag ownArguments, string ownFormat>
   let arguments = !con(ownArguments, (ins
     Variadic<AnyType>:$reader_inputs, AffineMapArrayAttr:$reader_maps,
     Variadic<AnyType>:$writer_inputs, AffineMapArrayAttr:$writer_maps,
-    Tk_TensorOrMemRef:$init));
-  let results = (outs Optional<AnyRankedTensor>:$result);
+    !if(onTuples, Variadic<Tk_TensorOrMemRef>, Tk_TensorOrMemRef):$init));
+  let results = (outs
+    !if(onTuples, Variadic<AnyRankedTensor>, Optional<AnyRankedTensor>):$output);
   let regions = (region SizedRegion<1>:$reader, SizedRegion<1>:$writer);
   let assemblyFormat = ownFormat # [{
     `reads` `(` ($reader_inputs^ `:` type($reader_inputs))? `)`
     `by` $reader_maps $reader
     `writes` `(` ($writer_inputs^ `:` type($writer_inputs))? `)`
     `by` $writer_maps $writer
-    `into` $init attr-dict `:` type($init) (`->` type($result)^)?
+    `into` $init attr-dict `:` type($init) (`->` type($output)^)?
   }];
   let extraClassDeclaration = [{
     bool readsInit();
@@ -110,6 +114,23 @@ def Tk_ScanKernelOp : Tk_KernelOp<"scan",
            | `deterministic` $deterministic)
     }]> {
   let summary = "tk.scan, whose reader has the shape of the result";
+}
+
+def Tk_AssociativeScanKernelOp : Tk_KernelOp<"associative_scan",
+    (ins Variadic<AnyType>:$identity, Variadic<AnyType>:$initial, I64Attr:$axis,
+         UnitAttr:$exclusive, UnitAttr:$reverse, UnitAttr:$deterministic), [{
+      `identity` `(` $identity `:` type($identity) `)` `axis` `(` $axis `)`
+      oilist(`initial` `(` $initial `:` type($initial) `)`
+           | `exclusive` $exclusive | `reverse` $reverse
+           | `deterministic` $deterministic)
+      `combines` $combiner
+    }], /*onTuples=*/1> {
+  let summary = "tk.associative_scan, whose reader has the shape of the results";
+  let description = [{
+    The combiner can run on vectors, and on any values at all.
+  }];
+  let regions = (region SizedRegion<1>:$reader, SizedRegion<1>:$writer,
+                        SizedRegion<1>:$combiner);
 }
 
 def Tk_ScatterKernelOp : Tk_KernelOp<"scatter",
@@ -150,9 +171,9 @@ def Tk_KernelIndexOp : Tk_Op<"kernel.index", [Pure]> {
 }
 
 def Tk_KernelYieldOp : Tk_Op<"kernel.yield", [Pure, Terminator]> {
-  let summary = "The element that a reader or writer computes";
-  let arguments = (ins AnyType:$element);
-  let assemblyFormat = "$element attr-dict `:` type($element)";
+  let summary = "The elements that a region of a kernel op computes";
+  let arguments = (ins Variadic<AnyType>:$elements);
+  let assemblyFormat = "$elements attr-dict `:` type($elements)";
 }
 
 #endif // TK_DIALECT_TK_IR_KERNELOPS_TD

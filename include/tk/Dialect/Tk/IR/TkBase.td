@@ -11,7 +11,7 @@ def Tk_Dialect : Dialect {
   let cppNamespace = "::mlir::tk";
   let summary = "Tensor ops with one meaning on every target";
   let description = [{
-    All four ops take and return ranked tensors and never change their operands.
+    The ops take and return ranked tensors and never change their operands.
     Any size may be zero. Static and dynamic sizes mix freely: two sizes *agree*
     if they are equal when the program runs. Trailing keywords are optional and
     come in any order.
