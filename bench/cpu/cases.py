@@ -116,6 +116,31 @@ class Scan:
 
 
 @dataclass(frozen=True)
+class Recurrence:
+    """h[t] = a[t] * h[t - 1] + x[t], as in a state-space model."""
+
+    shape: Shape
+    axis: int = -1
+    type: str = "f32"
+
+    def __str__(self) -> str:
+        sizes = _sizes(self.shape) + _axis(self.axis)
+        return _words("linear recurrence", _type(self.type), sizes)
+
+    def scaled(self, factor: float) -> "Recurrence":
+        return replace(self, shape=_scale_largest(self.shape, factor))
+
+    def operands(self, rng: Generator) -> Operands:
+        a = rng.uniform(0.9, 1, self.shape).astype(DTYPES[self.type])
+        return {"a": a, "x": _random(rng, self.shape, self.type)}
+
+    def exact(self, operands: Operands) -> Exact:
+        a, x = (np.moveaxis(_widen(operands[name]), self.axis, 0) for name in "ax")
+        y, magnitude = (np.moveaxis(_recur(a, b), 0, self.axis) for b in (x, abs(x)))
+        return y, magnitude
+
+
+@dataclass(frozen=True)
 class Scatter:
     kind: Literal["add", "max", "assign"]
     count: int
@@ -265,7 +290,16 @@ class Sparse:
         return scipy.sparse.csr_array((values, np.divmod(flat, k)), self.shape)
 
 
-Case = Softmax | Scan | Scatter | Sparse
+Case = Softmax | Scan | Recurrence | Scatter | Sparse
+
+
+def _recur(a: Array, x: Array) -> Array:
+    """Solves for the odd steps first, two at a time."""
+    h = x.copy()
+    if len(x) > 1:
+        h[1::2] = _recur(a[1::2] * a[:-1:2], a[1::2] * x[:-1:2] + x[1::2])
+        h[2::2] += a[2::2] * h[1:-1:2]
+    return h
 
 
 def _read_matrix(file: Path) -> Any:

@@ -1,6 +1,6 @@
 """The cases."""
 
-from .cases import Case, Scan, Scatter, Softmax, Sparse
+from .cases import Case, Recurrence, Scan, Scatter, Softmax, Sparse
 
 
 def _sparsity(m: int, k: int, zeros: float) -> tuple[tuple[int, int], int]:
@@ -80,6 +80,17 @@ NEIGHBOURS: list[Case] = [
     Sparse("CSR", (20000, 20000), 200_000, n=128, relu=True),
 ]
 
+# tk.associative_scan, which only JAX has a counterpart of.
+RECURRENCES: list[Case] = [
+    Recurrence((2**22,)),
+    Recurrence((256, 4096)),
+    Recurrence((8191, 127)),
+    Recurrence((4, 2048, 256), axis=1),
+    Recurrence((1, 16384, 64), axis=1),
+    Recurrence((16, 1021, 16), axis=1),
+    Recurrence((8, 1024, 64), axis=1, type="complex<f32>"),
+]
+
 # Each is followed by itself with ten times the data. Only tk and the copy run them.
 _SCALED: list[Case] = [
     Softmax((4096, 512)),
@@ -95,5 +106,6 @@ _SCALED: list[Case] = [
 SUITES: dict[str, list[Case]] = {
     "main": MAIN,
     "neighbours": NEIGHBOURS,
+    "recurrences": RECURRENCES,
     "scaling": [case.scaled(factor) for case in _SCALED for factor in (1, 10)],
 }

@@ -7,7 +7,7 @@ from typing import Any
 import iree.compiler
 import iree.runtime
 
-from ..cases import Case, Operands, Scan, Scatter, Softmax, Sparse
+from ..cases import Case, Operands, Recurrence, Scan, Scatter, Softmax, Sparse
 from . import Forms, compile_once, threads
 from .mlir_text import Function
 
@@ -78,7 +78,7 @@ def _compile(text: str, file: Path) -> None:
 
 def forms(case: Case, operands: Operands) -> Forms:
     if (
-        isinstance(case, Sparse)
+        isinstance(case, Sparse | Recurrence)
         or (isinstance(case, Softmax) and (case.log or case.type != "f32"))
         or (isinstance(case, Scan) and (case.reverse or case.kind not in _COMBINERS))
     ):

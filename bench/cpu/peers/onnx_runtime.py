@@ -6,7 +6,16 @@ import numpy as np
 import onnxruntime
 from onnx import helper, numpy_helper
 
-from ..cases import LOGIT_SCALE, Array, Case, Operands, Scatter, Softmax, Sparse
+from ..cases import (
+    LOGIT_SCALE,
+    Array,
+    Case,
+    Operands,
+    Recurrence,
+    Scatter,
+    Softmax,
+    Sparse,
+)
 from ..dataset import copy, empty
 from . import Call, Forms, threads
 
@@ -55,7 +64,7 @@ def _bind(
 
 def forms(case: Case, operands: Operands) -> Forms:
     node = helper.make_node
-    if case.type == "bf16" or isinstance(case, Sparse):
+    if case.type == "bf16" or isinstance(case, Sparse | Recurrence):
         return
     if isinstance(case, Scatter):
         if case.type == "f16":

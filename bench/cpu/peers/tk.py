@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import tk_mlir
 
-from ..cases import Case, Operands, Scan, Scatter, Softmax, Sparse
+from ..cases import Case, Operands, Recurrence, Scan, Scatter, Softmax, Sparse
 from ..dataset import copy
 from . import Forms
 from .mlir_text import Function
@@ -15,6 +15,24 @@ VERSION = ""
 _IS_DYNAMIC = {"static": False, "dynamic": True}
 # Cases may share a dynamic program, which only the first of them compiles.
 _first_times: dict[str, float] = {}
+
+
+def _recurrence(case: Recurrence, type: str) -> str:
+    t = case.type
+    add, mul, constant = "arith.addf", "arith.mulf", "arith.constant {}"
+    if t.startswith("complex"):
+        add, mul = "complex.add", "complex.mul"
+        constant = "complex.constant [{} : f32, 0.0 : f32]"
+    return f"""%one = {constant.format(1.0)} : {t}
+  %zero = {constant.format(0.0)} : {t}
+  %products, %y = tk.associative_scan ins(%a, %x : {type}, {type})
+      identity(%one, %zero : {t}, {t}) axis({case.axis})
+      (%a1: {t}, %x1: {t}, %a2: {t}, %x2: {t}) {{
+    %product = {mul} %a1, %a2 : {t}
+    %scaled = {mul} %x1, %a2 : {t}
+    %state = {add} %scaled, %x2 : {t}
+    tk.yield %product, %state : {t}, {t}
+  }}"""
 
 
 def program(case: Case, operands: Operands, is_dynamic: bool) -> str:
@@ -28,6 +46,9 @@ def program(case: Case, operands: Operands, is_dynamic: bool) -> str:
             type = f.types["x"]
             flags = " exclusive" * case.exclusive + " reverse" * case.reverse
             f.add(f"%y = tk.scan {case.kind} %x axis({case.axis}){flags} : {type}")
+        case Recurrence():
+            type = f.types["x"]
+            f.add(_recurrence(case, type))
         case Scatter():
             type = f.types["dest"]
             f.arguments["dest"] += " {tk.donated}"

@@ -9,7 +9,16 @@ import jax.numpy as jnp
 from jax import lax
 from jax.experimental import sparse
 
-from ..cases import LOGIT_SCALE, Case, Operands, Scan, Scatter, Softmax, Sparse
+from ..cases import (
+    LOGIT_SCALE,
+    Case,
+    Operands,
+    Recurrence,
+    Scan,
+    Scatter,
+    Softmax,
+    Sparse,
+)
 from . import Call, Forms, cache_folder
 
 VERSION = jax.__version__
@@ -37,6 +46,8 @@ def forms(case: Case, operands: Operands) -> Forms:
             functions = _softmax(case)
         case Scan():
             functions = _scan(case)
+        case Recurrence():
+            functions = _recurrence(case)
         case Sparse():
             functions = _sparse(case)
         case Scatter():
@@ -81,6 +92,25 @@ def _scan(case: Scan) -> _Functions:
     yield "cumulative", partial(run, cumulative)
     yield "lax.scan", partial(run, loop)
     yield "associative_scan", partial(run, partial(lax.associative_scan, combine))
+
+
+def _recurrence(case: Recurrence) -> _Functions:
+    def combine(earlier: Any, later: Any) -> Any:
+        return earlier[0] * later[0], earlier[1] * later[0] + later[1]
+
+    def associative(a: Any, x: Any) -> Any:
+        return lax.associative_scan(combine, (a, x), axis=case.axis)[1]
+
+    def loop(*arrays: Any) -> Any:
+        def step(h: Any, row: Any) -> Any:
+            return (row[0] * h + row[1],) * 2
+
+        rows = [jnp.moveaxis(array, case.axis, 0) for array in arrays]
+        _, y = lax.scan(step, jnp.zeros_like(rows[0][0]), rows)
+        return jnp.moveaxis(y, 0, case.axis)
+
+    yield "associative_scan", associative
+    yield "lax.scan", loop
 
 
 def _scatter(case: Scatter, dest: Any, indices: Any, updates: Any) -> Call:
