@@ -126,7 +126,7 @@ void RowShares::write(const Span &span,
   e.when(
       !span.isSegment,
       [&] { toResult(view.writer.at(view.rows, span.number)); },
-      [&] { toScratch(sums.at(view.rows, span.number)); });
+      [&] { toScratch(Writer(sums.at(view.rows, span.number))); });
 }
 
 void RowShares::finish(int64_t width) const {
