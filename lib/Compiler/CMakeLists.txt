@@ -3,6 +3,7 @@ tk_add_library(TkCompiler
   Installation.cpp
   Jit.cpp
   LibraryTable.cpp
+  OutputFiles.cpp
   Simulate.cpp
   Source.cpp
   Tool.cpp

@@ -23,12 +23,21 @@ static std::string getHostFeatures() {
   return features.getString();
 }
 
-static void registerTargets() {
+/// What LLVM knows about the processors of `triple`.
+static llvm::Expected<std::unique_ptr<llvm::MCSubtargetInfo>>
+getSubtargetInfo(const llvm::Triple &triple) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     llvm::InitializeAllTargetInfos();
     llvm::InitializeAllTargetMCs();
   });
+  std::string error;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, error);
+  if (!target)
+    return llvm::createStringError(error);
+  return std::unique_ptr<llvm::MCSubtargetInfo>(
+      target->createMCSubtargetInfo(triple, "", ""));
 }
 
 static llvm::Triple parseTriple(llvm::StringRef name) {
@@ -44,15 +53,10 @@ llvm::Expected<std::string> mlir::tk::getGpuChip(llvm::StringRef chip) {
   constexpr unsigned kOldest = 80;
   if (chip.empty())
     return "sm_" + std::to_string(kOldest);
-  registerTargets();
-  llvm::Triple triple(kGpuTriple);
-  std::string error;
-  const llvm::Target *target =
-      llvm::TargetRegistry::lookupTarget(triple, error);
-  if (!target)
-    return llvm::createStringError(error);
-  std::unique_ptr<llvm::MCSubtargetInfo> info(
-      target->createMCSubtargetInfo(triple, "", ""));
+  std::unique_ptr<llvm::MCSubtargetInfo> info;
+  if (llvm::Error error =
+          getSubtargetInfo(llvm::Triple(kGpuTriple)).moveInto(info))
+    return error;
   llvm::StringRef digits = chip;
   unsigned version = 0;
   if (!info->isCPUStringValid(chip) || !digits.consume_front("sm_") ||
@@ -64,7 +68,6 @@ llvm::Expected<std::string> mlir::tk::getGpuChip(llvm::StringRef chip) {
 
 llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
                                          llvm::StringRef chip) {
-  registerTargets();
   llvm::Triple host = parseTriple(""), triple = parseTriple(tripleName);
   bool isX86 = triple.getArch() == llvm::Triple::x86_64;
   if (!isX86 && triple.getArch() != llvm::Triple::aarch64)
@@ -86,13 +89,9 @@ llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
     processor.chip = getBaselineChip(tripleName);
   }
 
-  std::string error;
-  const llvm::Target *target =
-      llvm::TargetRegistry::lookupTarget(triple, error);
-  if (!target)
-    return llvm::createStringError(error);
-  std::unique_ptr<llvm::MCSubtargetInfo> info(
-      target->createMCSubtargetInfo(triple, "", ""));
+  std::unique_ptr<llvm::MCSubtargetInfo> info;
+  if (llvm::Error error = getSubtargetInfo(triple).moveInto(info))
+    return error;
   if (!info->isCPUStringValid(processor.chip))
     return llvm::createStringError("unknown processor '" + processor.chip +
                                    "' for " + processor.triple);

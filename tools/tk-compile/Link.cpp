@@ -3,7 +3,7 @@
 #include "Library.h"
 
 #include "tk/Compiler/Installation.h"
-#include "tk/Compiler/Tool.h"
+#include "tk/Compiler/OutputFiles.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"

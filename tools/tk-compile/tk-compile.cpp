@@ -2,6 +2,7 @@
 
 #include "Library.h"
 #include "tk/Compiler/Installation.h"
+#include "tk/Compiler/OutputFiles.h"
 #include "tk/Compiler/Source.h"
 #include "tk/Compiler/Tool.h"
 #include "llvm/ADT/StringExtras.h"

@@ -3,6 +3,7 @@
 #include "Tensor.h"
 #include "tk/Compiler/Installation.h"
 #include "tk/Compiler/Jit.h"
+#include "tk/Compiler/OutputFiles.h"
 #include "tk/Compiler/Source.h"
 #include "tk/Compiler/Tool.h"
 #include "llvm/ADT/StringExtras.h"

@@ -16,21 +16,6 @@ llvm::cl::OptionCategory &getToolCategory();
 int runTool(int argc, char **argv, StringRef overview,
             function_ref<llvm::Error(StringRef, CompileOptions)> body);
 
-struct OutputFile {
-  /// "-" is standard output.
-  std::string path;
-  /// The file's contents, in pieces.
-  SmallVector<StringRef, 2> contents;
-  bool isExecutable = false;
-};
-
-/// Whether `path` is a pipe or a device, which cannot be replaced.
-bool isStream(StringRef path);
-
-/// Replaces each file whole, and none until all have been written. Refuses to
-/// replace the file `program`.
-llvm::Error writeFiles(ArrayRef<OutputFile> files, StringRef program = "");
-
 } // namespace mlir::tk
 
 #endif // TK_COMPILER_TOOL_H

@@ -3,41 +3,10 @@
 #ifndef TK_LIB_CONVERSION_GPUTORUNTIME_LOWERING_H
 #define TK_LIB_CONVERSION_GPUTORUNTIME_LOWERING_H
 
-#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "tk/Conversion/Common/Emitter.h"
+#include "tk/Conversion/TkToLLVM/HostBuilder.h"
 
 namespace mlir::tk {
-
-/// Builds the host's calls of tk/DeviceABI.h. Values cross to their LLVM types
-/// by casts, which cancel once the rest is converted.
-class HostBuilder : public Emitter {
-public:
-  HostBuilder(Operation *op, SymbolTable &symbols,
-              const LLVMTypeConverter &converter)
-      : Emitter(op), symbols(symbols), converter(converter) {}
-
-  Type getPointerType();
-  Value castTo(Type type, Value value);
-  Value toLLVM(Value value) {
-    return castTo(converter.convertType(value.getType()), value);
-  }
-  Value number(int64_t value);
-  /// The size in memory of one element.
-  Value sizeOf(Type type);
-  /// Room for one value of an LLVM type, in the function's frame.
-  Value reserve(Type type);
-  Value addressOf(Value memref, ValueRange indices);
-  Value addressOf(StringRef text);
-  /// A null `result` is void.
-  Value call(StringRef name, Type result, ValueRange operands);
-
-  const LLVMTypeConverter &getConverter() const { return converter; }
-
-private:
-  SymbolTable &symbols;
-  const LLVMTypeConverter &converter;
-};
 
 /// The ops of one kind within `root`, inner ones first.
 template <typename Op>

@@ -1,4 +1,5 @@
 tk_add_library(TkToLLVM
+  HostBuilder.cpp
   OutlineParallelLoops.cpp
   RuntimeCalls.cpp
   TkToLLVM.cpp

@@ -20,6 +20,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
+#include "tk/Conversion/TkToLLVM/HostBuilder.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Dialect/Tk/IR/SupportOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -33,25 +34,15 @@ class FunctionLowering {
 public:
   FunctionLowering(func::FuncOp function, SymbolTable &symbols,
                    const LLVMTypeConverter &converter)
-      : function(function), symbols(symbols), converter(converter),
-        b(function.getLoc(), function.getContext()),
-        ptr(LLVM::LLVMPointerType::get(function.getContext())),
-        i64(b.getI64Type()) {}
+      : function(function), symbols(symbols), b(function, symbols, converter),
+        ptr(b.getPointerType()), i64(b.getI64Type()) {}
 
   void run();
 
 private:
-  Value constant(int64_t value) {
-    return LLVM::ConstantOp::create(b, i64, value);
-  }
-  Value castTo(Type type, Value value);
-  Value toLLVM(Value value) {
-    return castTo(converter.convertType(value.getType()), value);
-  }
   Value describe(MemRefType type, Value data, ArrayRef<Value> sizes);
   Value callRuntime(StringRef name, Type result, ArrayRef<Value> operands,
                     std::optional<ArrayRef<Value>> variadic = std::nullopt);
-  Value getString(StringRef text);
 
   Block *getUnwindBlock();
   void continueIf(Value condition, Block *otherwise);
@@ -73,13 +64,11 @@ private:
 
   func::FuncOp function;
   SymbolTable &symbols;
-  const LLVMTypeConverter &converter;
-  ImplicitLocOpBuilder b;
+  HostBuilder b;
   Type ptr, i64;
 
   Value scope;
   Block *unwindBlock = nullptr;
-  unsigned numStrings = 0;
   /// The result that an allocation is certain to become.
   DenseMap<Value, int64_t> resultNumbers;
 };
@@ -89,28 +78,22 @@ private:
 // Building blocks
 //===----------------------------------------------------------------------===//
 
-Value FunctionLowering::castTo(Type type, Value value) {
-  if (value.getType() == type)
-    return value;
-  return UnrealizedConversionCastOp::create(b, type, value).getResult(0);
-}
-
 /// A row-major memref over `data`.
 Value FunctionLowering::describe(MemRefType type, Value data,
                                  ArrayRef<Value> sizes) {
   Location loc = b.getLoc();
   auto descriptor =
-      MemRefDescriptor::poison(b, loc, converter.convertType(type));
+      MemRefDescriptor::poison(b, loc, b.getConverter().convertType(type));
   descriptor.setAllocatedPtr(b, loc, data);
   descriptor.setAlignedPtr(b, loc, data);
   descriptor.setConstantOffset(b, loc, 0);
-  Value stride = constant(1);
+  Value stride = b.number(1);
   for (unsigned i = sizes.size(); i-- > 0;) {
     descriptor.setSize(b, loc, i, sizes[i]);
     descriptor.setStride(b, loc, i, stride);
     stride = LLVM::MulOp::create(b, stride, sizes[i]);
   }
-  return castTo(type, descriptor);
+  return b.castTo(type, descriptor);
 }
 
 /// Calls `name(scope, operands..., variadic...)`. A null `result` is void.
@@ -131,19 +114,6 @@ Value FunctionLowering::callRuntime(StringRef name, Type result,
   if (variadic)
     llvm::append_range(all, *variadic);
   return LLVM::CallOp::create(b, callee, all).getResult();
-}
-
-Value FunctionLowering::getString(StringRef text) {
-  std::string terminated = text.str() + '\0';
-  OpBuilder detached(b.getContext());
-  auto global = LLVM::GlobalOp::create(
-      detached, b.getLoc(),
-      LLVM::LLVMArrayType::get(b.getI8Type(), terminated.size()),
-      /*isConstant=*/true, LLVM::Linkage::Private,
-      (function.getName() + ".message" + Twine(numStrings++)).str(),
-      b.getStringAttr(terminated));
-  symbols.insert(global);
-  return LLVM::AddressOfOp::create(b, global);
 }
 
 //===----------------------------------------------------------------------===//
@@ -185,7 +155,7 @@ void FunctionLowering::lower(CheckOp op) {
   Block *report = b.createBlock(unwind);
   SmallVector<Value> values(op.getValues());
   callRuntime("tkrt_fail", Type(),
-              {getString(op.getMessage()), constant(values.size())}, values);
+              {b.addressOf(op.getMessage()), b.number(values.size())}, values);
   cf::BranchOp::create(b, unwind);
 
   b.setInsertionPoint(op);
@@ -199,7 +169,7 @@ void FunctionLowering::lower(func::CallOp op) {
     return launch(op);
   if (callee->hasAttr(kReturnsFailureAttrName)) {
     b.setInsertionPointAfter(op);
-    Value failure = LLVM::IntToPtrOp::create(b, ptr, toLLVM(op.getResult(0)));
+    Value failure = LLVM::IntToPtrOp::create(b, ptr, b.toLLVM(op.getResult(0)));
     callRuntime("tkrt_forward_failure", Type(), failure);
     unwindIfFailed();
   }
@@ -225,24 +195,21 @@ void FunctionLowering::lower(memref::AllocOp op) {
   SmallVector<Value> sizes;
   for (OpFoldResult size : op.getMixedSizes()) {
     auto value = dyn_cast<Value>(size);
-    sizes.push_back(value ? toLLVM(value)
-                          : constant(*getConstantIntValue(size)));
+    sizes.push_back(value ? b.toLLVM(value)
+                          : b.number(*getConstantIntValue(size)));
   }
-  Value second = LLVM::GEPOp::create(
-      b, ptr, converter.convertType(type.getElementType()),
-      LLVM::ZeroOp::create(b, ptr), ArrayRef<LLVM::GEPArg>{1});
-  Value data = callRuntime("tkrt_allocate", ptr,
-                           {constant(resultNumbers.lookup_or(op, -1)),
-                            LLVM::PtrToIntOp::create(b, i64, second),
-                            constant(type.getRank())},
-                           sizes);
+  Value data =
+      callRuntime("tkrt_allocate", ptr,
+                  {b.number(resultNumbers.lookup_or(op, -1)),
+                   b.sizeOf(type.getElementType()), b.number(type.getRank())},
+                  sizes);
   unwindIfFailed();
   op.replaceAllUsesWith(describe(type, data, sizes));
   op.erase();
 }
 
 void FunctionLowering::lower(memref::DeallocOp op) {
-  MemRefDescriptor descriptor(toLLVM(op.getMemref()));
+  MemRefDescriptor descriptor(b.toLLVM(op.getMemref()));
   callRuntime("tkrt_deallocate", Type(),
               descriptor.allocatedPtr(b, b.getLoc()));
   op.erase();
@@ -264,24 +231,21 @@ static constexpr unsigned kRangeOperands = 2;
 LLVM::LLVMStructType FunctionLowering::getClosureType(TypeRange captures) {
   return LLVM::LLVMStructType::getLiteral(
       b.getContext(), llvm::map_to_vector(captures, [&](Type type) {
-        return converter.convertType(type);
+        return b.getConverter().convertType(type);
       }));
 }
 
 void FunctionLowering::launch(func::CallOp op) {
   ValueRange captures = op.getOperands().drop_front(kRangeOperands);
   Type closureType = getClosureType(captures.getTypes());
-  b.setInsertionPointToStart(&function.front());
-  Value closure = LLVM::AllocaOp::create(b, ptr, closureType, constant(1));
-
-  b.setInsertionPoint(op);
+  Value closure = b.reserve(closureType);
   Value packed = LLVM::PoisonOp::create(b, closureType);
   for (auto [i, capture] : llvm::enumerate(captures))
-    packed = LLVM::InsertValueOp::create(b, packed, toLLVM(capture), i);
+    packed = LLVM::InsertValueOp::create(b, packed, b.toLLVM(capture), i);
   LLVM::StoreOp::create(b, packed, closure);
   Value task = LLVM::AddressOfOp::create(b, ptr, op.getCalleeAttr());
   callRuntime("tkrt_parallel_for", Type(),
-              {toLLVM(op.getOperand(1)), task, closure});
+              {b.toLLVM(op.getOperand(1)), task, closure});
   unwindIfFailed();
   op.erase();
 }
@@ -294,14 +258,14 @@ void FunctionLowering::receiveClosure() {
   Value packed = LLVM::LoadOp::create(
       b, getClosureType(ValueRange(captures).getTypes()), closure);
   for (auto [i, capture] : llvm::enumerate(captures))
-    capture.replaceAllUsesWith(
-        castTo(capture.getType(), LLVM::ExtractValueOp::create(b, packed, i)));
+    capture.replaceAllUsesWith(b.castTo(
+        capture.getType(), LLVM::ExtractValueOp::create(b, packed, i)));
   entry.eraseArguments(1 + kRangeOperands, captures.size());
 }
 
 void FunctionLowering::lower(ConcurrencyOp op) {
   op.replaceAllUsesWith(
-      castTo(op.getType(), callRuntime("tkrt_concurrency", i64, {})));
+      b.castTo(op.getType(), callRuntime("tkrt_concurrency", i64, {})));
   op.erase();
 }
 
@@ -314,13 +278,13 @@ void FunctionLowering::receiveArguments() {
   for (auto [i, argument] :
        llvm::enumerate(entry.getArguments().drop_front())) {
     auto type = cast<MemRefType>(argument.getType());
-    Value number = constant(i);
+    Value number = b.number(i);
     SmallVector<Value> sizes;
     for (auto [dimension, size] : llvm::enumerate(type.getShape()))
       sizes.push_back(ShapedType::isStatic(size)
-                          ? constant(size)
+                          ? b.number(size)
                           : callRuntime("tkrt_argument_size", i64,
-                                        {number, constant(dimension)}));
+                                        {number, b.number(dimension)}));
     argument.replaceAllUsesWith(
         describe(type, callRuntime("tkrt_argument_data", ptr, number), sizes));
   }
@@ -357,13 +321,13 @@ void FunctionLowering::lower(func::ReturnOp op) {
     auto type = dyn_cast<MemRefType>(result.getType());
     if (!type)
       continue;
-    MemRefDescriptor descriptor(toLLVM(result));
+    MemRefDescriptor descriptor(b.toLLVM(result));
     SmallVector<Value> sizes;
     for (int64_t dimension = 0; dimension < type.getRank(); ++dimension)
       sizes.push_back(descriptor.size(b, b.getLoc(), dimension));
     callRuntime("tkrt_return", Type(),
-                {constant(i), descriptor.alignedPtr(b, b.getLoc()),
-                 constant(type.getRank())},
+                {b.number(i), descriptor.alignedPtr(b, b.getLoc()),
+                 b.number(type.getRank())},
                 sizes);
   }
   op->setOperands({});

@@ -5,4 +5,4 @@ tk_add_library(TkToOneDNN
   SoftmaxRepair.cpp
   SparseMatmul.cpp
   TkToOneDNN.cpp
-  LINK_LIBS TkRuntimeHeaders TkToVector)
+  LINK_LIBS TkRuntimeHeaders TkToLLVM TkToVector)

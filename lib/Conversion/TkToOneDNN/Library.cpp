@@ -2,8 +2,8 @@
 
 #include "Library.h"
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tk/Conversion/TkToLLVM/HostBuilder.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 
 using namespace mlir;
@@ -27,28 +27,18 @@ Val onednn::isAddressable(Val count) {
 }
 
 Val Library::emitCall(Emitter &e, StringRef name, ArrayRef<Val> arguments,
-                      bool returnsFailure) {
-  SmallVector<Value> operands = toValues(arguments);
-  auto callee = symbols.lookup<func::FuncOp>(name);
-  if (!callee) {
-    callee = func::FuncOp::create(
-        symbols.getOp()->getLoc(), name,
-        e.getFunctionType(ValueRange(operands).getTypes(), e.getIndexType()));
-    callee.setPrivate();
-    if (returnsFailure)
-      callee->setAttr(kReturnsFailureAttrName, e.getUnitAttr());
-    symbols.insert(callee);
-  }
-  return e.wrap(func::CallOp::create(e, callee, operands).getResult(0));
+                      StringRef marker) {
+  return e.wrap(callExternal(e, symbols, name, e.getIndexType(),
+                             toValues(arguments), marker));
 }
 
 Val Library::offers(Emitter &e, TkOneDNNKind kind) {
   return emitCall(e, "tkrt_onednn_offers", e.index(static_cast<int>(kind)),
-                  /*returnsFailure=*/false) != 0;
+                  /*marker=*/"") != 0;
 }
 
 void Library::call(Emitter &e, StringRef name, ArrayRef<Val> arguments) {
-  Val failure = emitCall(e, name, arguments, /*returnsFailure=*/true);
+  Val failure = emitCall(e, name, arguments, kReturnsFailureAttrName);
   // For other compilers. tk's pipeline has by then passed on oneDNN's message.
   e.check(failure == 0, name + " failed");
 }

@@ -49,7 +49,7 @@ public:
 
 private:
   Val emitCall(Emitter &e, StringRef name, ArrayRef<Val> arguments,
-               bool returnsFailure);
+               StringRef marker);
 
   SymbolTable symbols;
 };

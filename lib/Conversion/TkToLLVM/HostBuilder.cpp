@@ -1,14 +1,31 @@
-//===- HostBuilder.cpp - Calling the GPU runtime --------------------------===//
+//===- HostBuilder.cpp - Calls from generated code to C -------------------===//
 
-#include "Lowering.h"
+#include "tk/Conversion/TkToLLVM/HostBuilder.h"
 
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace mlir::tk;
+
+Value tk::callExternal(Emitter &e, SymbolTable &symbols, StringRef name,
+                       Type result, ValueRange operands, StringRef marker) {
+  auto callee = symbols.lookup<func::FuncOp>(name);
+  if (!callee) {
+    callee = func::FuncOp::create(
+        e.getLoc(), name,
+        e.getFunctionType(operands, result ? TypeRange(result) : TypeRange()));
+    callee.setPrivate();
+    if (!marker.empty())
+      callee->setAttr(marker, e.getUnitAttr());
+    symbols.insert(callee);
+  }
+  auto call = func::CallOp::create(e, callee, operands);
+  return result ? call.getResult(0) : Value();
+}
 
 Type HostBuilder::getPointerType() { return getType<LLVM::LLVMPointerType>(); }
 
@@ -45,27 +62,20 @@ Value HostBuilder::addressOf(Value memref, ValueRange indices) {
 }
 
 Value HostBuilder::addressOf(StringRef text) {
-  std::string terminated = text.str() + '\0';
-  OpBuilder detached(getContext());
-  auto global = LLVM::GlobalOp::create(
-      detached, getLoc(),
-      LLVM::LLVMArrayType::get(getI8Type(), terminated.size()),
-      /*isConstant=*/true, LLVM::Linkage::Private, "tk.message",
-      getStringAttr(terminated));
-  symbols.insert(global);
+  StringAttr terminated = getStringAttr(text.str() + '\0');
+  std::string name = "tk.message." + std::to_string(llvm::xxh3_64bits(text));
+  auto global = symbols.lookup<LLVM::GlobalOp>(name);
+  if (!global || global.getValueOrNull() != terminated) {
+    OpBuilder detached(getContext());
+    global = LLVM::GlobalOp::create(
+        detached, getLoc(),
+        LLVM::LLVMArrayType::get(getI8Type(), terminated.size()),
+        /*isConstant=*/true, LLVM::Linkage::Private, name, terminated);
+    symbols.insert(global);
+  }
   return LLVM::AddressOfOp::create(*this, global);
 }
 
 Value HostBuilder::call(StringRef name, Type result, ValueRange operands) {
-  auto callee = symbols.lookup<func::FuncOp>(name);
-  if (!callee) {
-    callee = func::FuncOp::create(
-        getLoc(), name,
-        getFunctionType(operands, result ? TypeRange(result) : TypeRange()));
-    callee.setPrivate();
-    callee->setAttr(kRuntimeAttrName, getUnitAttr());
-    symbols.insert(callee);
-  }
-  auto call = func::CallOp::create(*this, callee, operands);
-  return result ? call.getResult(0) : Value();
+  return callExternal(*this, symbols, name, result, operands, kRuntimeAttrName);
 }
