@@ -1,4 +1,4 @@
-"""The four ops as functions.
+"""softmax, scan, scatter_nd and sparse_matmul as functions.
 
 Each compiles a program with dynamic sizes when it first meets a combination of
 element types, ranks and options. None changes its arguments.

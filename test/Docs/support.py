@@ -1,8 +1,8 @@
 # RUN: %python %s %{source}/docs/support.md
 """The table of docs/support.md says what the verifier and the targets do.
 
-It also lists just what the oracle does, all of which test/Execution runs on every
-target but cuda. For cuda, it is all compiled to PTX here.
+test/Execution runs what the oracle lists on every target but cuda, so that must
+be the table too. For cuda, it is all compiled to PTX here.
 """
 
 import itertools
@@ -11,27 +11,23 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import oracle
-from program import element_type
-
-
-def spell(dtypes):
-    return [element_type(np.empty(0, dtype)) for dtype in dtypes]
-
+from program import spell
 
 CLASSES = {
-    "float": spell(oracle.FLOATS),
-    "integer": spell(oracle.INTEGERS),
-    "complex": spell(oracle.COMPLEXES),
+    "float": list(map(spell, oracle.FLOATS)),
+    "integer": list(map(spell, oracle.INTEGERS)),
+    "complex": list(map(spell, oracle.COMPLEXES)),
 }
 OTHER_TYPES = ["i1", "index", "i4", "i128", "si32", "f8E5M2", "f80", "complex<f16>"]
 ALL_TYPES = [*itertools.chain(*CLASSES.values()), *OTHER_TYPES]
 
-# X and V stand for a matrix and a vector of the element type.
+# E stands for the element type, and X and V for a matrix and a vector of it.
 OPS = {
     "softmax": "%y = tk.softmax %x axis(1) : X",
     "scan": "%y = tk.scan KIND %x axis(1) : X",
+    "associative_scan": "%y = tk.associative_scan ins(%x : X) identity(%e : E)"
+    " axis(1) (%a: E, %b: E) { tk.yield %b : E }",
     "scatter_nd": "%y = tk.scatter_nd KIND %x, %points, %v"
     " : (X, tensor<8x2xi32>, V) -> X",
     "sparse_matmul": "%y = tk.sparse_matmul KIND(%i, %i, %v) shape[7, 7], %x"
@@ -45,11 +41,13 @@ def function(op, kind, element):
     """On one line, so that a remark's line number tells which it is about."""
     text = (
         f'func.func @"{op} {kind} {element}"'
-        "(%x: X, %v: V, %i: tensor<8xi32>, %points: tensor<8x2xi32>) -> X"
+        "(%x: X, %v: V, %e: E, %i: tensor<8xi32>, %points: tensor<8x2xi32>) -> X"
         f" {{ {OPS[op]} return %y : X }}"
     )
-    words = {"KIND": kind, "X": f"tensor<7x4x{element}>", "V": f"tensor<8x{element}>"}
-    return re.sub(r"\b(KIND|X|V)\b", lambda word: words[word[0]], text)
+    words = {"X": "tensor<7x4x E>", "V": "tensor<8x E>", "E": element, "KIND": kind}
+    for word, meaning in words.items():
+        text = re.sub(rf"\b{word}\b", meaning, text)
+    return text
 
 
 def run(*command, cases=(), separator="\n", check=True):
@@ -103,7 +101,7 @@ tested = {
     (op, kind, element)
     for op, kinds in oracle.TYPES.items()
     for kind, dtypes in kinds.items()
-    for element in spell(dtypes)
+    for element in map(spell, dtypes)
 }
 assert tested == set(listed), tested ^ set(listed)
 

@@ -1,8 +1,11 @@
 # RUN: %python %s %t %{run}
 """tk.associative_scan with all its results, on static shapes."""
 
+import itertools
+
 import combiners
 import numpy as np
+from oracle import TYPES
 from program import Case, Program, element_type, rng, tensor_type
 
 
@@ -43,6 +46,10 @@ with Scans() as p:
     p.scan_with(combiners.recurrence(np.float16), (300, 19), 0)
     p.scan_with(combiners.last_nonzero(), (2, 333), -1, "reverse")
     p.scan_with(combiners.last_nonzero(), (2, 0), 1, initial=True)
+
+    shapes = itertools.cycle([((3, 131), 1), ((13, 35), 0), ((37, 3), 1)])
+    for dtype in TYPES["associative_scan"][""]:
+        p.scan_with(combiners.latest_flagged(dtype), *next(shapes))
 
     # The largest state that the schedules take, and one that they leave.
     p.scan_with(combiners.matrix_product(np.int64, 3), (300, 33), 0, "deterministic")

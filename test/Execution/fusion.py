@@ -7,7 +7,7 @@ them from fusing, and the other must agree with it.
 
 import numpy as np
 import oracle
-from program import Case, Program, element_type, rng, sample, tensor_type
+from program import Case, Program, rng, sample, spell, tensor_type
 
 F32, BF16 = np.dtype(np.float32), np.dtype(oracle.bfloat16)
 
@@ -15,7 +15,7 @@ F32, BF16 = np.dtype(np.float32), np.dtype(oracle.bfloat16)
 class Tensor:
     def __init__(self, name, shape, dtype, dynamic):
         self.name, self.shape, self.dtype = name, tuple(shape), np.dtype(dtype)
-        self.element = element_type(np.empty(0, dtype))
+        self.element = spell(dtype)
         self.type = tensor_type(shape, self.element, dynamic)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import oracle
-from program import Index, element_type
+from program import Index, sample, spell
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,10 @@ class Combiner:
 
     def text(self, results, inputs, axis, keywords="", initial=()):
         """`inputs` and `initial` are pairs of a name and a type."""
-        types = [
-            "index" if dtype is Index else element_type(np.empty(0, dtype))
-            for dtype in self.dtypes
-        ]
+        types = [spell(dtype) for dtype in self.dtypes]
         identity = [(f"{results}_{n}", type) for n, type in enumerate(types)]
         lines = [
-            f"{name} = {constant(value, type)}"
+            constant(name, value, type)
             for (name, type), value in zip(identity, self.identity, strict=True)
         ]
         arguments = [f"%{side}{n}: {t}" for side in "ab" for n, t in enumerate(types)]
@@ -86,18 +83,23 @@ def listed(pairs):
     return f"{', '.join(names)} : {', '.join(types)}"
 
 
-def constant(value, type):
+def constant(name, value, type):
+    if type.startswith("ui"):
+        signless = constant(f"{name}_bits", value, type[1:])
+        cast = f"builtin.unrealized_conversion_cast {name}_bits : {type[1:]} to {type}"
+        return f"{signless}\n  {name} = {cast}"
     if type.startswith("complex"):
-        part = type[8:-1]
-        return f"complex.constant [{value:.1f} : {part}, 0.0 : {part}] : {type}"
+        parts = f"{value:.1f} : {type[8:-1]}, 0.0 : {type[8:-1]}"
+        return f"{name} = complex.constant [{parts}] : {type}"
     if value == -np.inf:
-        return "arith.constant 0xFF800000 : f32"
-    return f"arith.constant {value if type[0] == 'i' else float(value)} : {type}"
+        return f"{name} = arith.constant 0xFF800000 : f32"
+    value = value if type[0] == "i" else float(value)
+    return f"{name} = arith.constant {value} : {type}"
 
 
 def arithmetic(dtype):
     """The element type, and the ops that add and multiply it."""
-    type = element_type(np.empty(0, dtype))
+    type = spell(dtype)
     spelling = {"i": "arith.{}i", "c": "complex.{}"}.get(type[0], "arith.{}f")
     return type, spelling.format("add"), spelling.format("mul")
 
@@ -174,6 +176,23 @@ def last_nonzero():
     return Combiner(
         (np.int8,), (0,), body, lambda a, b: [np.where(b[0] == 0, a[0], b[0])], draw
     )
+
+
+def latest_flagged(dtype):
+    """It only selects, and so suits every type."""
+    type = spell(dtype)
+
+    def draw(rng, shape):
+        flags = rng.random(shape) < 0.1
+        values = sample(shape, np.int64 if dtype is Index else dtype)
+        return flags, np.where(flags, values, np.zeros_like(values))
+
+    def function(a, b):
+        return a[0] | b[0], np.where(b[0], b[1], a[1])
+
+    body = f"""%r0 = arith.ori %a0, %b0 : i1
+      %r1 = arith.select %b0, %b1, %a1 : {type}"""
+    return Combiner((np.bool_, dtype), (0, 0), body, function, draw)
 
 
 def matrix_product(dtype, size):

@@ -10,6 +10,11 @@ import math
 import ml_dtypes
 import numpy as np
 
+
+class Index(np.ndarray):
+    """`array.view(Index)` passes an int64 array with the element type `index`."""
+
+
 bfloat16 = ml_dtypes.bfloat16
 FLOATS = [np.float16, bfloat16, np.float32, np.float64]
 SIGNED = [np.int8, np.int16, np.int32, np.int64]
@@ -29,6 +34,7 @@ TYPES = {
         "max": ORDERED,
         "logaddexp": FLOATS,
     },
+    "associative_scan": {"": [*NUMBERS, np.bool_, Index]},
     "scatter_nd": {
         "assign": [*NUMBERS, np.bool_],
         "add": NUMBERS,

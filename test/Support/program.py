@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import oracle
+from oracle import Index
 
 # NaN, infinities and integers that wrap are what the tests are about.
 np.seterr(all="ignore")
@@ -40,10 +41,6 @@ def sample(shape, dtype, kind="add"):
     return np.asarray(x).astype(dtype)
 
 
-class Index(np.ndarray):
-    """`array.view(Index)` passes an int64 array with the element type `index`."""
-
-
 def element_type(array):
     if isinstance(array, Index):
         return "index"
@@ -57,6 +54,11 @@ def element_type(array):
         "f": f"f{bits}",
         "c": f"complex<f{bits // 2}>",
     }[array.dtype.kind]
+
+
+def spell(dtype):
+    """The element type for a NumPy type, or for `Index`."""
+    return "index" if dtype is Index else element_type(np.empty(0, dtype))
 
 
 def tensor_type(shape, element, dynamic, static_last=False):
