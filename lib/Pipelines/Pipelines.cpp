@@ -111,7 +111,7 @@ void tk::addLLVMLowering(OpPassManager &pm, const PipelineOptions &options) {
 void tk::buildReferencePipeline(OpPassManager &pm,
                                 const PipelineOptions &options) {
   addFrontEnd(pm, options);
-  pm.addPass(createConvertTkToLinalgPass({/*keepChecks=*/true}));
+  pm.addPass(createConvertTkToLinalgPass({/*keepSupportOps=*/true}));
   addBufferization(pm);
   addLoopLowering(pm);
   addLLVMLowering(pm, options);

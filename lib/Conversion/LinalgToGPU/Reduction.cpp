@@ -79,7 +79,7 @@ void device::emitReduction(Nest &nest) {
   Val numOutputs = outputs.getSize(), numSteps = depth.getSize();
 
   auto getTerms = [&](Val output, Val step) {
-    return flatten(
+    return joinParts(
         terms.at(outputs, output).at(depth, step).evaluate({}, point, 0, 1));
   };
   auto absorb = [&](Val output, Val, const Vals &total) {

@@ -21,34 +21,24 @@ struct Space {
 } // namespace
 
 /// Computes `width` outputs from `column` on, taking all their steps in order.
-static void update(Reader updates, ArrayRef<Access> outputs, const Space &space,
+static void update(const Nest &nest, Reader updates, const Space &space,
                    Val row, Val column, int64_t width) {
   updates = assumeAligned(updates, width).at(space.rows, row);
   SmallVector<Access, 4> places;
   Vals initial;
-  for (const Access &output : outputs) {
+  for (const Access &output : nest.getOutputs()) {
     places.push_back(
         (width > 1 ? output.aligned() : output).at(space.rows, row));
     initial.append(places.back().load(space.columns, column, width));
   }
-  auto group = [&](ArrayRef<Val> parts) {
-    SmallVector<Vals> values;
-    for (const Access &output : outputs) {
-      values.emplace_back(parts.take_front(output.getElement().getNumParts()));
-      parts = parts.drop_front(values.back().size());
-    }
-    return values;
-  };
+  TypeRange types(ValueRange(nest.getOp().getRegionOutputArgs()));
   Vals last = row.getEmitter().loop(
       0, space.depth.getSize(), 1, initial, [&](Val step, const Vals &present) {
-        Vals next;
-        for (const Vals &value :
-             updates.at(space.depth, step)
-                 .evaluate(group(present), space.columns, column, width))
-          next.append(value);
-        return next;
+        return joinParts(updates.at(space.depth, step)
+                             .evaluate(splitParts(present, types),
+                                       space.columns, column, width));
       });
-  for (auto [place, value] : llvm::zip_equal(places, group(last)))
+  for (auto [place, value] : llvm::zip_equal(places, splitParts(last, types)))
     place.store(value, space.columns, column, width);
 }
 
@@ -62,7 +52,7 @@ void device::emitThreadPerOutput(Nest &nest) {
   auto emitColumns = [&](Val begin, Val end, int64_t width) {
     Val rows = space.rows.getSize(), count = (end - begin) / width;
     auto emit = [&](Val row, Val i) {
-      update(updates, outputs, space, row, begin + i * width, width);
+      update(nest, updates, space, row, begin + i * width, width);
     };
     if (rows.is(1))
       forEachThread(count, [&](Val i) { emit(rows - 1, i); });

@@ -48,23 +48,6 @@ static int64_t getMinColumns(const Nest &nest, bool gathers, int64_t width) {
   return nest.getReducers().empty() ? 128 : 512;
 }
 
-static Vals flatten(ArrayRef<Vals> values) {
-  Vals parts;
-  for (const Vals &value : values)
-    parts.append(value);
-  return parts;
-}
-
-static SmallVector<Vals> unflatten(ArrayRef<Val> parts,
-                                   ArrayRef<Access> outputs) {
-  SmallVector<Vals> values;
-  for (const Access &output : outputs) {
-    values.emplace_back(parts.take_front(output.getElement().getNumParts()));
-    parts = parts.drop_front(values.back().size());
-  }
-  return values;
-}
-
 void tk::emitLanesAcross(Nest &nest, const Machine &machine) {
   Emitter &e = nest.getEmitter();
   Reader updates = nest.readUpdates();
@@ -86,18 +69,18 @@ void tk::emitLanesAcross(Nest &nest, const Machine &machine) {
           ? max(steps.getSize(), 1)
           : max(kBlockElements / tiling.getTileColumns(), kMinBlockSteps);
 
+  TypeRange types(ValueRange(nest.getOp().getRegionOutputArgs()));
   tiling.run(width, [&](const Tiling::Strip &strip) {
     auto emitBlock = [&](const Reader &reader, Val begin, Val end) {
       auto emitVector = [&](Val column, Lanes lanes) {
-        Vals last =
-            e.loop(begin, end, 1, flatten(strip.load(column, lanes)),
-                   [&](Val step, const Vals &present) {
-                     return flatten(
-                         reader.at(steps, step)
-                             .evaluate(unflatten(present, nest.getOutputs()),
-                                       space.columns, column, lanes));
-                   });
-        strip.store(unflatten(last, nest.getOutputs()), column, lanes);
+        Vals last = e.loop(begin, end, 1, joinParts(strip.load(column, lanes)),
+                           [&](Val step, const Vals &present) {
+                             return joinParts(
+                                 reader.at(steps, step)
+                                     .evaluate(splitParts(present, types),
+                                               space.columns, column, lanes));
+                           });
+        strip.store(splitParts(last, types), column, lanes);
       };
       forEachVector(e, strip.columnBegin, strip.columnEnd, width, emitVector);
     };

@@ -89,11 +89,12 @@ Vals LookBack::sumEarlierPieces(const Team &team, Val bundle, Val piece) const {
     Vals posted = e.choose(
         own >= 0, [&] { return await(getFirstWord(team, bundle, own)); },
         [&] { return start; });
-    return flatten({{begin},
-                    sums.combine(team.reduceInWarp(sums, posted),
-                                 ArrayRef(carried).drop_front())});
+    return joinParts({{begin},
+                      sums.combine(team.reduceInWarp(sums, posted),
+                                   ArrayRef(carried).drop_front())});
   };
-  Vals last = e.loopWhile(flatten({{piece}, sums.identity}), isOpen, addWindow);
+  Vals last =
+      e.loopWhile(joinParts({{piece}, sums.identity}), isOpen, addWindow);
   return Vals(ArrayRef(last).drop_front().drop_back());
 }
 

@@ -137,10 +137,10 @@ Vals Reduction::addShare(const Team &team, const Vals &state, Val count,
           Vals sum(ArrayRef(at).drop_front());
           for (int64_t i : llvm::seq(unroll))
             sum = addTerm(sum, at[0] + stride * i);
-          return flatten({{at[0] + stride * unroll}, sum});
+          return joinParts({{at[0] + stride * unroll}, sum});
         });
   };
-  Vals first = flatten({{team.getMember()}, state});
+  Vals first = joinParts({{team.getMember()}, state});
   Vals last = addTerms(1, addTerms(kUnroll, first));
   return Vals(ArrayRef(last).drop_front());
 }

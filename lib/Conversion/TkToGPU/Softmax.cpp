@@ -133,7 +133,7 @@ Val Softmax::reduce(const Team &team, const Monoid &monoid,
 }
 
 Vals Softmax::read(const Tile &tile) {
-  return flatten(tile.read(e.constant(type, -kInfinity)));
+  return joinParts(tile.read(e.constant(type, -kInfinity)));
 }
 
 Vals Softmax::getNumerators(ArrayRef<Val> chunks, Statistics statistics) {

@@ -82,7 +82,7 @@ Vals SortedEntries::loadOwn(const Buffer &buffer, const Pass &pass,
   Val first = pass.from + tile * kTileSize + getThread(e) * kEntriesPerThread;
   Vals own;
   for (int64_t i = 0; i < kEntriesPerThread; i += 2)
-    own.append(flatten(splitLanes(buffer.aligned().get(first + i, 2))));
+    own.append(joinParts(splitLanes(buffer.aligned().get(first + i, 2))));
   return convertParts(own, e.getIndexType());
 }
 

@@ -6,14 +6,7 @@ using namespace mlir;
 using namespace mlir::tk;
 using namespace mlir::tk::device;
 
-Vals device::flatten(ArrayRef<Vals> tuples) {
-  Vals list;
-  for (const Vals &tuple : tuples)
-    list.append(tuple);
-  return list;
-}
-
-SmallVector<Vals> device::unflatten(ArrayRef<Val> list, size_t numTuples) {
+SmallVector<Vals> device::splitEvenly(ArrayRef<Val> list, size_t numTuples) {
   size_t size = list.size() / numTuples;
   SmallVector<Vals> tuples;
   for (size_t i : llvm::seq(numTuples))
@@ -83,18 +76,18 @@ SmallVector<Prefix> Team::scanInWarp(const Monoid &monoid,
   };
   auto extend = [&](Val level, const Vals &list) {
     Val distance = 1 << level;
-    SmallVector<Vals> runs = unflatten(list, values.size());
+    SmallVector<Vals> runs = splitEvenly(list, values.size());
     for (Vals &run : runs)
       run = selectParts(place >= distance,
                         monoid.combine(fromBelow(run, distance), run), run);
-    return flatten(runs);
+    return joinParts(runs);
   };
   Vals inclusive =
-      shortLoop(shape.logColumns, logLanes, flatten(values), extend);
+      shortLoop(shape.logColumns, logLanes, joinParts(values), extend);
 
   Val columns = shape.getNumColumns();
   SmallVector<Prefix> prefixes;
-  for (const Vals &run : unflatten(inclusive, values.size())) {
+  for (const Vals &run : splitEvenly(inclusive, values.size())) {
     if ((columns == lanes).is(true))
       prefixes.push_back({monoid.identity, run});
     else
@@ -117,19 +110,20 @@ Prefix Team::scanWarps(const Monoid &monoid, const Vals &total) const {
     barrier(e);
     Vals both = shortLoop(
         e.index(1), 1 << (shape.getLogSize() - kLogWarpSize),
-        flatten({monoid.identity, totals.load(getSlot(e.index(0)))}),
+        joinParts({monoid.identity, totals.load(getSlot(e.index(0)))}),
         [&](Val warp, const Vals &list) {
-          SmallVector<Vals> sums = unflatten(list, 2);
-          return flatten({selectParts(warp == getWarp(), sums[1], sums[0]),
-                          monoid.combine(sums[1], totals.load(getSlot(warp)))});
+          SmallVector<Vals> sums = splitEvenly(list, 2);
+          return joinParts(
+              {selectParts(warp == getWarp(), sums[1], sums[0]),
+               monoid.combine(sums[1], totals.load(getSlot(warp)))});
         });
     barrier(e);
     return both;
   };
-  SmallVector<Vals> both =
-      unflatten(e.choose(shape.getLogSize() > kLogWarpSize, throughSharedMemory,
-                         [&] { return flatten({monoid.identity, total}); }),
-                2);
+  SmallVector<Vals> both = splitEvenly(
+      e.choose(shape.getLogSize() > kLogWarpSize, throughSharedMemory,
+               [&] { return joinParts({monoid.identity, total}); }),
+      2);
   return {both[0], both[1]};
 }
 

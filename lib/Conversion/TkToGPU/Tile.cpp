@@ -206,8 +206,8 @@ SmallVector<Vals> Tile::read(ArrayRef<Val> filler) const {
     }
     return all;
   };
-  SmallVector<Vals> chunks =
-      unflatten(e.choose(movesVectors(), asVectors, asScalars), places.size());
+  SmallVector<Vals> chunks = splitEvenly(
+      e.choose(movesVectors(), asVectors, asScalars), places.size());
   for (Vals &chunk : chunks)
     chunk = inOrder(chunk);
   return chunks;
@@ -235,7 +235,7 @@ void Tile::write(ArrayRef<Vals> chunks, Val isActive) const {
   // an address for every element.
   auto writeFirstLanes = [&](Val lane, const Vals &all) {
     for (auto [chunk, place] :
-         llvm::zip_equal(unflatten(all, places.size()), places))
+         llvm::zip_equal(splitEvenly(all, places.size()), places))
       writeLanes(splitLanes(chunk).front(), place, lane.to(e.getI32Type()),
                  isActive);
     auto next = llvm::to_vector(llvm::seq<int64_t>(1, tiling.width + 1));
@@ -243,6 +243,6 @@ void Tile::write(ArrayRef<Vals> chunks, Val isActive) const {
         all, [&](Val part) { return shuffleLanes(part, part, next); });
   };
   e.when(movesVectors(), asVectors, [&] {
-    e.loop(0, tiling.width, 1, flatten(inMemory), writeFirstLanes);
+    e.loop(0, tiling.width, 1, joinParts(inMemory), writeFirstLanes);
   });
 }

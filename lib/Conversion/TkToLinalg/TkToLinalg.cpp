@@ -60,7 +60,7 @@ struct ConvertTkToLinalg
     IRRewriter rewriter(&getContext());
     getOperation()->walk(
         [&](Operation *op) { replaceByDefinition(rewriter, op); });
-    if (!keepChecks)
+    if (!keepSupportOps)
       lowerSupportOps(getOperation());
   }
 };

@@ -5,8 +5,7 @@
 // follows one element of the result, at a symbolic position, through whatever
 // only moves elements, and looks at the arithmetic that is left:
 //
-//   y[d0, d1] = exp(x[d0, d1] - max x[d0, :]) / sum exp(x[d0, :] - max x[d0,
-//   :])
+//   y[i, j] = exp(x[i, j] - max x[i, :]) / sum exp(x[i, :] - max x[i, :])
 //
 //===----------------------------------------------------------------------===//
 

@@ -3,7 +3,7 @@
 #ifndef TK_CONVERSION_EXPANDMATH_PASSES_TD
 #define TK_CONVERSION_EXPANDMATH_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "tk/Conversion/Common/Options.td"
 
 def ExpandMathPass : Pass<"tk-expand-math"> {
   let summary = "Expand math functions and 16-bit floats into plain arithmetic";
@@ -17,12 +17,7 @@ def ExpandMathPass : Pass<"tk-expand-math"> {
     Conversions that the processor lacks become integer arithmetic, and round
     once, to nearest even.
   }];
-  let options = [
-    Option<"triple", "triple", "std::string", "\"\"",
-           "The target triple; the host's by default">,
-    Option<"chip", "chip", "std::string", "\"\"",
-           "The target processor; the host's by default">,
-  ];
+  let options = [Tk_TripleOption, Tk_ChipOption];
   let dependentDialects = ["arith::ArithDialect", "math::MathDialect",
                            "vector::VectorDialect"];
 }

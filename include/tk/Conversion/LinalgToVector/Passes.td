@@ -3,7 +3,7 @@
 #ifndef TK_CONVERSION_LINALGTOVECTOR_PASSES_TD
 #define TK_CONVERSION_LINALGTOVECTOR_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "tk/Conversion/Common/Options.td"
 
 def VectorizeLinalgPass : Pass<"tk-vectorize-linalg"> {
   let summary = "Turn linalg ops on memrefs into SIMD code on all cores";
@@ -18,12 +18,7 @@ def VectorizeLinalgPass : Pass<"tk-vectorize-linalg"> {
     An op whose body or indexing maps have no vector form becomes scalar loops,
     which are threaded unless the body writes to memory.
   }];
-  let options = [
-    Option<"triple", "triple", "std::string", "\"\"",
-           "The target triple; the host's by default">,
-    Option<"chip", "chip", "std::string", "\"\"",
-           "The target processor; the host's by default">,
-  ];
+  let options = [Tk_TripleOption, Tk_ChipOption];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "complex::ComplexDialect",
     "linalg::LinalgDialect", "math::MathDialect", "memref::MemRefDialect",

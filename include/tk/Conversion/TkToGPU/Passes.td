@@ -3,7 +3,7 @@
 #ifndef TK_CONVERSION_TKTOGPU_PASSES_TD
 #define TK_CONVERSION_TKTOGPU_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "tk/Conversion/Common/Options.td"
 
 def ConvertTkToGPUPass : Pass<"convert-tk-to-gpu"> {
   let summary = "Lower tk ops to gpu.launch";
@@ -16,10 +16,7 @@ def ConvertTkToGPUPass : Pass<"convert-tk-to-gpu"> {
     that depends on data stands in a launch of one thread, and later launches
     must not run if it fails.
   }];
-  let options = [
-    Option<"keepSupportOps", "keep-support-ops", "bool", "false",
-           "Leave run-time checks as tk.check, for tk's own pipelines">,
-  ];
+  let options = [Tk_KeepSupportOpsOption];
   let dependentDialects = [
     "arith::ArithDialect", "bufferization::BufferizationDialect",
     "cf::ControlFlowDialect", "complex::ComplexDialect", "gpu::GPUDialect",

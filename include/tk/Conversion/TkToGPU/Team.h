@@ -92,9 +92,8 @@ private:
 void forEachTeam(TeamShape shape, Val count,
                  function_ref<void(const Team &, Val task, Val isActive)> body);
 
-/// Tuples of the same size as one list, and back.
-Vals flatten(ArrayRef<Vals> tuples);
-SmallVector<Vals> unflatten(ArrayRef<Val> list, size_t numTuples);
+/// Undoes `joinParts` of tuples that have the same size.
+SmallVector<Vals> splitEvenly(ArrayRef<Val> list, size_t numTuples);
 
 /// A tuple of vectors as a tuple of scalars for each lane, and back.
 SmallVector<Vals> splitLanes(ArrayRef<Val> tuple);

@@ -3,7 +3,7 @@
 #ifndef TK_CONVERSION_TKTOLINALG_PASSES_TD
 #define TK_CONVERSION_TKTOLINALG_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "tk/Conversion/Common/Options.td"
 
 def ConvertTkToLinalgPass : Pass<"convert-tk-to-linalg"> {
   let summary = "Lower tk ops to plain linalg and scf on tensors";
@@ -11,10 +11,7 @@ def ConvertTkToLinalgPass : Pass<"convert-tk-to-linalg"> {
     Spells out the definition of each op, with no tuning. Only upstream ops
     remain, and a run-time check becomes a `cf.assert`.
   }];
-  let options = [
-    Option<"keepChecks", "keep-checks", "bool", "false",
-           "Leave run-time checks as tk.check, for tk's own pipelines">,
-  ];
+  let options = [Tk_KeepSupportOpsOption];
   let dependentDialects = [
     "arith::ArithDialect", "cf::ControlFlowDialect", "complex::ComplexDialect",
     "linalg::LinalgDialect", "math::MathDialect", "scf::SCFDialect",

@@ -3,7 +3,7 @@
 #ifndef TK_CONVERSION_TKTOONEDNN_PASSES_TD
 #define TK_CONVERSION_TKTOONEDNN_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "tk/Conversion/Common/Options.td"
 
 def ConvertTkToOneDNNPass : Pass<"convert-tk-to-onednn", "ModuleOp"> {
   let summary = "Lower to calls to oneDNN, and the rest to vector code";
@@ -14,15 +14,10 @@ def ConvertTkToOneDNNPass : Pass<"convert-tk-to-onednn", "ModuleOp"> {
     remain are then lowered as by `--convert-tk-to-vector`.
   }];
   let options = [
-    Option<"triple", "triple", "std::string", "\"\"",
-           "The target triple; the host's by default">,
-    Option<"chip", "chip", "std::string", "\"\"",
-           "The target processor; the host's by default">,
-    Option<"keepSupportOps", "keep-support-ops", "bool", "false",
-           "Leave tk.check and tk.concurrency for tk's own pipeline">,
-    Option<"threads", "threads", "unsigned", "1",
-           "How many threads to divide work for, if tk.concurrency is not "
-           "kept">,
+    Tk_TripleOption,
+    Tk_ChipOption,
+    Tk_KeepSupportOpsOption,
+    Tk_ThreadsOption,
     Option<"explain", "explain", "bool", "false",
            "Emit a remark on each op that says where it runs, and why">,
   ];

@@ -3,14 +3,14 @@
 #ifndef TK_CONVERSION_TKTOVECTOR_PASSES_TD
 #define TK_CONVERSION_TKTOVECTOR_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "tk/Conversion/Common/Options.td"
 
 def ConvertTkToVectorPass : Pass<"convert-tk-to-vector"> {
   let summary = "Lower tk's ops to vector code in parallel loops";
   let description = [{
     Each op becomes `scf` and `vector` code on memrefs, for the vector width of
     the target processor. Every `scf.parallel` is right in any order, and also
-    serially.
+    serially. Results do not depend on `threads`.
 
     An op on tensors first takes in its elementwise neighbours, and is then
     bufferized on its own; the program around it stays on tensors, and its
@@ -18,15 +18,10 @@ def ConvertTkToVectorPass : Pass<"convert-tk-to-vector"> {
     `--tk-form-kernels`, bufferize and deallocate before this pass.
   }];
   let options = [
-    Option<"triple", "triple", "std::string", "\"\"",
-           "The target triple; the host's by default">,
-    Option<"chip", "chip", "std::string", "\"\"",
-           "The target processor; the host's by default">,
-    Option<"keepSupportOps", "keep-support-ops", "bool", "false",
-           "Leave tk.check and tk.concurrency for tk's own pipeline">,
-    Option<"threads", "threads", "unsigned", "1",
-           "How many threads to divide work for, if tk.concurrency is not "
-           "kept; results do not depend on it">,
+    Tk_TripleOption,
+    Tk_ChipOption,
+    Tk_KeepSupportOpsOption,
+    Tk_ThreadsOption,
   ];
   let dependentDialects = [
     "arith::ArithDialect", "bufferization::BufferizationDialect",
