@@ -14,8 +14,8 @@ build = Path(config.tk_build_dir)
 
 config.name = "tk"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir", ".test"]
-config.excludes = ["Inputs", "Support"]
+config.suffixes = [".mlir", ".py", ".test"]
+config.excludes = ["Inputs", "Support", "conftest.py", "lit.cfg.py"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 
@@ -30,6 +30,7 @@ site.addsitedir(support)
 config.environment["PYTHONPATH"] = os.pathsep.join([support, str(build / "python")])
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
+config.substitutions.append(("%{pytest}", "%python -m pytest -q --basetemp=%t %s"))
 for name, path in {
     "%python": config.python,
     "%{source}": source,
