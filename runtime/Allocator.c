@@ -78,7 +78,9 @@ void *tkrt_default_allocate(void *unused, size_t bytes) {
   for (size_t i = cache.count; !memory && i-- > 0;)
     if (cache.blocks[i].bytes == bytes)
       memory = removeBlock(i);
-  if (!memory && !(memory = allocateFresh(bytes))) {
+  if (!memory)
+    memory = allocateFresh(bytes);
+  if (!memory) {
     shrinkCache(0, 0);
     memory = allocateFresh(bytes);
   }

@@ -39,7 +39,7 @@ tk_export(TkRuntime tools)
 # tk-compile builds the runtime from source for another system, and copies the
 # interface into each header that it writes.
 install(DIRECTORY ./ DESTINATION share/tk/runtime COMPONENT tools
-  PATTERN CMakeLists.txt EXCLUDE)
+  PATTERN CMakeLists.txt EXCLUDE PATTERN .clang-tidy EXCLUDE)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tk)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}
   ${PROJECT_BINARY_DIR}/share/tk/runtime SYMBOLIC)

@@ -102,9 +102,11 @@ static void wake(Signal *signal, size_t count) {
 static void runTasks(size_t thread) {
   for (size_t i = 0; i < pool.numRanges; ++i) {
     Range *range = &pool.ranges[(thread + i) % pool.numRanges];
-    for (size_t task;
-         range->next < range->end && (task = range->next++) < range->end;)
-      pool.task(pool.closure, task);
+    while (range->next < range->end) {
+      size_t task = range->next++;
+      if (task < range->end)
+        pool.task(pool.closure, task);
+    }
   }
 }
 

@@ -37,10 +37,11 @@ enum {
 };
 
 typedef struct Driver {
-  // NOLINTNEXTLINE(bugprone-macro-parentheses)
+  // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TK_DRIVER_FUNCTION(FIELD, SYMBOL, PARAMETERS)                          \
   CUresult(*FIELD) PARAMETERS;
 #include "Driver.def"
+  // NOLINTEND(bugprone-macro-parentheses)
 
   /// Tell the simulator of device memory that it did not allocate, for the
   /// length of a call. Null for a real device.
