@@ -83,6 +83,21 @@ static LogicalResult finishConversion(ModuleOp module) {
          << remaining.front().getResultTypes();
 }
 
+static bool mayContract(LLVM::FastmathFlags flags) {
+  return bitEnumContainsAll(flags, LLVM::FastmathFlags::contract);
+}
+
+/// LLVM could fuse a product in one copy of a loop and not in another, and the
+/// number of threads may choose between those. It treats all fmuladds alike.
+static void contract(LLVM::FAddOp sum) {
+  auto product = sum.getLhs().getDefiningOp<LLVM::FMulOp>();
+  if (!product || !mayContract(product.getFastmathFlags()) ||
+      !mayContract(sum.getFastmathFlags()))
+    return;
+  IRRewriter(sum).replaceOpWithNewOp<LLVM::FMulAddOp>(
+      sum, product.getLhs(), product.getRhs(), sum.getRhs());
+}
+
 namespace {
 struct ConvertTkToLLVMPass
     : tk::impl::ConvertTkToLLVMPassBase<ConvertTkToLLVMPass> {
@@ -93,7 +108,8 @@ struct ConvertTkToLLVMPass
     if (failed(callLibm(module)) ||
         failed(convertUpstreamOps(module, converter)) ||
         failed(finishConversion(module)))
-      signalPassFailure();
+      return signalPassFailure();
+    module.walk([](LLVM::FAddOp sum) { contract(sum); });
   }
 };
 } // namespace
