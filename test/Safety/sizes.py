@@ -42,12 +42,25 @@ def empty(*shape, dtype=F32):
     return Empty(shape, dtype)
 
 
-@pytest.mark.parametrize("op", ["softmax %x", "scan add %x"])
+LINES = {
+    "softmax": "%y = tk.softmax %x axis(1) : !x",
+    "scan": "%y = tk.scan add %x axis(1) : !x",
+    "associative_scan": """
+        %0 = arith.constant 0.0 : f32
+        %y = tk.associative_scan ins(%x : !x) identity(%0 : f32) axis(1)
+          (%a: f32, %b: f32) {
+            %sum = arith.addf %a, %b : f32
+            tk.yield %sum : f32
+          }""",
+}
+
+
+@pytest.mark.parametrize("op", LINES)
 def test_lines(compile_for_target, op):
     call = compile_for_target(f"""
       !x = tensor<?x?x?xf32>
       func.func @main(%x: !x) -> !x {{
-        %y = tk.{op} axis(1) : !x
+        {LINES[op]}
         return %y : !x
       }}""")
     for n in HUGE:

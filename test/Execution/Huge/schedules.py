@@ -66,6 +66,28 @@ def test_scan(shape, repeats, axis, reverse):
         np.testing.assert_array_equal(got, want)
 
 
+@lines
+def test_associative_scan(shape, repeats, axis):
+    """Holds the last element that is not 0, which does not commute."""
+    pattern = rng.integers(0, 3, shape, np.int8)
+    np.moveaxis(pattern, axis, 0)[0] = 7
+    held = np.maximum.accumulate(np.indices(shape)[axis] * (pattern != 0), axis)
+    main = tk_mlir.compile(f"""
+      !x = tensor<?x?xi8>
+      func.func @main(%x: !x) -> !x {{
+        %0 = arith.constant 0 : i8
+        %y = tk.associative_scan ins(%x : !x) identity(%0 : i8) axis({axis})
+          (%earlier: i8, %later: i8) {{
+            %holds = arith.cmpi eq, %later, %0 : i8
+            %last = arith.select %holds, %earlier, %later : i8
+            tk.yield %last : i8
+          }}
+        return %y : !x
+      }}""").main
+    for got in extremes(main(repeat(pattern, repeats)[0]), shape, repeats):
+        np.testing.assert_array_equal(got, np.take_along_axis(pattern, held, axis))
+
+
 def scatter_in_place(dest, indices, updates):
     types = (
         tk_mlir.TensorType(dest.dtype, (None,) * dest.ndim),
