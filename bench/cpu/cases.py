@@ -131,13 +131,16 @@ class Recurrence:
         return replace(self, shape=_scale_largest(self.shape, factor))
 
     def operands(self, rng: Generator) -> Operands:
-        a = rng.uniform(0.9, 1, self.shape).astype(DTYPES[self.type])
-        return {"a": a, "x": _random(rng, self.shape, self.type)}
+        a: Array = rng.uniform(0.9, 1, self.shape)
+        if self.type.startswith("complex"):
+            a = a * np.exp(1j * rng.uniform(0, np.pi, self.shape))
+        x = _random(rng, self.shape, self.type)
+        return {"a": a.astype(x.dtype), "x": x}
 
     def exact(self, operands: Operands) -> Exact:
         a, x = (np.moveaxis(_widen(operands[name]), self.axis, 0) for name in "ax")
-        y, magnitude = (np.moveaxis(_recur(a, b), 0, self.axis) for b in (x, abs(x)))
-        return y, magnitude
+        y, magnitude = _recur(a, x), _recur(abs(a), abs(x))
+        return np.moveaxis(y, 0, self.axis), np.moveaxis(magnitude, 0, self.axis)
 
 
 @dataclass(frozen=True)
