@@ -140,3 +140,29 @@ func.func @pairs(%x: tensor<?xi1>, %y: tensor<3xi1>) -> (tensor<?xi1>, tensor<3x
   }
   return %any, %odd : tensor<?xi1>, tensor<3xi1>
 }
+
+// Complex and f16 values from outside: a + b + k * a * b is associative for any k.
+// CASE: captures | dense<[(1.0, 0.0), (0.0, 1.0)]> : tensor<2xcomplex<f32>> | dense<[1.0, 2.0]> : tensor<2xf16> | 2.0 : f32 | 0.5 : f16
+// GIVES: dense<[(1.0, 0.0), (-1.0, 1.0)]> : tensor<2xcomplex<f32>> | dense<[2.0, 8.0]> : tensor<2xf16>
+func.func @captures(%x: tensor<2xcomplex<f32>>, %y: tensor<2xf16>, %imaginary: f32, %first: f16)
+    -> (tensor<2xcomplex<f32>>, tensor<2xf16>) {
+  %real = arith.constant 0.0 : f32
+  %zero = arith.constant 0.0 : f16
+  %origin = complex.create %real, %real : complex<f32>
+  %k = complex.create %real, %imaginary : complex<f32>
+  %twice = arith.addf %first, %first : f16
+  %z:2 = tk.associative_scan ins(%x, %y : tensor<2xcomplex<f32>>, tensor<2xf16>)
+      identity(%origin, %zero : complex<f32>, f16) axis(0) initial(%origin, %first : complex<f32>, f16)
+      (%a: complex<f32>, %c: f16, %b: complex<f32>, %d: f16) {
+    %ab = complex.mul %a, %b : complex<f32>
+    %kab = complex.mul %k, %ab : complex<f32>
+    %sum = complex.add %a, %b : complex<f32>
+    %left = complex.add %sum, %kab : complex<f32>
+    %cd = arith.mulf %c, %d : f16
+    %scaled = arith.mulf %twice, %cd : f16
+    %both = arith.addf %c, %d : f16
+    %right = arith.addf %both, %scaled : f16
+    tk.yield %left, %right : complex<f32>, f16
+  }
+  return %z#0, %z#1 : tensor<2xcomplex<f32>>, tensor<2xf16>
+}

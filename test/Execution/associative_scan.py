@@ -2,6 +2,7 @@
 """tk.associative_scan with all its results, on static shapes."""
 
 import itertools
+import sys
 
 import combiners
 import numpy as np
@@ -40,6 +41,9 @@ with Scans() as p:
     p.scan_with(sums, (2, 70, 3), 1, "reverse", initial=True)
     p.scan_with(sums, (9, 21), 0, "exclusive", initial=True)
     p.scan_with(combiners.argmax(), (70001,), 0, "exclusive reverse", initial=True)
+
+    if "--target=cpu" in sys.argv:  # kStreamingBytes, for both results together
+        p.scan_with(sums, (2900, 1024), 1, "reverse")
 
     p.scan_with(combiners.recurrence(np.complex64), (3, 45), 1, initial=True)
     p.scan_with(combiners.recurrence(np.complex128), (11, 2, 2), 1, "reverse")
