@@ -1,13 +1,16 @@
 //===- main.cpp - A compiler that gets its softmax from tk ----------------===//
 //
-// Prints a tensor program in the LLVM dialect, ready for mlir-runner.
+// Prints a tensor program in the LLVM dialect, ready for mlir-runner. It has no
+// back end for a GPU, so with --gpu it stops at the launches.
 //
 //===----------------------------------------------------------------------===//
 
+#include "mlir/IR/Verifier.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "tk/Conversion/TkToGPU/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
 #include "tk/Conversion/TkToVector/Passes.h"
 #include "tk/Conversion/UpstreamToTk/Passes.h"
@@ -23,20 +26,27 @@ static constexpr StringLiteral kBackEnd = R"(
     lower-affine, convert-vector-to-scf, convert-scf-to-cf,
     convert-vector-to-llvm, convert-to-llvm, reconcile-unrealized-casts)";
 
-/// For debugging: tk's ops as plain loops, by patterns instead of passes.
-static LogicalResult lowerPlainly(ModuleOp program) {
+/// tk's ops by patterns instead of passes: as plain loops, as SIMD code for
+/// this processor, or as GPU launches.
+static LogicalResult lowerByPatterns(ModuleOp program, StringRef form) {
   program.getContext()->loadAllAvailableDialects();
   RewritePatternSet patterns(program.getContext());
   tk::populateUpstreamToTkPatterns(patterns);
   tk::populateRecognizeSoftmaxPatterns(patterns);
-  tk::populateTkToLinalgPatterns(patterns);
+  tk::Processor host = llvm::cantFail(tk::Processor::get("", ""));
+  if (form == "--plain")
+    tk::populateTkToLinalgPatterns(patterns);
+  else if (form == "--vector")
+    tk::populateTkToVectorPatterns(patterns, host);
+  else
+    tk::populateTkToGPUPatterns(patterns);
   return applyPatternsGreedily(program, std::move(patterns));
 }
 
 int main(int argc, char **argv) {
-  bool plain = argc == 3 && StringRef(argv[2]) == "--plain";
-  if (argc != 2 && !plain) {
-    llvm::errs() << "usage: my-compiler FILE.mlir [--plain]\n";
+  StringRef form = argc == 3 ? argv[2] : "";
+  if (argc != 2 && form != "--plain" && form != "--vector" && form != "--gpu") {
+    llvm::errs() << "usage: my-compiler FILE.mlir [--plain|--vector|--gpu]\n";
     return 1;
   }
   registerAllPasses();
@@ -52,8 +62,9 @@ int main(int argc, char **argv) {
     return 1;
 
   auto program = parseSourceFile<ModuleOp>(argv[1], &context);
-  if (!program || (plain && failed(lowerPlainly(*program))) ||
-      failed(pm.run(*program)))
+  if (!program || (!form.empty() && failed(lowerByPatterns(*program, form))))
+    return 1;
+  if (failed(form == "--gpu" ? verify(*program) : pm.run(*program)))
     return 1;
   program->print(llvm::outs());
   return 0;

@@ -43,15 +43,22 @@ static void replaceBySchedule(KernelOpInterface op) {
   op.erase();
 }
 
+static void lower(Operation *root, bool keepSupportOps) {
+  makeBufferKernels(root);
+  root->walk(replaceBySchedule);
+  if (!keepSupportOps)
+    lowerSupportOps(root);
+}
+
+void tk::populateTkToGPUPatterns(RewritePatternSet &patterns) {
+  populateLoweringPatterns(
+      patterns, [](Operation *root) { lower(root, /*keepSupportOps=*/false); });
+}
+
 namespace {
 struct ConvertTkToGPU : tk::impl::ConvertTkToGPUPassBase<ConvertTkToGPU> {
   using Base::Base;
 
-  void runOnOperation() override {
-    makeBufferKernels(getOperation());
-    getOperation()->walk(replaceBySchedule);
-    if (!keepSupportOps)
-      lowerSupportOps(getOperation());
-  }
+  void runOnOperation() override { lower(getOperation(), keepSupportOps); }
 };
 } // namespace

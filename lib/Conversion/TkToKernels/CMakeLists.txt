@@ -2,4 +2,5 @@ tk_add_library(TkToKernels
   BufferKernels.cpp
   FormKernels.cpp
   Fuse.cpp
+  Patterns.cpp
   LINK_LIBS TkConversionCommon TkToLinalg)

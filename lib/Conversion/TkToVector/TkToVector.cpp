@@ -42,6 +42,31 @@ static SmallVector<Operation *> schedule(KernelOpInterface op,
   return ops;
 }
 
+static void lower(Operation *root, const Machine &machine, bool keepSupportOps,
+                  unsigned threads) {
+  makeBufferKernels(root);
+  root->walk([&](KernelOpInterface op) {
+    bool isAmongTensors =
+        llvm::any_of(op.getDpsInitsMutable()[0].get().getUsers(),
+                     llvm::IsaPred<bufferization::ToTensorOp>);
+    SmallVector<Operation *> ops = schedule(op, machine);
+    moveScratchToHeap(ops, /*deallocationFollows=*/isAmongTensors,
+                      /*loopsBecomeFunctions=*/keepSupportOps);
+    expandMath(ops);
+  });
+  if (!keepSupportOps)
+    lowerSupportOps(root, std::max<unsigned>(threads, 1));
+}
+
+void tk::populateTkToVectorPatterns(RewritePatternSet &patterns,
+                                    const Processor &processor,
+                                    unsigned threads) {
+  populateLoweringPatterns(
+      patterns, [machine = Machine(processor), threads](Operation *root) {
+        lower(root, machine, /*keepSupportOps=*/false, threads);
+      });
+}
+
 namespace {
 struct ConvertTkToVectorPass
     : tk::impl::ConvertTkToVectorPassBase<ConvertTkToVectorPass> {
@@ -54,18 +79,7 @@ struct ConvertTkToVectorPass
       emitError(root->getLoc()) << toString(processor.takeError());
       return signalPassFailure();
     }
-    makeBufferKernels(root);
-    root->walk([&](KernelOpInterface op) {
-      bool isAmongTensors =
-          llvm::any_of(op.getDpsInitsMutable()[0].get().getUsers(),
-                       llvm::IsaPred<bufferization::ToTensorOp>);
-      SmallVector<Operation *> ops = schedule(op, Machine(*processor));
-      moveScratchToHeap(ops, /*deallocationFollows=*/isAmongTensors,
-                        /*loopsBecomeFunctions=*/keepSupportOps);
-      expandMath(ops);
-    });
-    if (!keepSupportOps)
-      lowerSupportOps(root, std::max<unsigned>(threads, 1));
+    lower(root, Machine(*processor), keepSupportOps, threads);
   }
 };
 } // namespace

@@ -3,6 +3,7 @@
 #ifndef TK_CONVERSION_TKTOKERNELS_PASSES_H
 #define TK_CONVERSION_TKTOKERNELS_PASSES_H
 
+#include "mlir/IR/PatternMatch.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::tk {
@@ -21,6 +22,13 @@ void fuseIntoKernels(Operation *root, bool explain = false);
 /// program around them stays on tensors. Needs the arith, bufferization,
 /// complex, memref, scf and tensor dialects.
 void makeBufferKernels(Operation *root);
+
+/// Replaces all tk ops within an op by upstream ones.
+using Lowering = std::function<void(Operation *root)>;
+
+/// Patterns that apply `lower` to one tensor op or kernel op at a time.
+void populateLoweringPatterns(RewritePatternSet &patterns,
+                              const Lowering &lower);
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

@@ -1,0 +1,63 @@
+//===- Patterns.cpp - A lowering pass as rewrite patterns -----------------===//
+//
+// Forming, bufferizing and scheduling an op take several steps, none of which a
+// pattern driver hears of. So they work on a copy, in a region of its own, and
+// the rewriter only copies back what is left there.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+#include "tk/Conversion/Common/SupportLowering.h"
+#include "tk/Conversion/TkToKernels/Passes.h"
+#include "tk/Dialect/Tk/IR/KernelOps.h"
+#include "tk/Dialect/Tk/IR/TkOps.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+namespace {
+struct LowerAlone : RewritePattern {
+  LowerAlone(MLIRContext *context, StringRef opName, Lowering lower)
+      : RewritePattern(opName, /*benefit=*/1, context),
+        lower(std::move(lower)) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    OpBuilder unheard(op);
+    OwningOpRef scope = scf::ExecuteRegionOp::create(unheard, op->getLoc(),
+                                                     op->getResultTypes());
+    Block *body = unheard.createBlock(&scope->getRegion());
+    Operation *copy = unheard.clone(*op);
+    auto yield =
+        scf::YieldOp::create(unheard, op->getLoc(), copy->getResults());
+    lower(*scope);
+
+    IRMapping copies;
+    for (Operation &lowered : body->without_terminator())
+      rewriter.clone(lowered, copies);
+    rewriter.replaceOp(op,
+                       llvm::map_to_vector(yield.getResults(), [&](Value v) {
+                         return copies.lookupOrDefault(v);
+                       }));
+    return success();
+  }
+
+  Lowering lower;
+};
+} // namespace
+
+template <typename... Ops>
+static void addPatterns(RewritePatternSet &patterns, const Lowering &lower) {
+  (patterns.add<LowerAlone>(patterns.getContext(), Ops::getOperationName(),
+                            lower),
+   ...);
+}
+
+void tk::populateLoweringPatterns(RewritePatternSet &patterns,
+                                  const Lowering &lower) {
+  addPatterns<SoftmaxOp, ScanOp, AssociativeScanOp, ScatterNdOp, SparseMatmulOp,
+              SoftmaxKernelOp, ScanKernelOp, AssociativeScanKernelOp,
+              ScatterKernelOp, SparseMatmulKernelOp>(patterns, lower);
+  populateLowerCheckPatterns(patterns);
+}
