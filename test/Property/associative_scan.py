@@ -5,6 +5,7 @@ One result is returned. Execution/associative_scan.py returns them all.
 """
 
 import re
+import sys
 
 import combiners
 import data
@@ -38,6 +39,11 @@ variants = cover(
         for name, flag in [("recurrence", False), ("wrapping recurrence", True)]
     ],
 )
+
+
+# oneDNN has no scan, so that target runs the code of `cpu`.
+if "--target=onednn" in sys.argv:
+    del variants[1:]
 
 
 def make_case(variant, rng, outer, length, inner, rounds):
