@@ -50,11 +50,12 @@ static LogicalResult verifyTypes(Operation *op, StringRef constraint,
                                   << "), but got (" << actual << ")";
 }
 
-/// Verifies that the tensors among `values` agree with `shape`, and so with one
+/// Verifies that the tensors among `values` agree with `expected`, and with one
 /// another.
 static LogicalResult verifyShapes(Operation *op, StringRef constraint,
                                   StringRef name, ValueRange values,
-                                  SmallVector<int64_t> shape, StringRef why) {
+                                  ArrayRef<int64_t> expected, StringRef why) {
+  SmallVector<int64_t> shape(expected);
   for (auto [i, value] : llvm::enumerate(values)) {
     if (!isa<RankedTensorType>(value.getType()))
       continue;
@@ -108,7 +109,7 @@ LogicalResult AssociativeScanOp::verify() {
              << "got " << element;
   }
 
-  SmallVector<int64_t> first(shapeOf(getInputs().front()));
+  ArrayRef<int64_t> first = shapeOf(getInputs().front());
   return failure(
       failed(verifyAxis(*this, first.size(), getAxis())) ||
       failed(verifyShapes(*this, "C4", "input", getInputs(), first,
