@@ -111,6 +111,10 @@ def check_links(page):
 
 
 readme = (source / "README.md").read_text()
+measured = (source / "docs" / "performance.md").read_text()
+for figure in re.findall(r"\d\.\d\dx", readme):
+    assert figure in measured, f"the README's {figure} is not in performance.md"
+
 model = next(b for *_, b in BLOCK.findall(readme) if file_name(b) == "model.mlir")
 for page in [source / "README.md", *sorted(source.glob("docs/*.md"))]:
     assert page.name == "README.md" or f"(docs/{page.name})" in readme, page
