@@ -10,8 +10,16 @@ if __name__ == "__main__":
     kit = Path(__file__).resolve().parent
     with tempfile.TemporaryDirectory() as folder:
         for wheel in kit.joinpath("wheels").glob("*.whl"):
-            if not importlib.util.find_spec(wheel.name.partition("-")[0]):
-                with zipfile.ZipFile(wheel) as archive:
-                    archive.extractall(folder)
+            name, _, python = wheel.name.split("-")[:3]
+            if importlib.util.find_spec(name):
+                continue
+            major, minor = sys.version_info[:2]
+            if python != f"cp{major}{minor}":
+                sys.exit(
+                    f"the kit's {name} is for another Python; install it, or build "
+                    f"the kit with --python={major}.{minor}"
+                )
+            with zipfile.ZipFile(wheel) as archive:
+                archive.extractall(folder)
         sys.path.append(folder)
         importlib.import_module("gpu.runner").main(kit)
