@@ -4,6 +4,7 @@ tk_add_library(TkCompiler
   Jit.cpp
   LibraryTable.cpp
   OutputFiles.cpp
+  Screen.cpp
   Simulate.cpp
   Source.cpp
   Tool.cpp

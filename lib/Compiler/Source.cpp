@@ -2,6 +2,7 @@
 
 #include "tk/Compiler/Source.h"
 
+#include "Screen.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Parser/Parser.h"
 #include "tk/Conversion/UpstreamToTk/Passes.h"
@@ -29,9 +30,12 @@ llvm::Error Source::read(StringRef path) {
         path, llvm::createStringError("the text is UTF-16; save it as UTF-8"));
   text.consume_front("\xEF\xBB\xBF");
 
-  files.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(
-                               text, (*file)->getBufferIdentifier()),
-                           SMLoc());
+  std::string name = (*file)->getBufferIdentifier().str();
+  llvm::Expected<std::string> screened = screen(text, name, context);
+  if (!screened)
+    return llvm::createFileError(path, screened.takeError());
+  files.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(*screened, name), SMLoc());
   module = parseSourceFile<ModuleOp>(files, &context);
   if (!module)
     return llvm::make_error<DiagnosedError>();

@@ -3,12 +3,18 @@ tk_add_library(TkPipelines
   DecomposeBufferOps.cpp
   DecomposeTensorOps.cpp
   Entries.cpp
+  FuseLinalg.cpp
   InitAll.cpp
   InsertChecks.cpp
+  KeepDonations.cpp
+  LinalgToLoops.cpp
+  OutlineKernels.cpp
   Pipelines.cpp
   PrepareBufferization.cpp
   ResolveSizes.cpp
   Signature.cpp
+  Types.cpp
+  VerifyProgram.cpp
   LINK_LIBS
   TkConversionCommon
   TkDialect

@@ -8,7 +8,7 @@
 #include "tk/Conversion/GPUToRuntime/Passes.h"
 #include "tk/Conversion/LinalgToGPU/Passes.h"
 #include "tk/Conversion/TkToGPU/Passes.h"
-#include "tk/Conversion/TkToKernels/Passes.h"
+#include "tk/Pipelines/Passes.h"
 #include "tk/Target/Processor.h"
 
 using namespace mlir;
@@ -16,8 +16,10 @@ using namespace mlir::tk;
 
 void tk::buildCudaPipeline(OpPassManager &pm, const PipelineOptions &options) {
   addFrontEnd(pm, options);
-  pm.addPass(createFormKernelsPass());
+  addFusion(pm, options);
   addBufferization(pm);
+  // The driver makes a copy only if its target is seen to be fresh.
+  pm.addPass(createOutlineKernelsPass({/*share=*/true, /*copies=*/false}));
   pm.addPass(createConvertTkToGPUPass({/*keepSupportOps=*/true}));
   pm.addPass(createConvertLinalgToGPUPass());
   addLoopLowering(pm);

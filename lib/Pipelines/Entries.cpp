@@ -5,7 +5,6 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "tk/Conversion/Common/Emitter.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
@@ -24,25 +23,6 @@ using namespace mlir::tk;
 
 static constexpr StringLiteral kWritableAttrName =
     bufferization::BufferizationDialect::kWritableAttrName;
-
-/// A program must be complete, and every callee known.
-static LogicalResult verifyCalls(ModuleOp program) {
-  SymbolTable symbols(program);
-  WalkResult result = program.walk([&](Operation *op) -> WalkResult {
-    if (isa<func::ConstantOp, func::CallIndirectOp>(op))
-      return op->emitOpError("is not supported by tk; call functions by name");
-    // It would call MLIR's runner library.
-    if (isa<vector::PrintOp>(op))
-      return op->emitOpError("is not supported by tk; return the value");
-    if (op != program && isa<ModuleOp>(op))
-      return op->emitError("expected functions, but found a nested module");
-    auto call = dyn_cast<func::CallOp>(op);
-    if (call && symbols.lookup<func::FuncOp>(call.getCallee()).isExternal())
-      return op->emitError("function '") << call.getCallee() << "' has no body";
-    return success();
-  });
-  return failure(result.wasInterrupted());
-}
 
 static std::string getUserSymbol(StringRef name) {
   return ("tk.user." + name).str();
@@ -123,7 +103,7 @@ struct CreateEntriesPass : tk::impl::CreateEntriesPassBase<CreateEntriesPass> {
   void runOnOperation() override {
     ModuleOp program = getOperation();
     FailureOr<SmallVector<Signature>> signatures = getSignatures(program);
-    if (failed(signatures) || failed(verifyCalls(program)))
+    if (failed(signatures))
       return signalPassFailure();
     hideSymbols(program);
     SymbolTable symbols(program);

@@ -366,23 +366,17 @@ static void generalizeCheckedOps(func::FuncOp function) {
   });
 }
 
-static LogicalResult verifyRanked(Operation *op) {
-  auto isUnranked = llvm::IsaPred<UnrankedTensorType>;
-  if (llvm::any_of(op->getOperandTypes(), isUnranked) ||
-      llvm::any_of(op->getResultTypes(), isUnranked))
-    return op->emitOpError("has an unranked tensor, which tk does not support");
-  return success();
-}
-
 namespace {
 struct InsertChecksPass : tk::impl::InsertChecksPassBase<InsertChecksPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
+    auto isUnranked = llvm::IsaPred<UnrankedTensorType, UnrankedMemRefType>;
     SmallVector<Operation *> ops;
-    function.getBody().walk([&](Operation *op) { ops.push_back(op); });
-    for (Operation *op : ops)
-      if (failed(verifyRanked(op)))
-        return signalPassFailure();
+    function.getBody().walk([&](Operation *op) {
+      if (llvm::none_of(op->getOperandTypes(), isUnranked) &&
+          llvm::none_of(op->getResultTypes(), isUnranked))
+        ops.push_back(op);
+    });
     for (Operation *op : ops)
       Checker(op).run();
     generalizeCheckedOps(function);

@@ -44,6 +44,8 @@ static void addCleanup(OpPassManager &pm) {
 
 void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createConvertUpstreamToTkPass({/*recognizeSoftmax=*/false}));
+  pm.addPass(createSymbolDCEPass());
+  pm.addPass(createVerifyProgramPass());
   pm.addPass(createCreateEntriesPass());
   // No canonicalization yet: it would fold away what the checks are about.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
@@ -56,6 +58,12 @@ void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
   // The ops that spell out a softmax leave their checks behind.
   pm.addPass(createConvertUpstreamToTkPass());
   addCleanup(pm);
+  pm.addNestedPass<func::FuncOp>(createKeepDonationsPass());
+}
+
+void tk::addFusion(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createFormKernelsPass({/*fuse=*/true, options.explain}));
+  pm.addNestedPass<func::FuncOp>(createFuseLinalgPass());
 }
 
 void tk::addBufferization(OpPassManager &pm) {
@@ -85,7 +93,7 @@ void tk::addBufferization(OpPassManager &pm) {
 }
 
 void tk::addLoopLowering(OpPassManager &pm) {
-  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(createLinalgToLoopsPass());
   pm.addPass(memref::createExpandOpsPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
@@ -113,6 +121,7 @@ void tk::buildReferencePipeline(OpPassManager &pm,
   addFrontEnd(pm, options);
   pm.addPass(createConvertTkToLinalgPass({/*keepSupportOps=*/true}));
   addBufferization(pm);
+  pm.addPass(createOutlineKernelsPass());
   addLoopLowering(pm);
   addLLVMLowering(pm, options);
 }
@@ -121,8 +130,10 @@ void tk::buildReferencePipeline(OpPassManager &pm,
 static void buildHostPipeline(OpPassManager &pm, const PipelineOptions &options,
                               std::unique_ptr<Pass> lowerKernels) {
   addFrontEnd(pm, options);
-  pm.addPass(createFormKernelsPass({/*fuse=*/true, options.explain}));
+  addFusion(pm, options);
   addBufferization(pm);
+  // Each kernel needs a function of its own to get its own remark.
+  pm.addPass(createOutlineKernelsPass({/*share=*/!options.explain}));
   pm.addPass(std::move(lowerKernels));
   pm.addPass(createVectorizeLinalgPass({options.triple, options.chip}));
   addLoopLowering(pm);

@@ -2,6 +2,7 @@
 
 #include "tk/Pipelines/Signature.h"
 
+#include "Types.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
 
 using namespace mlir;
@@ -36,17 +37,11 @@ RankedTensorType tk::getBoundaryType(Type type) {
 
 /// Why `type` cannot cross the boundary; empty if it can.
 static std::string findObstacle(Type type) {
-  if (isa<ShapedType>(type) && !isa<RankedTensorType>(type))
+  if (isa<RankedTensorType>(type))
+    return findTypeObstacle(type);
+  if (isa<ShapedType>(type))
     return "expected a ranked tensor or a scalar";
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  if (!getDataType(tensor ? tensor.getElementType() : type))
-    return "expected elements of i1, an integer of 8, 16, 32 or 64 bits, "
-           "index, f16, bf16, f32, f64, complex<f32> or complex<f64>";
-  if (tensor && tensor.getEncoding())
-    return "expected a tensor without an encoding";
-  if (tensor && tensor.getRank() > TK_MAX_RANK)
-    return "the largest rank is " + std::to_string(TK_MAX_RANK);
-  return "";
+  return getDataType(type) ? "" : kExpectedElements.str();
 }
 
 static LogicalResult verifyTypes(func::FuncOp function, StringRef role,

@@ -10,6 +10,8 @@ namespace mlir::tk {
 /// Leaves entries whose bodies are checked, canonical, and in linalg wherever
 /// they are elementwise. Only recursive functions stay calls.
 void addFrontEnd(OpPassManager &pm, const PipelineOptions &options);
+/// Leaves kernel ops in place of tk's, with their neighbours fused.
+void addFusion(OpPassManager &pm, const PipelineOptions &options);
 void addBufferization(OpPassManager &pm);
 /// Leaves loops over plain buffers.
 void addLoopLowering(OpPassManager &pm);

@@ -184,3 +184,23 @@ func.func @gather_columns(%x: tensor<?x?xi32>, %i: tensor<?x1xi32>) -> (tensor<?
   %kept = tensor.gather %x[%i] gather_dims([1]) : (tensor<?x?xi32>, tensor<?x1xi32>) -> tensor<?x?x1xi32>
   return %flat, %kept : tensor<?x?xi32>, tensor<?x?x1xi32>
 }
+
+// Nearly a softmax, but the sum takes the only element four times.
+// CASE: repeated_terms | [3]
+// GIVES: dense<[0.25]> : tensor<1xf32>
+!one = tensor<1xf32>
+func.func @repeated_terms(%x: !one) -> !one {
+  %lowest = arith.constant dense<0xFF800000> : tensor<f32>
+  %zero = arith.constant dense<0.0> : tensor<f32>
+  %room = tensor.empty() : tensor<4xf32>
+  %max = linalg.reduce { arith.maximumf } ins(%x : !one) outs(%lowest : tensor<f32>) dimensions = [0]
+  %maxima = tensor.expand_shape %max [] output_shape [1] : tensor<f32> into !one
+  %shifted = arith.subf %x, %maxima : !one
+  %exp = math.exp %shifted : !one
+  %term = tensor.collapse_shape %exp [] : !one into tensor<f32>
+  %terms = linalg.broadcast ins(%term : tensor<f32>) outs(%room : tensor<4xf32>) dimensions = [0]
+  %sum = linalg.reduce { arith.addf } ins(%terms : tensor<4xf32>) outs(%zero : tensor<f32>) dimensions = [0]
+  %sums = tensor.expand_shape %sum [] output_shape [1] : tensor<f32> into !one
+  %y = arith.divf %exp, %sums : !one
+  return %y : !one
+}

@@ -11,7 +11,7 @@ import pytest
 from host import Empty, Host, Trial, compile_once
 from platforms import NATIVE
 
-TARGETS = ["cpu", "cuda-sim"]
+TARGETS = ["reference", "cpu", "cuda-sim"]
 MAX = 2**63 - 1
 # Their squares wrap to 0, to a negative number and to 1.
 HUGE = [2**32, 3 * 2**30, MAX]

@@ -80,6 +80,9 @@ static llvm::Expected<DenseElementsAttr> parseElements(StringRef text,
     return llvm::createStringError("invalid literal: " + reason);
   };
 
+  if (measureLists(text).size() > TK_MAX_RANK)
+    return fail("lists are nested too deeply; the largest rank is " +
+                Twine(TK_MAX_RANK));
   auto [value, typeText] = text.trim().split(':');
   if (!typeText.empty())
     type = parseType(typeText.trim(), context);

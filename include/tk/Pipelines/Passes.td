@@ -5,6 +5,10 @@
 
 include "mlir/Pass/PassBase.td"
 
+def VerifyProgramPass : Pass<"tk-verify-program", "ModuleOp"> {
+  let summary = "Report types and ops that the pipelines cannot lower";
+}
+
 def CreateEntriesPass : Pass<"tk-create-entries", "ModuleOp"> {
   let summary = "Give each public function an entry for the runtime to call";
   let description = [{
@@ -49,15 +53,48 @@ def DecomposeTensorOpsPass : Pass<"tk-decompose-tensor-ops", "func::FuncOp"> {
   ];
 }
 
+def KeepDonationsPass : Pass<"tk-keep-donations", "func::FuncOp"> {
+  let summary = "Keep a returned scatter in the donated argument that it updates";
+  let description = [{
+    Whatever reads the old destination during or after the scatter gets a copy.
+  }];
+  let dependentDialects = ["bufferization::BufferizationDialect"];
+}
+
+def FuseLinalgPass : Pass<"tk-fuse-linalg", "func::FuncOp"> {
+  let summary = "Fuse elementwise linalg ops into elementwise ops and reductions";
+  let dependentDialects = ["affine::AffineDialect", "linalg::LinalgDialect"];
+}
+
+def OutlineKernelsPass : Pass<"tk-outline-kernels", "ModuleOp"> {
+  let summary = "Give each kernel of a long function a function of its own";
+  let options = [
+    Option<"share", "share", "bool", "true", "Let equal kernels share a function">,
+    Option<"copies", "copies", "bool", "true", "Count memref.copy as a kernel">
+  ];
+  let dependentDialects = ["func::FuncDialect", "scf::SCFDialect"];
+}
+
 def PrepareBufferizationPass : Pass<"tk-prepare-bufferization", "func::FuncOp"> {
-  let summary = "Turn large splats into fills; report what cannot bufferize";
-  let dependentDialects = ["linalg::LinalgDialect", "tensor::TensorDialect"];
+  let summary = "Rewrite large splats and empty tensors; report what cannot bufferize";
+  let dependentDialects = [
+    "affine::AffineDialect", "complex::ComplexDialect", "linalg::LinalgDialect",
+    "tensor::TensorDialect"
+  ];
 }
 
 def DecomposeBufferOpsPass : Pass<"tk-decompose-buffer-ops", "func::FuncOp"> {
   let summary = "Spell out strided copies and dynamic expansions of memrefs";
   let dependentDialects = [
     "arith::ArithDialect", "linalg::LinalgDialect", "memref::MemRefDialect"
+  ];
+}
+
+def LinalgToLoopsPass : Pass<"tk-linalg-to-loops"> {
+  let summary = "Lower linalg on buffers to loops, which an empty op never enters";
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "memref::MemRefDialect",
+    "scf::SCFDialect"
   ];
 }
 

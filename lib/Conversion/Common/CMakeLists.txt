@@ -5,6 +5,7 @@ tk_add_library(TkConversionCommon
   Combiner.cpp
   Element.cpp
   Emitter.cpp
+  Isolate.cpp
   Lanewise.cpp
   Nest.cpp
   Reader.cpp

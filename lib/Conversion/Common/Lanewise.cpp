@@ -125,8 +125,12 @@ private:
     int64_t width = 1;
     for (const Vals &operand : in)
       width = std::max(width, operand.front().getWidth());
-    // A lane that is not in use must not divide by zero.
-    bool canTrap = width > 1 && !isSpeculatable(&op);
+    // A lane that is not in use must not divide by zero. Upstream takes every
+    // remainder for harmless.
+    bool canTrap =
+        width > 1 &&
+        (!isSpeculatable(&op) ||
+         (isa<arith::RemSIOp, arith::RemUIOp>(op) && !in[1][0].getConstant()));
     SmallVector<Value> operands;
     for (const Vals &operand : in) {
       Val wide = operand.front().splat(width);

@@ -3,6 +3,7 @@
 #include "tk/Conversion/Common/Nest.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 #include "tk/Conversion/Common/Lanewise.h"
@@ -18,7 +19,8 @@ static SmallVector<AffineMap> getOutputMaps(LinalgOp op) {
   return maps;
 }
 
-SmallVector<unsigned> tk::getParallelDims(LinalgOp op) {
+/// The dimensions, in order, along which iterations write different elements.
+static SmallVector<unsigned> findParallelDims(LinalgOp op) {
   SmallVector<unsigned> dims;
   op.getParallelDims(dims);
   for (AffineMap map : getOutputMaps(op))
@@ -28,7 +30,8 @@ SmallVector<unsigned> tk::getParallelDims(LinalgOp op) {
   return dims;
 }
 
-bool tk::onlyReads(Block &body) {
+/// Whether runs of `body` cannot see each other's effects. It may hold checks.
+static bool onlyReads(Block &body) {
   return llvm::all_of(body, [](Operation &op) {
     auto effects = getEffectsRecursively(&op);
     return effects && llvm::all_of(*effects, [](const auto &effect) {
@@ -36,6 +39,44 @@ bool tk::onlyReads(Block &body) {
                     isa<CallStatus>(effect.getResource());
            });
   });
+}
+
+Val tk::isEmpty(Emitter &e, ArrayRef<Val> shape) {
+  Val empty = e.boolean(false);
+  for (Val size : shape)
+    empty = empty | (size == 0);
+  return empty;
+}
+
+Vals tk::getLoopBounds(Emitter &e, ArrayRef<Val> shape) {
+  Vals bounds(shape);
+  if (!bounds.empty())
+    bounds.front() = select(isEmpty(e, shape.drop_front()), 0, shape.front());
+  return bounds;
+}
+
+LogicalResult tk::buildScalarLoops(
+    Emitter &e, LinalgOp op,
+    function_ref<void(MutableArrayRef<scf::ForOp>, ArrayRef<unsigned>)>
+        distribute) {
+  IRRewriter rewriter(e);
+  FailureOr<linalg::LinalgLoops> created =
+      linalg::linalgOpToLoops(rewriter, op);
+  if (failed(created))
+    return failure();
+  auto loops = llvm::map_to_vector(*created, llvm::CastTo<scf::ForOp>);
+  if (loops.empty())
+    return success();
+  Emitter before(loops.front());
+  Vals shape = llvm::map_to_vector<4>(loops, [&](scf::ForOp loop) {
+    return before.wrap(loop.getUpperBound());
+  });
+  loops.front().setUpperBound(getLoopBounds(before, shape).front());
+
+  SmallVector<unsigned> dims = findParallelDims(op);
+  if (distribute && !dims.empty() && onlyReads(*op.getBlock()))
+    distribute(loops, dims);
+  return success();
 }
 
 int64_t tk::estimateCost(LinalgOp op) {
@@ -111,7 +152,7 @@ bool Nest::supports(LinalgOp op) {
     auto memref = dyn_cast<MemRefType>(type);
     return !memref || memref.isStrided();
   };
-  SmallVector<unsigned> parallel = tk::getParallelDims(op);
+  SmallVector<unsigned> parallel = findParallelDims(op);
   auto onlyHasParallelDims = [&](AffineMap map) {
     return llvm::all_of(getDims(0, op.getNumLoops()), [&](unsigned dim) {
       return !map.isFunctionOfDim(dim) || llvm::is_contained(parallel, dim);

@@ -9,6 +9,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "tk/Conversion/ExpandMath/HalfFloats.h"
 #include "tk/Conversion/ExpandMath/Math.h"
+#include "tk/Target/Diagnose.h"
 #include "tk/Target/Processor.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -117,11 +118,10 @@ struct ExpandMathPass : tk::impl::ExpandMathPassBase<ExpandMathPass> {
 
   void runOnOperation() override {
     Operation *root = getOperation();
-    llvm::Expected<Processor> processor = Processor::get(triple, chip);
-    if (!processor) {
-      emitError(root->getLoc()) << toString(processor.takeError());
+    FailureOr<Processor> processor =
+        diagnose(root, Processor::get(triple, chip));
+    if (failed(processor))
       return signalPassFailure();
-    }
     expandMath(root);
     root->walk(replaceByPow);
     if (failed(expandHalfFloats(root, processor->convertsHalf)))

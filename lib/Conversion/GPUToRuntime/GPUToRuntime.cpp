@@ -13,6 +13,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
+#include "tk/Target/Diagnose.h"
 #include "tk/Target/Processor.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -203,11 +204,9 @@ LogicalResult ConvertGPUToRuntimePass::convert(func::FuncOp function,
 
 void ConvertGPUToRuntimePass::runOnOperation() {
   ModuleOp module = getOperation();
-  llvm::Expected<std::string> gpu = getGpuChip(chip);
-  if (!gpu) {
-    emitError(module.getLoc()) << toString(gpu.takeError());
+  FailureOr<std::string> gpu = diagnose(module, getGpuChip(chip));
+  if (failed(gpu))
     return signalPassFailure();
-  }
   SymbolTable symbols(module);
   OpBuilder detached(&getContext());
   auto kernels = gpu::GPUModuleOp::create(

@@ -7,7 +7,6 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -37,24 +36,14 @@ static void replaceByGeneric(memref::CopyOp copy) {
   copy.erase();
 }
 
-/// Upstream's loops, for any body and any indexing maps. Each thread runs one
-/// iteration of the parallel ones.
-static LogicalResult emitScalarLoops(Emitter &e, linalg::LinalgOp op) {
-  IRRewriter rewriter(e);
-  FailureOr<linalg::LinalgLoops> created =
-      linalg::linalgOpToLoops(rewriter, op);
-  if (failed(created))
-    return failure();
-  SmallVector<unsigned> dims = getParallelDims(op);
-  if (dims.empty() || !onlyReads(*op.getBlock()))
-    return success();
-
-  auto loops = llvm::map_to_vector(*created, llvm::CastTo<scf::ForOp>);
+/// Each thread runs one iteration of the loops at `dims`.
+static void spreadOverThreads(Emitter &e, MutableArrayRef<scf::ForOp> loops,
+                              ArrayRef<unsigned> dims) {
   Vals sizes;
   for (unsigned dim : dims)
     sizes.push_back(e.wrap(loops[dim].getUpperBound()));
   if (e.product(sizes).is(0))
-    return success();
+    return;
   forEachThread(e.product(sizes), [&](Val thread) {
     for (auto [dim, i] : llvm::zip_equal(dims, e.delinearize(thread, sizes))) {
       loops[dim].setLowerBound(i);
@@ -62,7 +51,6 @@ static LogicalResult emitScalarLoops(Emitter &e, linalg::LinalgOp op) {
     }
     loops.front()->moveBefore(e.getInsertionBlock(), e.getInsertionPoint());
   });
-  return success();
 }
 
 static LogicalResult emitSchedule(linalg::LinalgOp op) {
@@ -70,7 +58,9 @@ static LogicalResult emitSchedule(linalg::LinalgOp op) {
     return success();
   Emitter e(op);
   if (!Nest::supports(op))
-    return emitScalarLoops(e, op);
+    return buildScalarLoops(e, op, [&](auto loops, auto dims) {
+      spreadOverThreads(e, loops, dims);
+    });
   Nest nest(e, op);
   if (std::optional<Contraction> product = Contraction::match(nest))
     e.when((product->rows.getSize() == 1) | (product->columns.getSize() == 1),

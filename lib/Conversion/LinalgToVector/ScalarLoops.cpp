@@ -2,30 +2,17 @@
 
 #include "Schedules.h"
 
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-
 using namespace mlir;
 using namespace mlir::tk;
 
-LogicalResult tk::emitScalarLoops(Emitter &e, linalg::LinalgOp op) {
-  IRRewriter rewriter(e);
-  FailureOr<linalg::LinalgLoops> created =
-      linalg::linalgOpToLoops(rewriter, op);
-  if (failed(created))
-    return failure();
-  SmallVector<unsigned> dims = getParallelDims(op);
-  if (dims.empty() || !onlyReads(*op.getBlock()))
-    return success();
-
-  auto loops = llvm::map_to_vector(*created, llvm::CastTo<scf::ForOp>);
+static void cutIntoTasks(Emitter &e, MutableArrayRef<scf::ForOp> loops,
+                         ArrayRef<unsigned> dims, int64_t cost) {
   Vals sizes;
   for (scf::ForOp loop : loops)
     sizes.push_back(e.wrap(loop.getUpperBound()));
   // Outer dimensions are cut first, and inner ones if that is not enough.
   constexpr int64_t kScalarSlowdown = 4;
-  Val wanted = max(
-      e.product(sizes) * (estimateCost(op) * kScalarSlowdown) / kTaskWork, 1);
+  Val wanted = max(e.product(sizes) * (cost * kScalarSlowdown) / kTaskWork, 1);
   Vals pieces;
   for (unsigned dim : dims) {
     pieces.push_back(clamp(sizes[dim], 1, wanted));
@@ -41,5 +28,10 @@ LogicalResult tk::emitScalarLoops(Emitter &e, linalg::LinalgOp op) {
     }
     loops.front()->moveBefore(e.getInsertionBlock(), e.getInsertionPoint());
   });
-  return success();
+}
+
+LogicalResult tk::emitScalarLoops(Emitter &e, linalg::LinalgOp op) {
+  return buildScalarLoops(e, op, [&](auto loops, auto dims) {
+    cutIntoTasks(e, loops, dims, estimateCost(op));
+  });
 }

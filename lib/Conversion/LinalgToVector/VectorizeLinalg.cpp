@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tk/Conversion/ExpandMath/Math.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
+#include "tk/Target/Diagnose.h"
 
 namespace mlir::tk {
 #define GEN_PASS_DEF_VECTORIZELINALGPASS
@@ -67,11 +68,10 @@ struct VectorizeLinalgPass
 
   void runOnOperation() override {
     Operation *root = getOperation();
-    llvm::Expected<Processor> processor = Processor::get(triple, chip);
-    if (!processor) {
-      emitError(root->getLoc()) << toString(processor.takeError());
+    FailureOr<Processor> processor =
+        diagnose(root, Processor::get(triple, chip));
+    if (failed(processor))
       return signalPassFailure();
-    }
     Machine machine(*processor);
     root->walk(replaceByGeneric);
     root->walk([&](linalg::LinalgOp op) { vectorize(op, machine); });

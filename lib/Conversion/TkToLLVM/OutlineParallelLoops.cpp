@@ -2,12 +2,9 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/Interfaces/ViewLikeInterface.h"
-#include "mlir/Transforms/RegionUtils.h"
 #include "tk/Conversion/Common/Emitter.h"
+#include "tk/Conversion/Common/Isolate.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 
 namespace mlir::tk {
@@ -17,43 +14,6 @@ namespace mlir::tk {
 
 using namespace mlir;
 using namespace mlir::tk;
-
-/// What a task computes again rather than captures, so that constants, static
-/// sizes and static strides stay visible in it.
-static bool isRecomputed(Operation *op) {
-  return isPure(op) &&
-         (op->hasTrait<OpTrait::ConstantLike>() ||
-          isa<ViewLikeOpInterface, UnrealizedConversionCastOp, memref::DimOp,
-              memref::ExtractStridedMetadataOp, memref::GetGlobalOp>(op));
-}
-
-/// Gives `region` its own copy or argument for each value that it uses from
-/// above, and returns the values of the new arguments. Upstream's
-/// `makeRegionIsolatedFromAbove` misses uses in nested regions.
-static SmallVector<Value> isolate(Region &region) {
-  SmallVector<Value> captures;
-  IRMapping inside;
-  auto builder = OpBuilder::atBlockBegin(&region.front());
-  auto import = [&](auto &import, Value value) -> void {
-    if (inside.contains(value))
-      return;
-    if (Operation *op = value.getDefiningOp(); op && isRecomputed(op)) {
-      for (Value operand : op->getOperands())
-        import(import, operand);
-      builder.clone(*op, inside);
-      return;
-    }
-    captures.push_back(value);
-    inside.map(value, region.addArgument(value.getType(), value.getLoc()));
-  };
-  SetVector<Value> used;
-  getUsedValuesDefinedAbove(region, used);
-  for (Value value : used) {
-    import(import, value);
-    replaceAllUsesInRegionWith(value, inside.lookup(value), region);
-  }
-  return captures;
-}
 
 /// Moves the body of `loop` into `block`, as a loop over the iterations from
 /// the block's first argument to its second.

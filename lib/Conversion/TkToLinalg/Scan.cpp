@@ -97,5 +97,6 @@ Val reference::define(Emitter &e, ScanOp op) {
     return {last.back()};
   };
   Val empty = createEmpty(e, shape, op.getType().getElementType());
-  return forEachPosition(e, replaceAt(shape, axis, 1), {empty}, scanRow)[0];
+  return forEachPosition(e, replaceAt(shape, axis, min(length, 1)), {empty},
+                         scanRow)[0];
 }

@@ -10,6 +10,7 @@
 
 #include "tk/Conversion/Common/Checks.h"
 #include "tk/Conversion/Common/Combiner.h"
+#include "tk/Conversion/Common/Nest.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -46,6 +47,9 @@ public:
   }
 
   Val apply() {
+    // Empty slices take no memory, so there can be any number of them.
+    for (Val &size : batch)
+      size = select(isEmpty(e, slice), 0, size);
     return element.isNarrow() && combiner.rounds() ? applyRoundingOnce()
                                                    : applyDirectly();
   }
@@ -162,7 +166,7 @@ private:
 Val reference::define(Emitter &e, ScatterNdOp op) {
   checkShapes(e, op);
   Scatter scatter(e, op);
-  if (op.getOutOfBounds() == OutOfBounds::Error)
+  if (op.getOutOfBounds() == OutOfBounds::Error && op.getDepth() > 0)
     scatter.checkIndices();
   return scatter.apply();
 }

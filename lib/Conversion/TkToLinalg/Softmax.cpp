@@ -11,6 +11,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "tk/Conversion/Common/Nest.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -48,10 +49,14 @@ Val reference::define(Emitter &e, SoftmaxOp op) {
     return {y.to(element)};
   };
 
-  Val lowest = createFilled(rows, e.constant(f64, -kInfinity));
-  Val max = generic(e, input, lowest, axis, raiseMax)[0];
-  Val zeros = createFilled(rows, e.constant(f64, 0));
-  Vals sum = generic(e, {input, max}, {zeros, zeros}, axis, addToSum);
   Val result = createEmpty(e, shape, element);
-  return generic(e, {input, max, sum[0], sum[1]}, result, axis, normalize)[0];
+  auto compute = [&] {
+    Val lowest = createFilled(rows, e.constant(f64, -kInfinity));
+    Val max = generic(e, input, lowest, axis, raiseMax)[0];
+    Val zeros = createFilled(rows, e.constant(f64, 0));
+    Vals sum = generic(e, {input, max}, {zeros, zeros}, axis, addToSum);
+    return generic(e, {input, max, sum[0], sum[1]}, result, axis, normalize);
+  };
+  // An empty tensor may have more rows than memory has room for.
+  return e.choose(isEmpty(e, shape), [&] { return Vals{result}; }, compute)[0];
 }

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "tk/Conversion/Common/Nest.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -43,20 +44,25 @@ Vals reference::widenElement(Val element) {
   return convertParts(type.unpack(element), widen(type).getComputeType());
 }
 
+static Vals nestLoops(Emitter &e, ArrayRef<Val> shape, const Vals &initial,
+                      function_ref<Vals(const Vals &, const Vals &)> body) {
+  if (shape.empty())
+    return body({}, initial);
+  return nestLoops(e, shape.drop_back(), initial,
+                   [&](const Vals &outer, const Vals &start) {
+                     return e.loop(0, shape.back(), 1, start,
+                                   [&](Val i, const Vals &carried) {
+                                     Vals position = outer;
+                                     position.push_back(i);
+                                     return body(position, carried);
+                                   });
+                   });
+}
+
 Vals reference::forEachPosition(
     Emitter &e, ArrayRef<Val> shape, const Vals &initial,
     function_ref<Vals(const Vals &, const Vals &)> body) {
-  if (shape.empty())
-    return body({}, initial);
-  return forEachPosition(e, shape.drop_back(), initial,
-                         [&](const Vals &outer, const Vals &start) {
-                           return e.loop(0, shape.back(), 1, start,
-                                         [&](Val i, const Vals &carried) {
-                                           Vals position = outer;
-                                           position.push_back(i);
-                                           return body(position, carried);
-                                         });
-                         });
+  return nestLoops(e, getLoopBounds(e, shape), initial, body);
 }
 
 Vals reference::generic(Emitter &e, ArrayRef<Val> inputs, ArrayRef<Val> outputs,

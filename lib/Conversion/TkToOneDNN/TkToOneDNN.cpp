@@ -19,6 +19,7 @@
 #include "tk/Conversion/TkToOneDNN/Passes.h"
 #include "tk/Conversion/TkToVector/Passes.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
+#include "tk/Target/Diagnose.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::tk {
@@ -121,11 +122,10 @@ struct ConvertTkToOneDNNPass
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    llvm::Expected<Processor> processor = Processor::get(triple, chip);
-    if (!processor) {
-      emitError(module.getLoc()) << toString(processor.takeError());
+    FailureOr<Processor> processor =
+        diagnose(module, Processor::get(triple, chip));
+    if (failed(processor))
       return signalPassFailure();
-    }
 
     makeBufferKernels(module);
     Library library(module);

@@ -15,6 +15,7 @@
 #include "tk/Conversion/ExpandMath/Math.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToVector/Passes.h"
+#include "tk/Target/Diagnose.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::tk {
@@ -74,11 +75,10 @@ struct ConvertTkToVectorPass
 
   void runOnOperation() override {
     Operation *root = getOperation();
-    llvm::Expected<Processor> processor = Processor::get(triple, chip);
-    if (!processor) {
-      emitError(root->getLoc()) << toString(processor.takeError());
+    FailureOr<Processor> processor =
+        diagnose(root, Processor::get(triple, chip));
+    if (failed(processor))
       return signalPassFailure();
-    }
     lower(root, Machine(*processor), keepSupportOps, threads);
   }
 };

@@ -220,6 +220,12 @@ Matcher::termOf(const Element &element,
   auto combine = yielded ? yielded->value.getDefiningOp<Op>() : nullptr;
   if (!combine)
     return std::nullopt;
+  // An input of size 1 may have been broadcast, and would count many times.
+  SmallVector<unsigned> reduction;
+  op.getReductionDims(reduction);
+  if (getShape(result)[cast<AffineDimExpr>(axis).getPosition()] == 1 &&
+      op.getStaticLoopRanges()[reduction.front()] != 1)
+    return std::nullopt;
 
   Value running = op.getRegionOutputArgs().front();
   Value term = combine.getLhs(), other = combine.getRhs();

@@ -78,11 +78,13 @@ bool Expander::isAlwaysAssembled(func::FuncOp function, unsigned position) {
 static void passComponents(Operation *call, unsigned position,
                            ArrayRef<Type> types) {
   ImplicitLocOpBuilder b(call->getLoc(), call);
-  SmallVector<Value> components(
-      call->getOperand(position).getDefiningOp()->getOperands());
+  Operation *assemble = call->getOperand(position).getDefiningOp();
+  SmallVector<Value> components(assemble->getOperands());
   for (auto [component, type] : llvm::zip_equal(components, types))
     component = b.createOrFold<tensor::CastOp>(type, component);
   call->setOperands(position, 1, components);
+  if (assemble->use_empty())
+    assemble->erase();
   // They are listed by position, which has just changed.
   cast<func::CallOp>(call).removeArgAttrsAttr();
 }

@@ -4,17 +4,25 @@
 #define TK_CONVERSION_COMMON_NEST_H
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tk/Conversion/Common/Reader.h"
 
 #include <list>
 
 namespace mlir::tk {
 
-/// The dimensions, in order, along which iterations write different elements.
-SmallVector<unsigned> getParallelDims(linalg::LinalgOp op);
+Val isEmpty(Emitter &e, ArrayRef<Val> shape);
+/// `shape`, but with a first size of 0 if it is empty: beside a 0, the other
+/// sizes can be too large to loop over.
+Vals getLoopBounds(Emitter &e, ArrayRef<Val> shape);
 
-/// Whether runs of `body` cannot see each other's effects. It may hold checks.
-bool onlyReads(Block &body);
+/// Builds upstream's loops for any body and any indexing maps. If iterations of
+/// some `dims` are independent, `distribute` may spread them over threads.
+LogicalResult
+buildScalarLoops(Emitter &e, linalg::LinalgOp op,
+                 function_ref<void(MutableArrayRef<scf::ForOp> loops,
+                                   ArrayRef<unsigned> dims)>
+                     distribute = nullptr);
 
 /// How long the body takes, where a load, an add and a store take 1.
 int64_t estimateCost(linalg::LinalgOp op);
