@@ -162,7 +162,11 @@ Val tk::expNonPositive(Val x) {
   // is normal or, at the lowest n, zero: the product is never subnormal.
   Format format(x);
   double lowest = static_cast<double>(1 - format.bias) * ln2;
-  auto [exponentBits, r] = reduce(max(lowest, x), format.bias - 1);
+  x = max(lowest, x);
+  Exponent n = roundProduct(x, log2e, format.bias - 1);
+  // In f32, log(2) is off by so little that one term is enough.
+  Val r = format.isSingle ? fma(n.value, -ln2, x)
+                          : reduce(x, format.bias - 1).remainder;
   // 2 exp(r) for |r| <= log(2) / 2, exact at 0: 9.2e-8, 2.2e-16.
   Val doubled = polynomial(
       r, {2, 1.9999994, 0.99998296, 0.33335274, 0.083796196, 0.016580566},
@@ -170,7 +174,7 @@ Val tk::expNonPositive(Val x) {
        0.08333333333641449, 0.0166666667660955, 0.002777777705656943,
        0.0003968234589903142, 4.9603801475250404e-05, 5.527849166543626e-06,
        5.4983868986053334e-07});
-  return doubled * format.powerOfTwo(exponentBits);
+  return doubled * format.powerOfTwo(n.bits);
 }
 
 /// Past this, exp(-x) is lost beside 1, even in f64.

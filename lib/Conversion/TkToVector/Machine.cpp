@@ -83,6 +83,16 @@ void tk::withPieces(Val size, int64_t width, int64_t maxVectors,
   }
 }
 
+void tk::withSmallSizeKnown(Val size, int64_t limit,
+                            function_ref<void(Val)> body) {
+  Emitter &e = size.getEmitter();
+  if (limit == 0)
+    return body(size);
+  e.when(
+      size == limit, [&] { body(e.index(limit)); },
+      [&] { withSmallSizeKnown(size, limit - 1, body); });
+}
+
 void tk::forEachRange(Emitter &e, Term begin, Term end, Term size,
                       function_ref<void(Val, Val)> body) {
   forEachRange(e, begin, end, size, {}, [&](Val from, Val to, const Vals &) {
@@ -134,6 +144,14 @@ Val tk::getLaneBits(Val conditions) {
              .lane(0)
              .to(e.getIndexType()) &
          llvm::maxUIntN(conditions.getWidth());
+}
+
+Val tk::splitIntoBytes(Val integer) {
+  Emitter &e = integer.getEmitter();
+  Val whole = e.emit<vector::BroadcastOp>(VectorType::get(1, integer.getType()),
+                                          integer.getValue());
+  return e.emit<vector::BitCastOp>(
+      VectorType::get(getByteWidth(integer.getType()), e.getI8Type()), whole);
 }
 
 // Each round exchanges one bit of the row number with one of the lane number.

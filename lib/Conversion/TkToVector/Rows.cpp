@@ -27,6 +27,13 @@ Rows Rows::at(Val row) const {
   return moved;
 }
 
+Rows Rows::inResult() const {
+  Rows result = *this;
+  result.view.reader = Reader(view.writer.getDestination());
+  result.streams = step.getEmitter().boolean(false);
+  return result;
+}
+
 Val Rows::getOffset(Val position, Lanes lanes) const {
   return reverse ? getSize() - lanes.getCount(step.getEmitter()) - position
                  : position;
@@ -122,12 +129,6 @@ Vals Rows::forEachVector(
                    [&](Val i, const Vals &in) { return body(i, lanes, in); });
     position = stop;
   };
-  // With a dynamic step every vector is partial, so one body does for all.
-  if (!step.getConstant())
-    return forEachRange(e, begin, end, step, initial,
-                        [&](Val from, Val to, const Vals &in) {
-                          return body(from, Lanes(width, to - from), in);
-                        });
   if (unroll > 1)
     takeWhole(getWideStep(), width * unroll);
   takeWhole(step, Lanes(width, step));

@@ -38,6 +38,8 @@ public:
 
   /// Makes `read` and `write` refer to a row.
   Rows at(Val row) const;
+  /// The same row, where `read` gives what `write` left in the cache.
+  Rows inResult() const;
   Vals read(Val position, Lanes lanes) const;
   void write(ArrayRef<Val> parts, Val position, Lanes lanes) const;
   /// The state before the row, in `getLineLanes` lanes; empty if there is none.

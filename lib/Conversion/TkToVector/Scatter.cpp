@@ -22,14 +22,6 @@ Scatter::Scatter(Emitter &e, const Machine &machine, ScatterKernelOp op)
 void Scatter::emit() const {
   // Rounding once needs an element's whole sum in one place.
   bool needsChains = element.isNarrow() && view.combiner.rounds() && !isUnique;
-  auto emitInPlace = [&] {
-    Buffer rows = Buffer::onHeap(e.getIndexType(), count);
-    checkIndices([&](Val update, Lanes lanes, ScatterView::Target target) {
-      rows.set(update, select(target.exists, target.row, kNone), lanes);
-    });
-    needsChains ? emitChains(rows) : emitOwners(rows);
-    rows.free();
-  };
   e.when(count != 0, [&] {
     // Beside an empty slice, the other sizes are not bounded by any memory.
     e.firstOf({
@@ -39,7 +31,7 @@ void Scatter::emit() const {
              checkIndices([](Val, Lanes, ScatterView::Target) {});
          }},
         {wantsPrivateCopies(), [&] { emitPrivateCopies(); }},
-        {e.boolean(true), emitInPlace},
+        {e.boolean(true), [&] { needsChains ? emitChains() : emitOwners(); }},
     });
   });
 }

@@ -20,9 +20,6 @@ public:
   void emit() const;
 
 private:
-  /// Stands for a row or an update where there is none.
-  static constexpr int64_t kNone = -1;
-
   static Val ceilLog2(Val value);
 
   Val getWork() const { return count * (view.slice.getSize() + 4); }
@@ -42,12 +39,14 @@ private:
   void emitPrivateCopies() const;
 
   // ScatterOwners.cpp
-  void emitOwners(const Buffer &rows) const;
-  void applyPicked(const Buffer &rows, const Buffer &picked, Val numPicked,
-                   Val begin, Val end) const;
+  void emitOwners() const;
+  /// Applies `size` columns, from `begin` on, of the updates that `picked`
+  /// lists as distances from `first`.
+  void applyPicked(const Buffer &rows, const Buffer &picked, Val first,
+                   Val numPicked, Val begin, Val size) const;
 
   // ScatterChains.cpp
-  void emitChains(const Buffer &rows) const;
+  void emitChains() const;
   Buffer linkChains(const Buffer &rows) const;
 
   Emitter &e;

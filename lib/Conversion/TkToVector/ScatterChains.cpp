@@ -12,6 +12,10 @@ using namespace mlir::tk;
 
 /// The columns that a chain sums at a time.
 static constexpr int64_t kChainColumns = 1024;
+/// Stands for a row or an update where there is none.
+static constexpr int64_t kNone = -1;
+/// How many updates ahead the start of a chain is fetched.
+static constexpr int64_t kPrefetchUpdates = 8;
 
 /// Fibonacci hashing: the high bits are well mixed.
 static Val hash(Val key) { return key * 0x9E3779B97F4A7C15ULL; }
@@ -47,42 +51,62 @@ Buffer Scatter::linkChains(const Buffer &rows) const {
   return next;
 }
 
-void Scatter::emitChains(const Buffer &rows) const {
+void Scatter::emitChains() const {
+  Buffer rows = Buffer::onHeap(e.getIndexType(), count);
+  checkIndices([&](Val update, Lanes lanes, ScatterView::Target target) {
+    rows.set(update, select(target.exists, target.row, kNone), lanes);
+  });
   Buffer next = linkChains(rows);
   Val numColumns = columns.getSize();
-  Vals grid = {strips.getSize(), ceilDiv(numColumns, kChainColumns), count};
+  Vals parts = {strips.getSize(), ceilDiv(numColumns, kChainColumns)};
   auto sumChain = [&](const Access &sums, Val head, Val strip, Val begin) {
     Val size = min(numColumns - begin, kChainColumns);
     Axis flat(size, 0);
     Access dest = view.dest.at(view.rows, rows.get(head))
                       .at(strips, strip)
                       .at(columns, begin);
+    Access ahead =
+        view.dest
+            .at(view.rows,
+                max(rows.get(min(head + kPrefetchUpdates, count - 1)), 0))
+            .at(strips, strip)
+            .at(columns, begin);
     forEachPiece(0, size, [&](Val i, Lanes lanes) {
+      ahead.at(columns, i).prefetch(/*forWriting=*/true);
       sums.store(dest.load(columns, i, lanes), flat, i, lanes);
     });
     e.loopWhile(
         {head}, [](const Vals &update) { return update[0] != kNone; },
         [&](const Vals &update) -> Vals {
-          Reader from =
-              view.updates.at(view.batch, update[0]).at(strips, strip);
+          Val following = next.get(update[0]);
+          Reader updates = view.updates.at(strips, strip).at(columns, begin);
+          Reader from = updates.at(view.batch, update[0]);
+          Reader fromAhead = updates.at(
+              view.batch, select(following == kNone, head, following));
           forEachPiece(0, size, [&](Val i, Lanes lanes) {
-            combineInto(sums, flat, i, from, begin + i, lanes);
+            fromAhead.at(columns, i).prefetch();
+            combineInto(sums, flat, i, from, i, lanes);
           });
-          return {next.get(update[0])};
+          return {following};
         });
     forEachPiece(0, size, [&](Val i, Lanes lanes) {
       dest.store(sums.load(flat, i, lanes), columns, i, lanes);
     });
   };
   Val work = min(numColumns, kChainColumns) + 4;
-  parallelRanges(e, e.product(grid), work, [&](Val from, Val to) {
+  parallelRanges(e, e.product(parts) * count, work, [&](Val from, Val to) {
     Access sums(Buffer::onStack(e, element.getWideType(), kChainColumns),
                 e.index(kChainColumns));
-    e.loop(from, to, 1, [&](Val item) {
-      Vals at = e.delinearize(item, grid);
-      e.when(rows.get(at[2]) != kNone,
-             [&] { sumChain(sums, at[2], at[0], at[1] * kChainColumns); });
+    e.loop(from / count, ceilDiv(to, count), 1, [&](Val part) {
+      Vals at = e.delinearize(part, parts);
+      e.loop(max(from - part * count, 0), min(to - part * count, count), 1,
+             [&](Val update) {
+               e.when(rows.get(update) != kNone, [&] {
+                 sumChain(sums, update, at[0], at[1] * kChainColumns);
+               });
+             });
     });
   });
   next.free();
+  rows.free();
 }

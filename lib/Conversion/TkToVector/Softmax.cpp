@@ -35,11 +35,13 @@ Val SoftmaxMath::normalizeKept(Val kept, const Normalizer &line) const {
 BlockTable::BlockTable(const SoftmaxMath &math, Val numSlots, int64_t width)
     : maxima(Buffer::onHeap(math.getType(), numSlots)),
       sums(Buffer::onHeap(numSlots.getEmitter().getF64Type(), numSlots)),
-      math(math), width(width) {}
+      lineMaxima(Buffer::onHeap(math.getType(), numSlots)), math(math),
+      width(width) {}
 
 void BlockTable::free() const {
   maxima.free();
   sums.free();
+  lineMaxima.free();
 }
 
 void BlockTable::merge(Val first, Val stride, Val count) const {
@@ -60,12 +62,13 @@ void BlockTable::merge(Val first, Val stride, Val count) const {
     Val total = in[0] + term;
     return Vals{total, (total - in[0]) - term};
   })[0];
-  maxima.set(first, max, width);
+  lineMaxima.set(first, max, width);
   sums.set(first, math.getNormalizer(max, sum).factor, width);
 }
 
 Normalizer BlockTable::getNormalizer(Val first) const {
-  return {maxima.get(first, width), sums.get(first, width).to(math.getType())};
+  return {lineMaxima.get(first, width),
+          sums.get(first, width).to(math.getType())};
 }
 
 namespace {

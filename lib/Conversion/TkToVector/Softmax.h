@@ -49,14 +49,15 @@ public:
   BlockTable(const SoftmaxMath &math, Val numSlots, int64_t width);
   void free() const;
 
-  /// Merges `count` blocks, `stride` slots apart. The first then holds what
-  /// `getNormalizer` gives.
+  /// Merges `count` blocks, `stride` slots apart, for `getNormalizer(first)`.
   void merge(Val first, Val stride, Val count) const;
   Normalizer getNormalizer(Val first) const;
 
   Buffer maxima, sums;
 
 private:
+  /// Each line's own, in the slot of its first block.
+  Buffer lineMaxima;
   const SoftmaxMath &math;
   int64_t width;
 };

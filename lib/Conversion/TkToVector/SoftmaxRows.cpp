@@ -94,7 +94,8 @@ static void emitWholeRows(const SoftmaxMath &math, const Rows &rows) {
 
 /// All threads share a few rows at a time, and go over them twice: for each
 /// block's maximum and sum, and for the results. Both times a thread tends to
-/// get the same blocks, which are then in its cache.
+/// get the same blocks, which are then in its cache. If the result can hold the
+/// weights in between, the second pass only scales them.
 static void emitRowsInBlocks(const SoftmaxMath &math, const Rows &rows) {
   Emitter &e = rows.getSize().getEmitter();
   Val size = rows.getSize(), blockSize = rows.getStep() * kBlockVectors;
@@ -103,38 +104,60 @@ static void emitRowsInBlocks(const SoftmaxMath &math, const Rows &rows) {
   Val groupSize = clamp(threads * kCachedPerThread / size, 1, rows.getCount());
   int64_t slots = rows.getLineLanes();
   BlockTable table(math, groupSize * numBlocks * slots, slots);
+  const Writer &writer = rows.getView().writer;
+  ElementType result = writer.getDestination().getElement();
+  Val keeps =
+      e.boolean(!math.isLog() && writer.isPlain() && !result.isNarrow()) &
+      (size < kStreamingBytes / result.getBytes());
 
   forEachRange(e, 0, rows.getCount(), groupSize, [&](Val firstRow, Val endRow) {
-    using Visit = function_ref<void(const Rows &, Val rowSlot, Val blockSlot,
+    using Visit = function_ref<void(const Rows &, Val rowSlot, Val block,
                                     Val begin, Val end)>;
     auto forEachBlock = [&](Visit visit) {
       Val count = (endRow - firstRow) * numBlocks;
       parallelRanges(e, count, 4 * min(size, blockSize), [&](Val from, Val to) {
         e.loop(from, to, 1, [&](Val block) {
           Val row = block / numBlocks, begin = block % numBlocks * blockSize;
-          visit(rows.at(firstRow + row), row * numBlocks * slots, block * slots,
-                begin, min(begin + blockSize, size));
+          visit(rows.at(firstRow + row), row * numBlocks * slots, block, begin,
+                min(begin + blockSize, size));
         });
       });
     };
-    forEachBlock([&](const Rows &row, Val, Val slot, Val begin, Val end) {
+    forEachBlock([&](const Rows &row, Val, Val block, Val begin, Val end) {
       Val max = findMax(math, row, begin, end, [&](Val i, Lanes lanes) {
         return row.read(i, lanes)[0];
       });
+      Rows weights = row.inResult();
       Val sum = findSum(math, row, begin, end, [&](Val i, Lanes lanes) {
         row.prefetch(i + blockSize, lanes);
-        return SoftmaxMath::weigh(row.read(i, lanes)[0], max);
+        Val weight = SoftmaxMath::weigh(row.read(i, lanes)[0], max);
+        e.when(keeps, [&] {
+          weights.prefetchResult(i + kMinPrefetchDistance, lanes);
+          weights.write(weight, i, lanes);
+        });
+        return weight;
       });
-      table.maxima.set(slot, max, slots);
-      table.sums.set(slot, sum, slots);
+      table.maxima.set(block * slots, max, slots);
+      table.sums.set(block * slots, sum, slots);
     });
     e.loop(0, endRow - firstRow, 1, [&](Val row) {
       table.merge(row * numBlocks * slots, e.index(slots), numBlocks);
     });
-    forEachBlock([&](const Rows &row, Val slot, Val, Val begin, Val end) {
+    forEachBlock([&](const Rows &row, Val slot, Val block, Val begin, Val end) {
       Normalizer line = table.getNormalizer(slot);
-      row.forEachVector(begin, end, [&](Val i, Lanes lanes) {
-        row.write(math.normalize(row.read(i, lanes)[0], line), i, lanes);
+      auto rescale = [&] {
+        // The weights of a block go by its own maximum.
+        Val scale =
+            math.normalize(table.maxima.get(block * slots, slots), line);
+        Rows weights = row.inResult();
+        weights.forEachVector(begin, end, [&](Val i, Lanes lanes) {
+          weights.write(weights.read(i, lanes)[0] * scale, i, lanes);
+        });
+      };
+      e.when(keeps, rescale, [&] {
+        row.forEachVector(begin, end, [&](Val i, Lanes lanes) {
+          row.write(math.normalize(row.read(i, lanes)[0], line), i, lanes);
+        });
       });
     });
   });

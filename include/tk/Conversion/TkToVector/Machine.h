@@ -62,6 +62,9 @@ using Pieces = SmallVector<Piece>;
 void withPieces(Val size, int64_t width, int64_t maxVectors,
                 function_ref<void(const Pieces &)> body);
 
+/// Builds `body` for a constant `size` from 1 to `limit`, and for any other.
+void withSmallSizeKnown(Val size, int64_t limit, function_ref<void(Val)> body);
+
 /// Covers [begin, end) with ranges of `size`; the last may be shorter.
 void forEachRange(Emitter &e, Term begin, Term end, Term size,
                   function_ref<void(Val begin, Val end)> body);
@@ -83,6 +86,9 @@ Val reduceLanes(Val vector, function_ref<Val(Val, Val)> combine);
 
 /// An index whose bits are the lanes of an i1 vector, or the i1 itself.
 Val getLaneBits(Val conditions);
+
+/// The bytes of an integer as lanes, the lowest first.
+Val splitIntoBytes(Val integer);
 
 /// Transposes a square of vectors, whose width is a power of two.
 Vals transposeLanes(ArrayRef<Val> rows);
