@@ -232,13 +232,15 @@ Val tk::erf(Val x) {
 // Logarithms
 //===----------------------------------------------------------------------===//
 
-/// Only meaningful for a finite x > 0.
-static Logarithm splitLogarithm(Val x) {
+/// Only meaningful for a finite x > 0. `isNormal` promises that it is normal.
+static Logarithm splitLogarithm(Val x, bool isNormal = false) {
   Format format(x);
   Emitter &e = x.getEmitter();
   auto constant = [&](double value) { return e.constant(x.getType(), value); };
   int shift = static_cast<int>(format.fractionBits);
-  Val isSubnormal = x < std::ldexp(1.0, static_cast<int>(1 - format.bias));
+  Val isSubnormal =
+      isNormal ? e.boolean(false)
+               : x < std::ldexp(1.0, static_cast<int>(1 - format.bias));
   Val normal = select(isSubnormal, x * std::ldexp(1.0, shift), x);
 
   // normal = 2^n (1 + f), with sqrt(1/2) <= 1 + f < sqrt(2).
@@ -277,6 +279,11 @@ static Val withLimits(Val x, Val logarithm) {
 Val tk::log(Val x) {
   auto [exponent, rest] = splitLogarithm(x);
   return withLimits(x, addScaled(exponent, splitLn2(Format(x)), rest));
+}
+
+Val tk::logOfNormal(Val x) {
+  auto [exponent, rest] = splitLogarithm(x, /*isNormal=*/true);
+  return addScaled(exponent, splitLn2(Format(x)), rest);
 }
 
 Val tk::log2(Val x) {

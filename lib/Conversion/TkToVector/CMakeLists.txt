@@ -7,6 +7,8 @@ tk_add_library(TkToVector
   Scan.cpp
   ScanColumns.cpp
   ScanRows.cpp
+  ScanRuns.cpp
+  ScanSegments.cpp
   Scatter.cpp
   ScatterChains.cpp
   ScatterCopies.cpp

@@ -9,7 +9,8 @@ void LineSchedules::choose(int64_t maxShortLength) {
   std::optional<Axis> plane = view.getPlane();
   Val length = view.length.getSize();
   Val isNarrow = e.boolean(plane.has_value()) & (view.inner.getSize() < width);
-  Val isShort = isNarrow & (length <= maxShortLength) &
+  Val isShort = e.boolean(maxShortLength != 0) & isNarrow &
+                (length <= maxShortLength) &
                 (length * view.inner.getSize() <= kMaxTransposedRow);
   e.when(view.getNumElements() != 0, [&] {
     e.firstOf({

@@ -83,14 +83,14 @@ void tk::withPieces(Val size, int64_t width, int64_t maxVectors,
   }
 }
 
-void tk::withSmallSizeKnown(Val size, int64_t limit,
-                            function_ref<void(Val)> body) {
+void tk::withSizeKnown(Val size, int64_t low, int64_t high,
+                       function_ref<void(Val)> body) {
   Emitter &e = size.getEmitter();
-  if (limit == 0)
+  if (low > high)
     return body(size);
   e.when(
-      size == limit, [&] { body(e.index(limit)); },
-      [&] { withSmallSizeKnown(size, limit - 1, body); });
+      size == low, [&] { body(e.index(low)); },
+      [&] { withSizeKnown(size, low + 1, high, body); });
 }
 
 void tk::forEachRange(Emitter &e, Term begin, Term end, Term size,

@@ -8,13 +8,33 @@ using namespace mlir::tk;
 /// Cache lines that two rows share are written the slow way; keep them rare.
 static constexpr int64_t kMinStreamingRowBytes = 1024;
 
+bool tk::areRowsAdjacent(const LineView &view) {
+  ArrayRef<Axis::Run> runs = view.outer.getRuns();
+  if (view.length.getSize().is(1) && view.inner.getSize().is(1))
+    return false;
+  if (runs.size() != 1)
+    return runs.empty();
+  unsigned last = runs.front().dim, next = last + 1;
+  while (view.shape[next].is(1))
+    ++next;
+  return view.reader.merges(last, next) && view.writer.merges(last, next);
+}
+
 Rows::Rows(const Machine &machine, const LineView &view, int64_t unroll,
            bool reverse)
     : machine(machine), view(view),
       plane(view.getPlane().value_or(view.length)),
       width(machine.getWidth(view.reader.getElement())),
-      unroll(view.inner.getSize().is(1) ? unroll : 1), reverse(reverse),
-      step(roundDown(width, view.inner.getSize())) {}
+      unroll(view.inner.getSize().is(1) ? unroll : 1), reverse(reverse) {
+  assumeInner(view.inner.getSize(), 2);
+}
+
+void Rows::assumeInner(Val inner, int64_t lowest) {
+  if (!view.inner.getRuns().empty())
+    view.inner = Axis(inner, view.inner.getRuns().front().dim);
+  lowestInner = inner.getConstant().value_or(lowest);
+  step = roundDown(width, inner);
+}
 
 //===----------------------------------------------------------------------===//
 // Memory
@@ -25,6 +45,18 @@ Rows Rows::at(Val row) const {
   moved.view = view.at(view.outer, row);
   moved.streams = moved.shouldStream();
   return moved;
+}
+
+Rows Rows::joined(Val begin, Val end) const {
+  Rows all = *this;
+  all.plane = Axis((end - begin) * getSize(), plane.getRuns().front().dim);
+  return all.at(begin);
+}
+
+Rows Rows::withoutUnrolling() const {
+  Rows result = *this;
+  result.unroll = 1;
+  return result;
 }
 
 Rows Rows::inResult() const {
@@ -129,6 +161,19 @@ Vals Rows::forEachVector(
                    [&](Val i, const Vals &in) { return body(i, lanes, in); });
     position = stop;
   };
+  // A dynamic step makes every vector partial. One body then does first for
+  // all whole steps and then for the rest, each with one mask throughout.
+  if (!step.getConstant()) {
+    Val rest = position + roundDown(end - position, step);
+    return e.loop(0, 2, 1, state, [&](Val round, const Vals &before) {
+      Val count = select(round == 0, step, end - rest);
+      return e.loop(select(round == 0, position, rest),
+                    select(round == 0, rest, e.index(end)), step, before,
+                    [&](Val i, const Vals &in) {
+                      return body(i, Lanes(width, count), in);
+                    });
+    });
+  }
   if (unroll > 1)
     takeWhole(getWideStep(), width * unroll);
   takeWhole(step, Lanes(width, step));
@@ -200,19 +245,31 @@ Vals Rows::takeFrom(const Vals &state, Val groups) const {
 //   a  ab  abc abcd   e  ef  efg  efgh     and so on
 //
 // Only the last rounds cross 128 bits, which is slow on x86.
-Vals Rows::scanLanes(Vals state, const Vals &identity, Combine combine) const {
-  int64_t numLanes = state[0].getWidth();
-  int64_t numGroups = numLanes / view.inner.getSize().getConstant().value_or(2);
+Vals Rows::scanLanes(Vals state, const Vals &identity, Combine combine,
+                     Val reach) const {
+  int64_t numLanes = state[0].getWidth(), numGroups = numLanes / lowestInner;
   Val groups = getGroups(numLanes);
   for (int64_t half = 1; half < numGroups; half *= 2) {
-    Vals lower = takeFrom(state, (groups & -half) - 1);
     Val isUpper = (groups & half) != 0;
+    Vals lower = takeFrom(state, select(isUpper, (groups & -half) - 1, groups));
+    if (!reach.isNull())
+      lower =
+          selectParts(reach > (groups & (half - 1)).to(reach.getElementType()),
+                      lower, identity);
     // Within a register, a shuffle brings in the identity for free. Between
     // registers, the lower ones need no work at all.
     state = half < width ? combine(selectParts(isUpper, lower, identity), state)
                          : selectParts(isUpper, combine(lower, state), state);
   }
   return state;
+}
+
+Val Rows::countEarlier(Lanes lanes) const {
+  Emitter &e = step.getEmitter();
+  Val groups = getGroups(lanes.getWidth());
+  Val unused = lanes.getWidth() - lanes.getCount(e);
+  return reverse ? groups - (unused / view.inner.getSize()).to(e.getI32Type())
+                 : groups;
 }
 
 Vals Rows::shiftLanes(const Vals &state, const Vals &identity) const {
@@ -225,6 +282,8 @@ Vals Rows::getLast(const Vals &state) const {
     return llvm::map_to_vector<4>(state, [&](Val part) {
       return part.lane(reverse ? 0 : part.getWidth() - 1);
     });
+  if (width / lowestInner == 1)
+    return state;
   Val last = width / view.inner.getSize() - 1;
   return takeFrom(state, last.to(step.getEmitter().getI32Type()));
 }

@@ -8,6 +8,10 @@
 
 namespace mlir::tk {
 
+/// Whether rows of more than one element follow one another in every operand,
+/// and so are one long row.
+bool areRowsAdjacent(const LineView &view);
+
 /// How vectors cover a *row*: all of `length` and `inner` at one position of
 /// `outer`. Usually `inner` is 1, and a row is one line. If it is merely small,
 /// a row interleaves that many lines, and a vector holds whole groups:
@@ -25,6 +29,11 @@ public:
   Rows(const Machine &machine, const LineView &view, int64_t unroll,
        bool reverse = false);
 
+  /// Takes `inner` to be this, which if it is dynamic is at least `lowest`.
+  void assumeInner(Val inner, int64_t lowest);
+
+  Rows withoutUnrolling() const;
+
   const LineView &getView() const { return view; }
   Val getCount() const { return view.outer.getSize(); }
   Val getSize() const { return plane.getSize(); }
@@ -38,6 +47,8 @@ public:
 
   /// Makes `read` and `write` refer to a row.
   Rows at(Val row) const;
+  /// The adjacent rows [begin, end) as a single one.
+  Rows joined(Val begin, Val end) const;
   /// The same row, where `read` gives what `write` left in the cache.
   Rows inResult() const;
   Vals read(Val position, Lanes lanes) const;
@@ -58,8 +69,12 @@ public:
   Vals reduce(Term begin, Term end, const Vals &identity,
               function_ref<Vals(Val, Lanes)> term, Combine combine) const;
 
-  /// The inclusive scan of each line within one vector.
-  Vals scanLanes(Vals state, const Vals &identity, Combine combine) const;
+  /// The inclusive scan of each line within one vector. With a `reach`, each
+  /// lane takes in only that many lanes before it.
+  Vals scanLanes(Vals state, const Vals &identity, Combine combine,
+                 Val reach = {}) const;
+  /// For each lane, how many of those in use come before it in its line.
+  Val countEarlier(Lanes lanes) const;
   /// Gives each lane what its predecessor in the line holds, or `identity`.
   Vals shiftLanes(const Vals &state, const Vals &identity) const;
   /// What the last lane of each line holds, in `getLineLanes` lanes.
@@ -79,7 +94,7 @@ private:
   Machine machine;
   LineView view;
   Axis plane;
-  int64_t width, unroll;
+  int64_t width, unroll, lowestInner;
   bool reverse;
   Val step, streams;
 };

@@ -9,6 +9,8 @@ using namespace mlir::tk;
 
 /// The longest rows that are transposed, rather than scanned in registers.
 static constexpr int64_t kMaxShortScan = 15;
+/// Up to this `inner`, a dynamic one gets the shuffles of a static one.
+static constexpr int64_t kMaxKnownInner = 4;
 
 ScanMath::ScanMath(Emitter &e, const ScanView &scan, int64_t width)
     : e(e), combiner(scan.combiner), width(width), exclusive(scan.exclusive),
@@ -20,24 +22,6 @@ ScanMath ScanMath::withWidth(int64_t newWidth) const {
   result.width = newWidth;
   result.identity = splatParts(combiner.identity(e), newWidth);
   return result;
-}
-
-Run::Run(const ScanMath &math, const Vals &carry) : math(math), start(carry) {
-  if (!math.combiner.boundsError())
-    return;
-  this->carry = carry;
-  base = math.combiner.fromCarry(carry);
-  start = math.identity;
-}
-
-Run Run::withoutCarry(const ScanMath &math, const Vals &initial) {
-  Run run(math);
-  run.start = initial.empty() ? math.identity : initial;
-  return run;
-}
-
-Vals Run::close(const Vals &state) const {
-  return carry.empty() ? state : math(carry, math.combiner.toCarry(state));
 }
 
 Carries::Carries(const ScanMath &math, function_ref<Buffer(Type)> allocate)
@@ -79,18 +63,22 @@ public:
 
 private:
   void emitTransposed(const Bundle &bundle) override {
-    scanBundle(math, bundle, 0, bundle.length.getSize(),
+    scanBundle(bundle, 0, bundle.length.getSize(),
                Run::withoutCarry(math, bundle.initial));
   }
   void emitRows(const LineView &rows) override {
-    // logaddexp has work enough in one vector, and states must fit in
-    // registers.
-    int64_t unroll =
-        math.combiner.is(CombinerKind::LogAddExp) || math.identity.size() > 2
-            ? 1
-            : 4 / math.identity.size();
-    Rows lanes(machine, rows, unroll, math.reverse);
-    emitScanRows(math.withWidth(lanes.getLineLanes()), lanes);
+    // States must fit in registers. Those of logaddexp are mostly plain sums.
+    int64_t numParts =
+        math.combiner.is(CombinerKind::LogAddExp) ? 1 : math.identity.size();
+    int64_t unroll = numParts > 2 ? 1 : 4 / numParts;
+    int64_t known = math.isCheap() ? std::min(kMaxKnownInner, width - 1) : 1;
+    withSizeKnown(rows.inner.getSize(), 2, known, [&](Val inner) {
+      if (!inner.getConstant() && known == width - 1)
+        return;
+      Rows lanes(machine, rows, unroll, math.reverse);
+      lanes.assumeInner(inner, known + 1);
+      emitScanRows(math.withWidth(lanes.getLineLanes()), lanes);
+    });
   }
   void emitColumns() override {
     emitScanColumns(math.withWidth(getColumnWidth()), view);
@@ -101,9 +89,19 @@ private:
 } // namespace
 
 static void emitScan(Emitter &e, const Machine &machine, const ScanView &scan) {
-  int64_t width = machine.getWidth(scan.lines.reader.getElement());
-  ScanSchedules(machine, scan.lines, ScanMath(e, scan, width))
-      .choose(kMaxShortScan);
+  const LineView &view = scan.lines;
+  ScanMath math(e, scan, machine.getWidth(view.reader.getElement()));
+  Val length = view.length.getSize();
+  Val suitsSegments =
+      view.areLinesRows() &
+      e.boolean(math.isCheap() && areRowsAdjacent(view.asRows()));
+  e.when(
+      suitsSegments & (length != 0) & (length <= kMaxSegment),
+      [&] { emitScanSegments(math, machine, view.asRows()); },
+      [&] {
+        ScanSchedules(machine, view, math)
+            .choose(suitsSegments.is(true) ? 0 : kMaxShortScan);
+      });
 }
 
 void tk::emitSchedule(Emitter &e, const Machine &machine, ScanKernelOp op) {

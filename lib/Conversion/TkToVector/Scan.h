@@ -23,7 +23,11 @@ public:
   Vals operator()(const Vals &earlier, const Vals &later) const {
     return combiner.combine(earlier, later);
   }
-  Vals lift(const Vals &element) const { return combiner.lift(element); }
+
+  /// Whether combining takes an instruction or two.
+  bool isCheap() const {
+    return combiner.isBuiltIn() && !combiner.is(CombinerKind::LogAddExp);
+  }
   /// The carry before lines that have the state `initial`, or none if empty.
   Vals getFirstCarry(const Vals &initial = {}) const {
     return combiner.toCarry(initial.empty() ? identity : initial);
@@ -43,20 +47,33 @@ public:
   /// A whole line that is short enough to need no carry.
   static Run withoutCarry(const ScanMath &math, const Vals &initial);
 
+  /// Walks through the run, and gives its last state.
+  using Walk = function_ref<Vals(const Run &)>;
+  /// Calls `walk` once or twice, on this run or on a faster stand-in, and
+  /// returns the carry after it. There is no stand-in without `readFirst`,
+  /// which gives the first element.
+  Vals walk(function_ref<Val()> readFirst, Walk walk) const;
+
+  /// States must be made and combined by these.
+  const ScanMath &getMath() const { return math; }
+  Vals lift(const Vals &element) const;
   const Vals &getStart() const { return start; }
   /// A state of the run as a state of the line.
   Vals inLine(const Vals &state) const {
     return base.empty() ? state : math(base, state);
   }
-  /// The carry after the run, whose last state is `state`.
-  Vals close(const Vals &state) const;
+  /// The result for a state of the line.
+  Vals finish(const Vals &state) const;
 
 private:
   explicit Run(const ScanMath &math) : math(math) {}
+  Vals walkAsSum(Val first, Walk walk) const;
 
   const ScanMath &math;
   /// `base` is the carry as a state. Both are empty if `start` includes them.
   Vals start, carry, base;
+  /// If there is one, states are sums of exp(element - reference).
+  Val reference;
 };
 
 /// Carries in memory, with a slot for each lane.
@@ -78,12 +95,16 @@ private:
 };
 
 void emitScanRows(const ScanMath &math, const Rows &rows);
+/// The longest rows that `emitScanSegments` takes.
+constexpr int64_t kMaxSegment = 15;
+/// The rows of `view` must be adjacent, and have no initial state.
+void emitScanSegments(const ScanMath &math, const Machine &machine,
+                      const LineView &view);
 void emitScanColumns(const ScanMath &math, const LineView &view);
 
 /// Scans the steps [begin, end) of `lines` as `run`, and returns its last
 /// state.
-Vals scanBundle(const ScanMath &math, const Bundle &lines, Term begin, Term end,
-                const Run &run);
+Vals scanBundle(const Bundle &lines, Term begin, Term end, const Run &run);
 
 } // namespace mlir::tk
 

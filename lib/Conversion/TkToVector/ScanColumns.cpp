@@ -14,41 +14,59 @@ using namespace mlir::tk;
 /// A run reads and writes this many streams, which may all compete for one set
 /// of the cache.
 static constexpr int64_t kRunLength = 4;
+/// logaddexp is bound by arithmetic, much of which goes to starting a run.
+static constexpr int64_t kLogAddExpRunLength = 16;
 static constexpr int64_t kMinPanelColumns = 128, kMaxPanelColumns = 1024;
 /// With fewer lines than this, they are cut into `kBlocksOfFewLines` blocks.
-static constexpr int64_t kManyLines = 256;
+/// Threads that share short rows fetch one another's cache lines, so the second
+/// limit applies where reading twice is cheap.
+static constexpr int64_t kManyLines = 256, kManyCachedLines = 2048;
 static constexpr int64_t kBlocksOfFewLines = 16;
-/// Limits the roundings of one carry, which matter if the result is f64 too.
+/// Limits the roundings of one carry where they count against an f64 bound.
 static constexpr int64_t kMaxBlockLength = 8192;
 
 static Val getPosition(const ScanMath &math, const Bundle &lines, Val step) {
   return math.reverse ? lines.length.getSize() - 1 - step : step;
 }
 
-Vals tk::scanBundle(const ScanMath &math, const Bundle &lines, Term begin,
-                    Term end, const Run &run) {
+Vals tk::scanBundle(const Bundle &lines, Term begin, Term end, const Run &run) {
+  const ScanMath &math = run.getMath();
   return math.e.loop(begin, end, 1, run.getStart(), [&](Val i, const Vals &in) {
     Val position = getPosition(math, lines, i);
-    Vals out = math(in, math.lift(lines.read(position)));
-    lines.write(math.combiner.finish(run.inLine(math.exclusive ? in : out)),
-                position);
+    Vals out = math(in, run.lift(lines.read(position)));
+    lines.write(run.finish(run.inLine(math.exclusive ? in : out)), position);
     return out;
   });
 }
 
 /// Like `scanBundle`, but writes nothing.
-static Vals findTotal(const ScanMath &math, const Bundle &lines, Val begin,
-                      Val end, const Run &run) {
+static Vals findTotal(const Bundle &lines, Term begin, Term end,
+                      const Run &run) {
+  const ScanMath &math = run.getMath();
   return math.e.loop(begin, end, 1, run.getStart(), [&](Val i, const Vals &in) {
-    return math(in, math.lift(lines.read(getPosition(math, lines, i))));
+    return math(in, run.lift(lines.read(getPosition(math, lines, i))));
   });
 }
 
-static Val chooseBlockLength(const LineView &view) {
+/// Takes `carry` over the steps [begin, end) of `lines` with one of the above.
+static Vals carryOver(const ScanMath &math, const Vals &carry,
+                      const Bundle &lines, Val begin, Val end,
+                      decltype(findTotal) walk) {
+  return Run(math, carry)
+      .walk([&] { return lines.read(getPosition(math, lines, begin))[0]; },
+            [&](const Run &run) { return walk(lines, begin, end, run); });
+}
+
+static Val chooseBlockLength(const ScanMath &math, const LineView &view) {
   Val length = view.length.getSize(), inner = view.inner.getSize();
+  ElementType element = view.reader.getElement();
+  Val isCached = view.getNumElements() < kStreamingBytes / element.getBytes();
+  bool isLogAddExp = math.combiner.is(CombinerKind::LogAddExp);
+  Val many = select(isCached & !isLogAddExp, kManyCachedLines, kManyLines);
   Val shared = max(ceilDiv(length, kBlocksOfFewLines), 2 * kTaskWork / inner);
-  Val areFew = view.outer.getSize() * inner < kManyLines;
-  return min(select(areFew, shared, length), kMaxBlockLength);
+  Val block = select(view.outer.getSize() * inner < many, shared, length);
+  return isLogAddExp && element.getType().isF64() ? min(block, kMaxBlockLength)
+                                                  : block;
 }
 
 /// As wide as leaves a panel for each thread: long streams are fast ones.
@@ -62,7 +80,10 @@ static Val chooseColumns(const LineView &view, Val blockLength) {
 
 void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
   Emitter &e = math.e;
-  Val blockLength = chooseBlockLength(view);
+  int64_t runLength = math.combiner.is(CombinerKind::LogAddExp)
+                          ? kLogAddExpRunLength
+                          : kRunLength;
+  Val blockLength = chooseBlockLength(math, view);
   Panels panels(view, math.width, blockLength,
                 chooseColumns(view, blockLength));
   // Nothing follows the last block, so it needs no total.
@@ -76,15 +97,16 @@ void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
     e.loop(panel.firstColumn, panel.endColumn, math.width, [&](Val column) {
       totals.store(math.getFirstCarry(), slotOf(column));
     });
-    panel.forEachRun(2 * kRunLength, [&](const Bundle &lines, Val column,
-                                         Val begin, Val end) {
-      Run run(math, totals.load(slotOf(column)));
-      totals.store(run.close(findTotal(math, lines, begin, end, run)),
+    panel.forEachRun(2 * runLength, [&](const Bundle &lines, Val column,
+                                        Val begin, Val end) {
+      Vals carry = totals.load(slotOf(column));
+      totals.store(carryOver(math, carry, lines, begin, end, findTotal),
                    slotOf(column));
     });
   });
 
   panels.forEach(panels.getNumBlocks(), [&](const Panel &panel) {
+    Val streams = panel.shouldStream();
     Carries carries = Carries::onStack(math, kMaxPanelColumns);
     auto keep = [&](const Vals &carry, Val column) {
       carries.store(math.combiner.dropUnneededParts(carry),
@@ -100,9 +122,11 @@ void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
       keep(e.loop(0, panel.block, 1, first, addTotal), column);
     });
     panel.forEachRun(
-        kRunLength, [&](const Bundle &lines, Val column, Val begin, Val end) {
-          Run run(math, carries.load(column - panel.firstColumn));
-          keep(run.close(scanBundle(math, lines, begin, end, run)), column);
+        runLength, [&](const Bundle &lines, Val column, Val begin, Val end) {
+          Vals carry = carries.load(column - panel.firstColumn);
+          Bundle last = lines;
+          last.streams = streams;
+          keep(carryOver(math, carry, last, begin, end, scanBundle), column);
         });
   });
   totals.free();

@@ -15,16 +15,28 @@ static constexpr int64_t kBlockVectors = 2048;
 /// limit the roundings of one carry.
 static constexpr int64_t kManyRows = 8;
 static constexpr int64_t kMinSharedRow = 65536, kMaxWholeRow = 262144;
+/// Rows up to this size are short: a carry and a partial vector would show.
+static constexpr int64_t kMaxShortRow = 128;
+static constexpr int64_t kPrefetchDistance = 512;
 /// How often a thread looks for another's total before it finds it itself.
 static constexpr int64_t kMaxPolls = 4096;
 
 /// Calls `walk` on each run of [begin, end), for its last state.
-static Vals forEachRun(const ScanMath &math, const Rows &row, Term begin,
-                       Term end, const Vals &carry,
-                       function_ref<Vals(Val, Val, const Run &)> walk) {
+static Vals
+forEachRun(const ScanMath &math, const Rows &row, Term begin, Term end,
+           const Vals &carry,
+           function_ref<Vals(const Rows &, Val, Val, const Run &)> walk) {
   auto step = [&](Val from, Val to, const Vals &before) {
-    Run run(math, before);
-    return run.close(walk(from, to, run));
+    auto readFirst = [&] { return row.read(from, Lanes())[0]; };
+    return Run(math, before)
+        .walk(row.isInterleaved() ? nullptr : function_ref<Val()>(readFirst),
+              [&](const Run &run) {
+                // Combining logaddexp states is work enough in one vector.
+                bool isHeavy =
+                    run.getMath().combiner.is(CombinerKind::LogAddExp);
+                return walk(isHeavy ? row.withoutUnrolling() : row, from, to,
+                            run);
+              });
   };
   if (!math.combiner.boundsError())
     return step(math.e.index(begin), math.e.index(end), carry);
@@ -33,43 +45,62 @@ static Vals forEachRun(const ScanMath &math, const Rows &row, Term begin,
 }
 
 /// Scans a vector by itself.
-static Vals scanVector(const ScanMath &math, const Rows &row, Val position,
+static Vals scanVector(const Run &run, const Rows &row, Val position,
                        Lanes lanes) {
-  Vals state = lanes.fill(math.lift(row.read(position, lanes)), math.identity);
+  const ScanMath &math = run.getMath();
+  Vals state = lanes.fill(run.lift(row.read(position, lanes)), math.identity);
   return row.scanLanes(state, math.identity, math);
 }
 
-/// Only one combine is on the chain from vector to vector.
+/// Writes the results of a vector that follows `state`, and returns the next
+/// state. Only one combine is on that chain.
+static Vals writeVector(const Run &run, const Rows &row, Val position,
+                        Lanes lanes, const Vals &state) {
+  const ScanMath &math = run.getMath();
+  Vals own = scanVector(run, row, position, lanes);
+  Vals earlier = run.inLine(state);
+  Vals result =
+      math(earlier, math.exclusive ? row.shiftLanes(own, math.identity) : own);
+  row.write(run.finish(result), position, lanes);
+  return math(state, row.getLast(own));
+}
+
 static void scanRange(const ScanMath &math, const Rows &row, Term begin,
                       Term end, const Vals &carry, Val prefetchDistance) {
-  auto scanRun = [&](Val from, Val to, const Run &run) {
-    return row.forEachVector(
-        from, to, run.getStart(), [&](Val i, Lanes lanes, const Vals &state) {
-          row.prefetch(i + prefetchDistance, lanes);
-          Vals own = scanVector(math, row, i, lanes);
-          Vals earlier = run.inLine(state);
-          Vals result =
-              math(earlier,
-                   math.exclusive ? row.shiftLanes(own, math.identity) : own);
-          row.write(math.combiner.finish(result), i, lanes);
-          return math(state, row.getLast(own));
-        });
+  auto scanRun = [&](const Rows &row, Val from, Val to, const Run &run) {
+    return row.forEachVector(from, to, run.getStart(),
+                             [&](Val i, Lanes lanes, const Vals &state) {
+                               row.prefetch(i + prefetchDistance, lanes);
+                               return writeVector(run, row, i, lanes, state);
+                             });
   };
   forEachRun(math, row, begin, end, carry, scanRun);
+}
+
+/// Whole vectors only: the last one spills into the row that is scanned next.
+static void scanShortRow(const ScanMath &math, const Rows &row) {
+  Run run = Run::withoutCarry(math, row.readInitial());
+  int64_t width = row.getWidth();
+  math.e.loop(0, row.getSize(), width, run.getStart(),
+              [&](Val i, const Vals &state) {
+                row.prefetch(i + kPrefetchDistance, width);
+                return writeVector(run, row, i, width, state);
+              });
 }
 
 /// The total of [begin, end), as a carry.
 static Vals findTotal(const ScanMath &math, const Rows &row, Val begin,
                       Val end) {
-  auto totalOfRun = [&](Val from, Val to, const Run &) {
+  auto totalOfRun = [&](const Rows &row, Val from, Val to, const Run &run) {
+    const ScanMath &math = run.getMath();
     if (math.combiner.commutes())
       return row.reduce(
           from, to, math.identity,
-          [&](Val i, Lanes lanes) { return math.lift(row.read(i, lanes)); },
+          [&](Val i, Lanes lanes) { return run.lift(row.read(i, lanes)); },
           math);
     return row.forEachVector(
-        from, to, math.identity, [&](Val i, Lanes lanes, const Vals &run) {
-          return math(run, row.getLast(scanVector(math, row, i, lanes)));
+        from, to, math.identity, [&](Val i, Lanes lanes, const Vals &state) {
+          return math(state, row.getLast(scanVector(run, row, i, lanes)));
         });
   };
   return forEachRun(math, row, begin, end, math.getFirstCarry(), totalOfRun);
@@ -77,12 +108,23 @@ static Vals findTotal(const ScanMath &math, const Rows &row, Val begin,
 
 static void emitWholeRows(const ScanMath &math, const Rows &rows) {
   Emitter &e = math.e;
-  constexpr int64_t kPrefetchDistance = 512;
+  // Neither a user's combiner nor fused work may meet what spills.
+  const LineView &view = rows.getView();
+  Val areShort = e.boolean(math.isCheap() && view.writer.isPlain() &&
+                           !rows.isInterleaved() && areRowsAdjacent(view)) &
+                 (rows.getSize() >= rows.getWidth()) &
+                 (rows.getSize() <= kMaxShortRow);
   parallelRanges(e, rows.getCount(), rows.getSize(), [&](Val from, Val to) {
-    e.loop(from, to, 1, [&](Val row) {
-      Rows here = rows.at(row);
-      scanRange(math, here, 0, rows.getSize(),
-                math.getFirstCarry(here.readInitial()),
+    // Memory is a single stream, in either direction.
+    auto getRow = [&](Val n) {
+      return rows.at(math.reverse ? to - 1 - n : from + n);
+    };
+    Val numShort = select(areShort, to - from - 1, 0);
+    e.loop(0, numShort, 1, [&](Val n) { scanShortRow(math, getRow(n)); });
+    e.loop(numShort, to - from, 1, [&](Val n) {
+      Rows row = getRow(n);
+      scanRange(math, row, 0, rows.getSize(),
+                math.getFirstCarry(row.readInitial()),
                 e.index(kPrefetchDistance));
     });
   });

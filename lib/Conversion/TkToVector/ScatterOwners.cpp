@@ -83,7 +83,7 @@ void Scatter::applyPicked(const Buffer &rows, const Buffer &picked, Val first,
       });
     });
   };
-  withSmallSizeKnown(size, kMaxTinySlice, [&](Val size) {
+  withSizeKnown(size, 1, kMaxTinySlice, [&](Val size) {
     e.when(
         size * element.getBytes() <= kPrefetchBytes, [&] { apply(size, true); },
         [&] { apply(size, false); });

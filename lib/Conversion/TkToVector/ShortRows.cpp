@@ -12,24 +12,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Columns.h"
+#include "Rows.h"
 
 using namespace mlir;
 using namespace mlir::tk;
 
 /// Elements that are packed at a time: few enough for the first-level cache.
 static constexpr int64_t kPackedElements = 2048;
-
-/// Whether rows follow one another in every operand, and so are one long row.
-/// They must have more than one element.
-static bool areRowsAdjacent(const LineView &view) {
-  ArrayRef<Axis::Run> runs = view.outer.getRuns();
-  if (runs.size() != 1)
-    return runs.empty();
-  unsigned last = runs.front().dim, next = last + 1;
-  while (view.shape[next].is(1))
-    ++next;
-  return view.reader.merges(last, next) && view.writer.merges(last, next);
-}
 
 /// Calls `copy` for each vector of the rows [begin, end), with the place in
 /// the view and the offset among the packed rows.
@@ -38,7 +27,7 @@ static void forEachPackedVector(
     function_ref<void(const LineView &, Val, Lanes, Val offset)> copy) {
   Emitter &e = begin.getEmitter();
   Val size = plane.getSize();
-  bool areAdjacent = !size.is(1) && areRowsAdjacent(view);
+  bool areAdjacent = areRowsAdjacent(view);
   Val rowsAtOnce = areAdjacent ? end - begin : e.index(1);
   e.loop(begin, areAdjacent ? begin + 1 : end, 1, [&](Val row) {
     LineView here = view.at(view.outer, row);

@@ -17,11 +17,11 @@ SoftmaxMath::SoftmaxMath(Emitter &e, SoftmaxKernelOp op, Type type)
 
 Val SoftmaxMath::weigh(Val x, Val max) { return expNonPositive(x - max); }
 
-Normalizer SoftmaxMath::getNormalizer(Val max, Val sum) const {
+Val SoftmaxMath::getFactor(Val sum) const {
   sum = sum.to(type);
   if (zeroIfMasked)
     sum = select(sum == 0, 1, sum);
-  return {max, log ? tk::log(sum) : 1 / sum};
+  return log ? tk::log(sum) : 1 / sum;
 }
 
 Val SoftmaxMath::normalize(Val x, const Normalizer &line) const {
@@ -63,7 +63,7 @@ void BlockTable::merge(Val first, Val stride, Val count) const {
     return Vals{total, (total - in[0]) - term};
   })[0];
   lineMaxima.set(first, max, width);
-  sums.set(first, math.getNormalizer(max, sum).factor, width);
+  sums.set(first, math.getFactor(sum), width);
 }
 
 Normalizer BlockTable::getNormalizer(Val first) const {

@@ -30,7 +30,7 @@ public:
   static Val weigh(Val x, Val max);
 
   /// `sum` may be in f64.
-  Normalizer getNormalizer(Val max, Val sum) const;
+  Val getFactor(Val sum) const;
   Val normalize(Val x, const Normalizer &line) const;
   /// Spares the exp: `kept` is the weight of x, or under `log` x itself.
   Val normalizeKept(Val kept, const Normalizer &line) const;

@@ -28,7 +28,7 @@ void tk::emitShortSoftmax(const SoftmaxMath &math, const Bundle &lines) {
                        lines.write(weight, i);
                      return {sum[0] + weight};
                    })[0];
-  Normalizer line = math.getNormalizer(max, sum);
+  Normalizer line = {max, math.getFactor(sum)};
   e.loop(0, length, 1, [&](Val i) {
     lines.write(math.normalizeKept(lines.read(i)[0], line), i);
   });

@@ -7,6 +7,8 @@ using namespace mlir::tk;
 
 /// The longest row whose exponentials are kept until its sum is known.
 static constexpr int64_t kMaxKeptRow = 16384;
+/// Shorter rows are taken in batches of up to this many elements and rows.
+static constexpr int64_t kBatchElements = 2048, kMaxBatchRows = 32;
 /// The vectors in a block of a longer row; it stays in the first-level cache.
 static constexpr int64_t kBlockVectors = 512;
 /// The additions in a row that f32 takes before its sum goes into an f64.
@@ -45,51 +47,107 @@ static Val findSum(const SoftmaxMath &math, const Rows &row, Term begin,
                       {zero.to(f64).splat(row.getLineLanes())}, addRun)[0];
 }
 
-/// Three passes over a row in the cache. The second is bound by arithmetic, so
-/// it also fetches the memory that comes next.
-static void emitWholeRow(const SoftmaxMath &math, const Rows &row,
-                         const Buffer &kept) {
-  const Reader &reader = row.getView().reader;
-  // Weights then replace the elements in `kept`, which needs vectors that do
-  // not overlap.
-  bool readsOnce = !row.isInterleaved() &&
-                   (!reader.isPlain() || reader.getElement().isNarrow());
-  Val size = row.getSize();
-  auto reread = [&](Val i, Lanes lanes) {
-    return readsOnce ? kept.get(i, lanes.getWidth()) : row.read(i, lanes)[0];
-  };
+namespace {
+/// Three passes over rows in the cache. Each ends in a long chain of
+/// instructions, so a pass takes a batch of rows, whose chains overlap.
+class WholeRows {
+public:
+  WholeRows(const SoftmaxMath &math, const Rows &rows)
+      : math(math), rows(rows), e(rows.getSize().getEmitter()),
+        size(rows.getSize()),
+        stride(roundUp(size + (rows.isInterleaved() ? rows.getWidth() : 0),
+                       rows.getWidth())),
+        batch(clamp(kBatchElements / stride, 1, kMaxBatchRows)),
+        slots(rows.getLineLanes()),
+        kept(Buffer::onStack(e, math.getType(),
+                             (batch * stride)
+                                 .getConstant()
+                                 .value_or(kMaxKeptRow + rows.getWidth()))),
+        maxima(Buffer::onStack(e, math.getType(), kMaxBatchRows * slots)),
+        factors(Buffer::onStack(e, math.getType(), kMaxBatchRows * slots)) {
+    // Weights then replace the elements in `kept`, which needs vectors that do
+    // not overlap.
+    const Reader &reader = rows.getView().reader;
+    readsOnce = !rows.isInterleaved() &&
+                (!reader.isPlain() || reader.getElement().isNarrow());
+  }
 
-  Val max = findMax(math, row, 0, size, [&](Val i, Lanes lanes) {
-    Val x = row.read(i, lanes)[0];
-    if (readsOnce)
-      kept.set(i, x, lanes.getWidth());
-    return x;
-  });
-  Val distance = tk::max(size, kMinPrefetchDistance);
-  Val sum = findSum(math, row, 0, size, [&](Val i, Lanes lanes) {
-    row.prefetch(i + distance, lanes);
-    row.prefetchResult(i, lanes);
-    Val weight = SoftmaxMath::weigh(reread(i, lanes), max);
-    if (!math.isLog())
-      kept.set(i, weight, lanes.getWidth());
-    return weight;
-  });
-  Normalizer line = math.getNormalizer(max, sum);
-  row.forEachVector(0, size, [&](Val i, Lanes lanes) {
-    Val from = math.isLog() ? reread(i, lanes) : kept.get(i, lanes.getWidth());
-    row.write(math.normalizeKept(from, line), i, lanes);
-  });
-}
+  void emit(Val begin, Val end) const {
+    forEachRange(e, begin, end, batch, [&](Val first, Val last) {
+      auto forEachRow = [&](void (WholeRows::*pass)(const Rows &, Val) const) {
+        e.loop(0, last - first, 1,
+               [&](Val n) { (this->*pass)(rows.at(first + n), n); });
+      };
+      forEachRow(&WholeRows::measure);
+      forEachRow(&WholeRows::weigh);
+      int64_t width = rows.getWidth();
+      e.loop(0, (last - first) * slots, width, [&](Val slot) {
+        factors.set(slot, math.getFactor(factors.get(slot, width)), width);
+      });
+      forEachRow(&WholeRows::normalize);
+    });
+  }
+
+private:
+  Val getKept(Val n, Val i, Lanes lanes) const {
+    return kept.get(n * stride + i, lanes.getWidth());
+  }
+  void keep(Val value, Val n, Val i, Lanes lanes) const {
+    kept.set(n * stride + i, value, lanes.getWidth());
+  }
+  Val reread(const Rows &row, Val n, Val i, Lanes lanes) const {
+    return readsOnce ? getKept(n, i, lanes) : row.read(i, lanes)[0];
+  }
+
+  void measure(const Rows &row, Val n) const {
+    Val max = findMax(math, row, 0, size, [&](Val i, Lanes lanes) {
+      Val x = row.read(i, lanes)[0];
+      if (readsOnce)
+        keep(x, n, i, lanes);
+      return x;
+    });
+    maxima.set(n * slots, max, slots);
+  }
+
+  /// This pass is bound by arithmetic, so it also fetches what comes next.
+  void weigh(const Rows &row, Val n) const {
+    Val max = maxima.get(n * slots, slots);
+    Val distance = tk::max(batch * size, kMinPrefetchDistance);
+    Val sum = findSum(math, row, 0, size, [&](Val i, Lanes lanes) {
+      row.prefetch(i + distance, lanes);
+      row.prefetchResult(i, lanes);
+      Val weight = SoftmaxMath::weigh(reread(row, n, i, lanes), max);
+      if (!math.isLog())
+        keep(weight, n, i, lanes);
+      return weight;
+    });
+    factors.set(n * slots, sum.to(math.getType()), slots);
+  }
+
+  void normalize(const Rows &row, Val n) const {
+    Normalizer line = {maxima.get(n * slots, slots),
+                       factors.get(n * slots, slots)};
+    row.forEachVector(0, size, [&](Val i, Lanes lanes) {
+      Val from = math.isLog() ? reread(row, n, i, lanes) : getKept(n, i, lanes);
+      row.write(math.normalizeKept(from, line), i, lanes);
+    });
+  }
+
+  const SoftmaxMath &math;
+  const Rows &rows;
+  Emitter &e;
+  Val size, stride, batch;
+  int64_t slots;
+  /// `factors` holds the sums at first.
+  Buffer kept, maxima, factors;
+  bool readsOnce;
+};
+} // namespace
 
 static void emitWholeRows(const SoftmaxMath &math, const Rows &rows) {
-  Emitter &e = rows.getSize().getEmitter();
-  int64_t capacity = rows.getSize().getConstant().value_or(kMaxKeptRow);
-  parallelRanges(e, rows.getCount(), 2 * rows.getSize(), [&](Val from, Val to) {
-    Buffer kept =
-        Buffer::onStack(e, math.getType(), capacity + rows.getWidth());
-    e.loop(from, to, 1,
-           [&](Val row) { emitWholeRow(math, rows.at(row), kept); });
-  });
+  parallelRanges(
+      rows.getSize().getEmitter(), rows.getCount(), 2 * rows.getSize(),
+      [&](Val from, Val to) { WholeRows(math, rows).emit(from, to); });
 }
 
 /// All threads share a few rows at a time, and go over them twice: for each
@@ -108,7 +166,8 @@ static void emitRowsInBlocks(const SoftmaxMath &math, const Rows &rows) {
   ElementType result = writer.getDestination().getElement();
   Val keeps =
       e.boolean(!math.isLog() && writer.isPlain() && !result.isNarrow()) &
-      (size < kStreamingBytes / result.getBytes());
+      (e.boolean(rows.isInterleaved()) |
+       (size < kStreamingBytes / result.getBytes()));
 
   forEachRange(e, 0, rows.getCount(), groupSize, [&](Val firstRow, Val endRow) {
     using Visit = function_ref<void(const Rows &, Val rowSlot, Val block,

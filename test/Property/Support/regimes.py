@@ -12,10 +12,13 @@ Tables = namedtuple("Tables", ["lines", "scatter", "sparse"])
 # (outer, length, inner)
 LINES = {
     "empty or tiny": ((0, 3), (0, 3), (0, 3)),
-    # kMaxShortScan, kMaxShortSoftmax, kMaxTransposedRow, kPackedElements
+    # kMaxSegment, kMaxShortScan, kMaxShortSoftmax,
+    # kMaxTransposedRow, kPackedElements
     "short rows": ((1, 300), (1, 33), (1, 1)),
     "short planes": ((1, 40), (1, 33), (2, 9)),
     "short rows on threads": ((4000, 6000), (2, 24), (1, 3)),
+    # kMaxShortRow, kBatchElements, kMaxBatchRows
+    "batches of rows": ((2, 300), (16, 140), (1, 1)),
     # kRunSteps, kRunVectors
     "vector tails": ((1, 5), (16, 1100), (1, 1)),
     "rows on threads": ((40, 70), (500, 1100), (1, 1)),
@@ -23,7 +26,7 @@ LINES = {
     "long rows": ((1, 3), (4000, 16384), (1, 1)),
     "rows in blocks": ((1, 3), (16385, 40000), (1, 1)),
     "shared rows": ((1, 2), (65537, 90000), (1, 1)),
-    # Fewer columns than lanes are interleaved in one row.
+    # Fewer columns than lanes are interleaved in one row. kMaxKnownInner
     "interleaved": ((1, 4), (9, 600), (2, 17)),
     "long interleaved": ((1, 1), (9000, 22000), (2, 7)),
     # kPanelColumns, kPanelElements, kMinPanelColumns, kMaxPanelColumns
@@ -34,8 +37,11 @@ LINES = {
     # kStreamingBytes for four-byte elements, kManyRows, kMaxWholeRow
     "large rows": ((14, 14), (262145, 270000), (1, 1)),
     "large count of rows": ((3600, 3600), (1024, 1040), (1, 1)),
-    # kMaxBlockLength
-    "large columns": ((1, 1), (8193, 8300), (256, 260)),
+    # kManyCachedLines
+    "many short columns": ((2, 2), (64, 70), (1024, 1030)),
+    # kMaxBlockLength, kStreamingBytes
+    "large columns": ((1, 1), (14400, 14400), (256, 260)),
+    "large row": ((1, 1), (3670016, 3680000), (1, 1)),
 }
 
 # (rows of the destination, updates, elements of a slice)
@@ -48,7 +54,7 @@ SCATTER = {
     # kMinUpdatesPerRow, kUpdatesPerCopy, kMaxCopies
     "private scalars": ((1, 1500), (13108, 140000), (1, 1)),
     "private slices": ((1, 70), (1100, 2000), (56, 90)),
-    # kBatchSize, kOwnedBytes
+    # kBatchSize, kOwnedBytes, kMaxTinySlice
     "owned scalars": ((20000, 140000), (13108, 70000), (1, 1)),
     "owned tiny slices": ((2000, 20000), (11000, 20000), (2, 5)),
     "owned slices": ((200, 1500), (1000, 2100), (56, 70)),

@@ -27,6 +27,7 @@ public:
   static Combiner forParallelScan(CombinerKind kind, ElementType element);
 
   bool is(CombinerKind other) const { return !body && kind == other; }
+  bool isBuiltIn() const { return !body; }
   /// These two are not for a user's combiner.
   CombinerKind getKind() const { return kind; }
   ElementType getElement() const { return element; }

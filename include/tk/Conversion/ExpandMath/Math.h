@@ -31,6 +31,8 @@ Val erf(Val x);
 /// 1e-14 in f64. It is exactly 1 at 0. Results under 1e-37 (1e-307 in f64) may
 /// be 0, and are never subnormal; -inf gives 0.
 Val expNonPositive(Val x);
+/// A faster log for x that is positive, finite and not subnormal.
+Val logOfNormal(Val x);
 
 /// Within `roots`, replaces the `math` ops that have a function above, on f16
 /// and bf16 too. A root that is such an op is itself replaced.

@@ -62,8 +62,9 @@ using Pieces = SmallVector<Piece>;
 void withPieces(Val size, int64_t width, int64_t maxVectors,
                 function_ref<void(const Pieces &)> body);
 
-/// Builds `body` for a constant `size` from 1 to `limit`, and for any other.
-void withSmallSizeKnown(Val size, int64_t limit, function_ref<void(Val)> body);
+/// Builds `body` for each constant `size` in [low, high], and for any other.
+void withSizeKnown(Val size, int64_t low, int64_t high,
+                   function_ref<void(Val)> body);
 
 /// Covers [begin, end) with ranges of `size`; the last may be shorter.
 void forEachRange(Emitter &e, Term begin, Term end, Term size,
