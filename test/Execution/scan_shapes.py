@@ -18,6 +18,19 @@ with Program() as p:
     p.scan("logaddexp", np.arange(LONG) * 1e-7 - 12)
     # Each term alone is too small to change the total.
     p.scan("logaddexp", np.append(1, np.full(LONG, -36.0)))
+    # Steps on both sides of the rise that one run may take, and far past it.
+    steps = np.repeat([-np.inf, -31, -15.5, 0, 17, -200, 150, np.nan], 300)
+    columns = np.stack([np.roll(steps[:-300], i) for i in range(24)], 1)
+    for x in (steps, columns):
+        p.scan("logaddexp", x.astype(np.float32), 0, "exclusive")
+        p.scan("logaddexp", x[::-1].astype(np.float32), 0, "reverse")
+
+    # Rows that share a vector must not share a NaN or an infinity.
+    for length in (3, 17):
+        x = sample((40, length), np.float32)
+        x[::3, 0], x[::4, -1] = np.inf, np.nan
+        p.scan("add", x, 1, "exclusive reverse", dynamic=True)
+        p.scan("add", x, 1)
 
     p.scan("add", sample((300, 513), np.float32), 1, "reverse", dynamic=True)
     p.scan("mul", sample((5, 0, 3), np.int64), 1, "exclusive", dynamic=True)
