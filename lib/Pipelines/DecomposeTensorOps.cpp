@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tk/Conversion/Common/Emitter.h"
 #include "tk/Pipelines/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -116,6 +117,27 @@ static void recordName(Operation *op) {
                            op->getContext()));
 }
 
+/// Upstream's pass folds an op first, and would make `x - x` a constant with a
+/// dynamic shape.
+static void convertDynamicElementwiseOps(func::FuncOp function) {
+  auto isDynamic = [](Type type) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    return tensor && !tensor.hasStaticShape();
+  };
+  SmallVector<Operation *> ops;
+  function.walk([&](Operation *op) {
+    if (OpTrait::hasElementwiseMappableTraits(op) &&
+        llvm::any_of(op->getResultTypes(), isDynamic))
+      ops.push_back(op);
+  });
+  RewritePatternSet patterns(function.getContext());
+  linalg::populateElementwiseToLinalgConversionPatterns(patterns);
+  GreedyRewriteConfig config;
+  config.enableFolding(false).setStrictness(
+      GreedyRewriteStrictness::ExistingOps);
+  (void)applyOpPatternsGreedily(ops, std::move(patterns), config);
+}
+
 namespace {
 struct DecomposeTensorOpsPass
     : tk::impl::DecomposeTensorOpsPassBase<DecomposeTensorOpsPass> {
@@ -132,6 +154,7 @@ struct DecomposeTensorOpsPass
                 tensor::BitcastOp, tensor::GatherOp>(
               [&](auto op) { decompose(rewriter, op); });
     });
+    convertDynamicElementwiseOps(getOperation());
   }
 };
 } // namespace

@@ -204,3 +204,12 @@ func.func @repeated_terms(%x: !one) -> !one {
   %y = arith.divf %exp, %sums : !one
   return %y : !one
 }
+
+// The results do not depend on the elements, but their size is not constant.
+// CASE: same_operands | [4, 5]
+// GIVES: dense<[0, 0]> : tensor<2xi32> | dense<[true, true]> : tensor<2xi1>
+func.func @same_operands(%x: !v) -> (!v, tensor<?xi1>) {
+  %zeros = arith.subi %x, %x : !v
+  %equal = arith.cmpi eq, %x, %x : !v
+  return %zeros, %equal : !v, tensor<?xi1>
+}

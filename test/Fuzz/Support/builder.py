@@ -248,7 +248,7 @@ class Builder:
     def recent(self, values):
         return self.choose(values[-2:] if self.chance(0.7) else values)
 
-    def pick(self, elements, ranks=range(5)):
+    def pick(self, elements, ranks=(0, 1, 2, 3, 4)):
         """Mostly one of the latest values, so that chains form."""
         fitting = [v for v in self.pool if v.element in elements and v.rank in ranks]
         if fitting and self.chance(0.9):

@@ -8,9 +8,11 @@ SIZE = re.compile(r"(?<![\w%.])\d+(?=x)|(?<=[\d?]x)\d+(?=x)")
 NUMBER = re.compile(r"(?<![\w%.])-?\d+(?![\w.])")
 
 ELEMENTS = [
-    *"i0 i1 i7 i24 i128 si32 ui8 index f16 bf16 f64 f80 f128 tf32 f8E5M2".split(),
-    *"f4E2M1FN complex<f16> complex<i32> vector<4xf32> vector<[4]xf32>".split(),
-    *"none !llvm.ptr tensor<2xf32> !quant.uniform<i8:f32,1.0>".split(),
+    *("i0", "i1", "i7", "i24", "i128", "si32", "ui8", "index", "f16"),
+    *("bf16", "f64", "f80", "f128", "tf32", "f8E5M2"),
+    *("f4E2M1FN", "complex<f16>", "complex<i32>"),
+    *("vector<4xf32>", "vector<[4]xf32>"),
+    *("none", "!llvm.ptr", "tensor<2xf32>", "!quant.uniform<i8:f32,1.0>"),
 ]
 EXTREMES = [0, 1, 2, 65, 2**31 - 1, 2**31, 2**32, 2**40, 2**62, 2**63 - 1, 2**64]
 ENCODINGS = [
@@ -19,9 +21,12 @@ ENCODINGS = [
     "#sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>",
 ]
 OPS = [
-    *"arith.divsi arith.remui arith.shli arith.ceildivsi arith.remf arith.divf".split(),
-    *"math.powf math.atan2 math.ipowi math.ctlz math.erfc math.roundeven".split(),
-    *"complex.div complex.pow linalg.div linalg.powf spirv.FAdd llvm.add".split(),
+    *("arith.divsi", "arith.remui", "arith.shli", "arith.ceildivsi"),
+    *("arith.remf", "arith.divf"),
+    *("math.powf", "math.atan2", "math.ipowi", "math.ctlz"),
+    *("math.erfc", "math.roundeven"),
+    *("complex.div", "complex.pow", "linalg.div", "linalg.powf"),
+    *("spirv.FAdd", "llvm.add"),
 ]
 
 
