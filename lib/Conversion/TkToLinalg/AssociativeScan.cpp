@@ -63,5 +63,8 @@ Vals reference::define(Emitter &e, AssociativeScanOp op) {
     return createEmpty(e, shape, getElementTypeOrSelf(input));
   });
   shape.erase(shape.begin() + axis);
+  // Empty rows take no memory, so there can be any number of them.
+  for (Val &size : shape)
+    size = select(length == 0, 0, size);
   return forEachPosition(e, shape, empty, scanRow);
 }
