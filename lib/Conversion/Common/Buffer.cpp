@@ -74,6 +74,15 @@ Buffer Buffer::onStack(Emitter &e, Type elementType, int64_t count) {
                        e, type, e.getI64IntegerAttr(kScratchAlignment)))};
 }
 
+Buffer Buffer::select(Val condition, const Buffer &whenTrue,
+                      const Buffer &whenFalse) {
+  Emitter &e = condition.getEmitter();
+  Val memory = whenTrue.memory;
+  if (Type type = whenFalse.memory.getType(); memory.getType() != type)
+    memory = e.emit<memref::MemorySpaceCastOp>(type, memory.getValue());
+  return {whenTrue.element, tk::select(condition, memory, whenFalse.memory)};
+}
+
 void Buffer::free() const { memref::DeallocOp::create(getEmitter(), memory); }
 
 Buffer Buffer::aligned() const {

@@ -10,7 +10,7 @@ static constexpr int64_t kMaxKeptRow = 16384;
 /// Shorter rows are taken in batches of up to this many elements and rows.
 static constexpr int64_t kBatchElements = 2048, kMaxBatchRows = 32;
 /// The vectors in a block of a longer row; it stays in the first-level cache.
-static constexpr int64_t kBlockVectors = 512;
+static constexpr int64_t kBlockVectors = 512, kBlocksPerTask = 2;
 /// The additions in a row that f32 takes before its sum goes into an f64.
 static constexpr int64_t kRunSteps = 32;
 /// The elements of long rows that a thread can keep in its own cache.
@@ -150,81 +150,112 @@ static void emitWholeRows(const SoftmaxMath &math, const Rows &rows) {
       [&](Val from, Val to) { WholeRows(math, rows).emit(from, to); });
 }
 
-/// All threads share a few rows at a time, and go over them twice: for each
-/// block's maximum and sum, and for the results. Both times a thread tends to
-/// get the same blocks, which are then in its cache. If the result can hold the
-/// weights in between, the second pass only scales them.
-static void emitRowsInBlocks(const SoftmaxMath &math, const Rows &rows) {
-  Emitter &e = rows.getSize().getEmitter();
-  Val size = rows.getSize(), blockSize = rows.getStep() * kBlockVectors;
-  Val numBlocks = ceilDiv(size, blockSize);
-  Val threads = countThreadsFor(2 * rows.getCount() * size);
-  Val groupSize = clamp(threads * kCachedPerThread / size, 1, rows.getCount());
-  int64_t slots = rows.getLineLanes();
-  BlockTable table(math, groupSize * numBlocks * slots, slots);
-  const Writer &writer = rows.getView().writer;
-  ElementType result = writer.getDestination().getElement();
-  Val keeps =
-      e.boolean(!math.isLog() && writer.isPlain() && !result.isNarrow()) &
-      (e.boolean(rows.isInterleaved()) |
-       (size < kStreamingBytes / result.getBytes()));
+namespace {
+/// Two passes over the blocks of long rows: for each block's maximum and sum,
+/// and for the results. If the result can hold the weights in between, the
+/// second pass only scales them.
+class RowsInBlocks {
+public:
+  RowsInBlocks(const SoftmaxMath &math, const Rows &rows)
+      : math(math), rows(rows), e(rows.getSize().getEmitter()),
+        size(rows.getSize()), blockSize(rows.getStep() * kBlockVectors),
+        numBlocks(ceilDiv(size, blockSize)), slots(rows.getLineLanes()),
+        table(math, rows.getCount() * numBlocks * slots, slots) {
+    const Writer &writer = rows.getView().writer;
+    ElementType result = writer.getDestination().getElement();
+    keeps = e.boolean(!math.isLog() && writer.isPlain() && !result.isNarrow()) &
+            (e.boolean(rows.isInterleaved()) |
+             (size < kStreamingBytes / result.getBytes()));
+  }
 
-  forEachRange(e, 0, rows.getCount(), groupSize, [&](Val firstRow, Val endRow) {
-    using Visit = function_ref<void(const Rows &, Val rowSlot, Val block,
-                                    Val begin, Val end)>;
-    auto forEachBlock = [&](Visit visit) {
-      Val count = (endRow - firstRow) * numBlocks;
-      parallelRanges(e, count, 4 * min(size, blockSize), [&](Val from, Val to) {
-        e.loop(from, to, 1, [&](Val block) {
-          Val row = block / numBlocks, begin = block % numBlocks * blockSize;
-          visit(rows.at(firstRow + row), row * numBlocks * slots, block, begin,
-                min(begin + blockSize, size));
+  /// If rows share out evenly, a task takes one through both passes. Otherwise
+  /// all threads share a few rows at a time, and meet after each pass. Both
+  /// times a thread tends to get the same blocks, which are then in its cache.
+  void emit() const {
+    Val count = rows.getCount(), threads = countThreadsFor(2 * count * size);
+    Val areWhole = 4 * roundUp(count, threads) <= 5 * count;
+    Val group =
+        select(areWhole, count, max(threads * kCachedPerThread / size, 1));
+    Val blocksPerTask = select(areWhole, numBlocks, kBlocksPerTask);
+    forEachRange(e, 0, count, group, [&](Val firstRow, Val endRow) {
+      Val first = firstRow * numBlocks, last = endRow * numBlocks;
+      e.loop(0, select(areWhole, 1, 2), 1, [&](Val pass) {
+        e.parallel(ceilDiv(last - first, blocksPerTask), [&](Val task) {
+          Val from = first + task * blocksPerTask,
+              to = min(from + blocksPerTask, last);
+          e.when(pass == 0, [&] {
+            e.loop(from, to, 1, [&](Val block) { measure(block); });
+          });
+          e.when(areWhole, [&] { merge(task); });
+          e.when(areWhole | (pass == 1), [&] {
+            e.loop(from, to, 1, [&](Val block) { normalize(block); });
+          });
         });
+        e.when(!areWhole & (pass == 0), [&] {
+          e.loop(firstRow, endRow, 1, [&](Val row) { merge(row); });
+        });
+      });
+    });
+    table.free();
+  }
+
+private:
+  Val getBegin(Val block) const { return block % numBlocks * blockSize; }
+
+  void measure(Val block) const {
+    Rows row = rows.at(block / numBlocks);
+    Val begin = getBegin(block), end = min(begin + blockSize, size);
+    Val max = findMax(math, row, begin, end, [&](Val i, Lanes lanes) {
+      return row.read(i, lanes)[0];
+    });
+    Rows weights = row.inResult();
+    Val sum = findSum(math, row, begin, end, [&](Val i, Lanes lanes) {
+      row.prefetch(i + blockSize, lanes);
+      Val weight = SoftmaxMath::weigh(row.read(i, lanes)[0], max);
+      e.when(keeps, [&] {
+        weights.prefetchResult(i + kMinPrefetchDistance, lanes);
+        weights.write(weight, i, lanes);
+      });
+      return weight;
+    });
+    table.maxima.set(block * slots, max, slots);
+    table.sums.set(block * slots, sum, slots);
+  }
+
+  void merge(Val row) const {
+    table.merge(row * numBlocks * slots, e.index(slots), numBlocks);
+  }
+
+  void normalize(Val block) const {
+    Rows row = rows.at(block / numBlocks);
+    Val begin = getBegin(block), end = min(begin + blockSize, size);
+    Normalizer line = table.getNormalizer(roundDown(block, numBlocks) * slots);
+    auto rescale = [&] {
+      // The weights of a block go by its own maximum.
+      Val scale = math.normalize(table.maxima.get(block * slots, slots), line);
+      Rows weights = row.inResult();
+      weights.forEachVector(begin, end, [&](Val i, Lanes lanes) {
+        weights.write(weights.read(i, lanes)[0] * scale, i, lanes);
       });
     };
-    forEachBlock([&](const Rows &row, Val, Val block, Val begin, Val end) {
-      Val max = findMax(math, row, begin, end, [&](Val i, Lanes lanes) {
-        return row.read(i, lanes)[0];
-      });
-      Rows weights = row.inResult();
-      Val sum = findSum(math, row, begin, end, [&](Val i, Lanes lanes) {
-        row.prefetch(i + blockSize, lanes);
-        Val weight = SoftmaxMath::weigh(row.read(i, lanes)[0], max);
-        e.when(keeps, [&] {
-          weights.prefetchResult(i + kMinPrefetchDistance, lanes);
-          weights.write(weight, i, lanes);
-        });
-        return weight;
-      });
-      table.maxima.set(block * slots, max, slots);
-      table.sums.set(block * slots, sum, slots);
-    });
-    e.loop(0, endRow - firstRow, 1, [&](Val row) {
-      table.merge(row * numBlocks * slots, e.index(slots), numBlocks);
-    });
-    forEachBlock([&](const Rows &row, Val slot, Val block, Val begin, Val end) {
-      Normalizer line = table.getNormalizer(slot);
-      auto rescale = [&] {
-        // The weights of a block go by its own maximum.
-        Val scale =
-            math.normalize(table.maxima.get(block * slots, slots), line);
-        Rows weights = row.inResult();
-        weights.forEachVector(begin, end, [&](Val i, Lanes lanes) {
-          weights.write(weights.read(i, lanes)[0] * scale, i, lanes);
-        });
-      };
-      e.when(keeps, rescale, [&] {
-        row.forEachVector(begin, end, [&](Val i, Lanes lanes) {
-          row.write(math.normalize(row.read(i, lanes)[0], line), i, lanes);
-        });
+    e.when(keeps, rescale, [&] {
+      row.forEachVector(begin, end, [&](Val i, Lanes lanes) {
+        row.write(math.normalize(row.read(i, lanes)[0], line), i, lanes);
       });
     });
-  });
-  table.free();
-}
+  }
+
+  const SoftmaxMath &math;
+  const Rows &rows;
+  Emitter &e;
+  Val size, blockSize, numBlocks, keeps;
+  int64_t slots;
+  BlockTable table;
+};
+} // namespace
 
 void tk::emitSoftmaxRows(const SoftmaxMath &math, const Rows &rows) {
   rows.getSize().getEmitter().when(
       rows.getSize() <= kMaxKeptRow, [&] { emitWholeRows(math, rows); },
-      [&] { emitRowsInBlocks(math, rows); });
+      [&] { RowsInBlocks(math, rows).emit(); });
 }

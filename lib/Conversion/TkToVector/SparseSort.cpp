@@ -4,6 +4,8 @@
 // counts become each thread's place in each row, and the threads move their
 // entries there. It is stable, so the shares do not show in the result.
 //
+// COO entries that are in order already stay where they are.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Sparse.h"
@@ -13,8 +15,8 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-/// How many entries are copied at a time, if they are in order.
-static constexpr int64_t kCopyLanes = 8;
+/// How many entries are tested for order at a time.
+static constexpr int64_t kTestLanes = 8;
 /// How many entries ahead the sort fetches the place that one goes to.
 static constexpr int64_t kPrefetchEntries = 16;
 
@@ -53,19 +55,34 @@ void tk::forEachEntry(const SparseView &view, const BadEntries &bad, Val share,
 
 namespace {
 
+/// A list with an element for each entry.
+struct List {
+  Vals load(Val entry, Lanes lanes) const {
+    return buffer.load(offset + entry * stride, lanes, stride);
+  }
+  void prefetch(Val entry) const { buffer.prefetch(offset + entry * stride); }
+
+  Buffer buffer;
+  Val offset, stride;
+};
+
 class Sorter {
 public:
   explicit Sorter(const SparseView &view)
       : view(view), numRows(view.rows.getSize()),
         numEntries(view.entries.getSize()), e(numRows.getEmitter()),
+        givenColumns(view.isAdjoint() ? view.rowsOrOffsets : view.entryColumns),
         offsets(Buffer::onHeap(e.getIndexType(), numRows + 1)),
-        columns(Buffer::onHeap(e.getIndexType(), numEntries)),
-        values(Buffer::onHeap(view.values.getElement().getWideType(),
-                              numEntries)) {}
+        isSorted(findOffsetsIfSorted()),
+        columns(Buffer::onHeap(view.isCsr()
+                                   ? e.getIndexType()
+                                   : givenColumns.getElement().getType(),
+                               select(isSorted, 0, numEntries))),
+        values(Buffer::onHeap(view.values.getElement().getType(),
+                              select(isSorted, 0, numEntries))) {}
 
-  /// Copies COO entries that are all good and in order already, and returns
-  /// whether they were.
-  Val copyIfSorted() const;
+  /// Whether the entries came good and in order.
+  Val wasSorted() const { return isSorted; }
   void sort(const BadEntries &bad) const;
   SparseRows getRows() const;
 
@@ -75,76 +92,82 @@ public:
   }
 
 private:
-  std::pair<Val, Val> locateCoo(Val entry, Lanes lanes = {}) const {
-    return locate(view, entry, view.getRow(entry, lanes), lanes);
+  /// The row in op(A), unchecked. CSR has it only for an adjoint.
+  Val getRow(Term entry, Lanes lanes = {}) const {
+    return view.isAdjoint() ? view.getColumn(entry, lanes)
+                            : view.getRow(entry, lanes);
   }
-  /// The row in op(A) of `entry` if both exist, and otherwise any row.
+  /// The row of `entry` if both exist, and otherwise any row.
   Val guessRow(Val entry) const {
-    entry = min(entry, numEntries - 1);
-    Val row = view.isAdjoint() ? view.getColumn(entry) : view.getRow(entry);
+    Val row = getRow(min(entry, numEntries - 1));
     return select(unsignedLess(row, numRows), row, 0);
   }
-  Val copyLanes(Val entry, Val following, int64_t width) const;
+  /// The rows after `previous`, up to `row`, begin at `entry`.
+  void beginRows(Term previous, Val row, Term entry) const {
+    e.loop(e.index(previous) + 1, row + 1, 1,
+           [&](Val i) { offsets.set(i, entry); });
+  }
+  Val followEntries(Val entry, int64_t width) const;
+  Val findOffsetsIfSorted() const;
+  List choose(const Access &given, const Buffer &sorted) const;
 
   const SparseView &view;
   Val numRows, numEntries;
   Emitter &e;
-  Buffer offsets, columns, values;
+  Access givenColumns;
+  Buffer offsets;
+  Val isSorted;
+  Buffer columns, values;
 };
 
 } // namespace
 
-/// Returns whether the entries are good, and in order with those from
-/// `following` on. The last entry of each row also sets where that row ends.
-Val Sorter::copyLanes(Val entry, Val following, int64_t width) const {
-  auto [row, column] = locateCoo(entry, width);
-  Val next = locateCoo(following, width).first;
-  columns.set(entry, column, width);
-  values.store(view.getValue(entry, width), entry, width);
-  Val isGood = getLaneBits(!view.isInBounds(entry, width) | (row > next)) == 0;
+/// Returns whether the entries are good, and in order with the ones before. If
+/// so, it sets the offsets of the rows that they begin.
+Val Sorter::followEntries(Val entry, int64_t width) const {
+  Val previous = getRow(entry - 1, width), row = getRow(entry, width);
+  Val isBad =
+      !view.isInBounds(entry, width) | (previous > row) | (previous < 0);
+  Val isGood = getLaneBits(isBad) == 0;
   e.loopWhile(
-      {select(isGood, getLaneBits(row != next), 0)},
-      [](const Vals &ends) { return ends[0] != 0; },
-      [&](const Vals &ends) -> Vals {
-        Val last =
-            entry + e.emit<math::CountTrailingZerosOp>(ends[0].getValue());
-        offsets.set(locateCoo(last).first + 1, last + 1);
-        return {ends[0] & (ends[0] - 1)};
+      {select(isGood, getLaneBits(previous != row), 0)},
+      [](const Vals &starts) { return starts[0] != 0; },
+      [&](const Vals &starts) -> Vals {
+        Val first =
+            entry + e.emit<math::CountTrailingZerosOp>(starts[0].getValue());
+        beginRows(getRow(first - 1), getRow(first), first);
+        return {starts[0] & (starts[0] - 1)};
       });
   return isGood;
 }
 
-Val Sorter::copyIfSorted() const {
+Val Sorter::findOffsetsIfSorted() const {
   if (view.isCsr())
     return e.boolean(false);
-  e.loop(0, numRows + 1, 1, [&](Val row) { offsets.set(row, 0); });
   FirstFailure disorder(e);
-  Val numShares = countThreadsFor(2 * numEntries);
+  Val numShares = countThreadsFor(numEntries);
   e.parallel(numShares, [&](Val share) {
     auto [first, last] = getShare(numEntries, share, numShares);
     // The state is the next entry, and whether all before it were good.
-    auto copyUpTo = [&](Val end, int64_t width, const Vals &state) {
-      return e.loopWhile(
-          state, [&](const Vals &in) { return (in[0] + width <= end) & in[1]; },
+    Vals state = {max(first, 1), e.boolean(true)};
+    for (int64_t width : {kTestLanes, int64_t{1}})
+      state = e.loopWhile(
+          state,
+          [&, end = last](const Vals &in) {
+            return (in[0] + width <= end) & in[1];
+          },
           [&](const Vals &in) -> Vals {
-            Val following = min(in[0] + 1, numEntries - 1);
-            return {in[0] + width, copyLanes(in[0], following, width)};
+            return {in[0] + width, followEntries(in[0], width)};
           });
-    };
-    Vals state = copyUpTo(min(last, numEntries - 1), kCopyLanes,
-                          {first, e.boolean(true)});
-    state = copyUpTo(last, 1, state);
     e.when(!state[1], [&] { disorder.record(state[0]); });
   });
-  Val isSorted = !disorder.hasHappened();
-  e.when(isSorted & (numEntries != 0), [&] {
-    offsets.set(locateCoo(numEntries - 1).first + 1, numEntries);
-    // An empty row ends where the one before it does.
-    e.loop(1, numRows + 1, 1, {e.index(0)}, [&](Val row, const Vals &end) {
-      Val here = max(offsets.get(row), end[0]);
-      offsets.set(row, here);
-      return Vals{here};
-    });
+  Val isSorted =
+      e.choose((numEntries != 0) & !disorder.hasHappened(),
+               [&]() -> Vals { return {view.isInBounds(e.index(0))}; },
+               [&]() -> Vals { return {e.boolean(false)}; })[0];
+  e.when(isSorted, [&] {
+    beginRows(-1, getRow(0), 0);
+    beginRows(getRow(numEntries - 1), numRows, numEntries);
   });
   return isSorted;
 }
@@ -186,22 +209,37 @@ void Sorter::sort(const BadEntries &bad) const {
           values.prefetch(ahead, /*forWriting=*/true);
           Val place = advance(share, row);
           columns.set(place, column);
-          values.store(view.getValue(entry), place);
+          values.store(view.values.at(view.entries, entry).load(), place);
         });
   });
   places.free();
 }
 
+List Sorter::choose(const Access &given, const Buffer &sorted) const {
+  if (isSorted.is(false))
+    return {sorted, e.index(0), e.index(1)};
+  return {Buffer::select(isSorted, given.getBuffer(), sorted),
+          select(isSorted, given.getOffset(), 0),
+          select(isSorted, given.getStride(view.entries), 1)};
+}
+
 SparseRows Sorter::getRows() const {
+  List columnList = choose(givenColumns, columns);
+  List valueList = choose(view.values, values);
   return {[this](Val row) {
             Val begin = offsets.get(row);
             return std::pair(begin, offsets.get(row + 1));
           },
-          [this](Val entry, Lanes lanes) { return columns.get(entry, lanes); },
-          [this](Val entry, Lanes lanes) { return values.load(entry, lanes); },
-          [this](Val entry) {
-            columns.prefetch(entry);
-            values.prefetch(entry);
+          [this, columnList](Val entry, Lanes lanes) {
+            return columnList.load(entry, lanes)[0].to(e.getIndexType());
+          },
+          [this, valueList](Val entry, Lanes lanes) {
+            Vals value = valueList.load(entry, lanes);
+            return view.isAdjoint() ? conjugate(value) : value;
+          },
+          [columnList, valueList](Val entry) {
+            columnList.prefetch(entry);
+            valueList.prefetch(entry);
           },
           offsets.get(numRows),
           /*areOffsetsInOrder=*/e.boolean(true),
@@ -214,7 +252,7 @@ void tk::withSortedEntries(const SparseView &view, const BadEntries &bad,
                            function_ref<void()> decline) {
   Emitter &e = maySort.getEmitter();
   Sorter sorter(view);
-  Val isSorted = sorter.copyIfSorted();
+  Val isSorted = sorter.wasSorted();
   e.when(
       isSorted | maySort,
       [&] {

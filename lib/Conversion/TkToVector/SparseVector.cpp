@@ -15,6 +15,8 @@ using namespace mlir::tk;
 
 /// The products that are held at a time, and that a row sums in one step.
 static constexpr int64_t kWindow = 256, kStep = 32;
+/// More columns at once would not stay in the integer registers.
+static constexpr int64_t kGatherLanes = 4;
 
 namespace {
 
@@ -29,7 +31,7 @@ public:
                      const RowShares::Share &share) const;
 
 private:
-  Vals gather(Val entry) const;
+  Vals gather(Val entry, int64_t count) const;
   Val areColumnsGood(Val entry) const;
   Val fill(const Buffer &window, Val first) const;
 
@@ -44,15 +46,15 @@ private:
 } // namespace
 
 /// The elements of B for a vector of entries. Gather instructions are slower.
-Vals Product::gather(Val entry) const {
+Vals Product::gather(Val entry, int64_t count) const {
   SmallVector<SmallVector<Value>> scalars(zero.size());
-  for (int64_t lane : llvm::seq(width)) {
+  for (int64_t lane : llvm::seq(count)) {
     Vals b =
         view.dense.at(view.inner, a.getColumn(entry + lane, Lanes())).read();
     for (auto [list, part] : llvm::zip_equal(scalars, b))
       list.push_back(part);
   }
-  Type type = getLaneType(element.getComputeType(), width);
+  Type type = getLaneType(element.getComputeType(), count);
   return llvm::map_to_vector<4>(scalars, [&](ValueRange list) {
     return e.emit<vector::FromElementsOp>(type, list);
   });
@@ -85,8 +87,13 @@ Val Product::fill(const Buffer &window, Val first) const {
     e.when(
         areColumnsGood(first + i),
         [&] {
-          Vals b = gather(first + i);
-          window.store(multiply(a.getValue(first + i, width), b), i, width);
+          int64_t count = std::min(width, kGatherLanes);
+          for (int64_t lane = 0; lane < width; lane += count) {
+            Val entry = first + i + lane;
+            Vals b = gather(entry, count);
+            window.store(multiply(a.getValue(entry, count), b), i + lane,
+                         count);
+          }
         },
         [&] { fillOneByOne(i, i + width); });
   });

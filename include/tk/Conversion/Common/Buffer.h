@@ -39,6 +39,9 @@ public:
   static Buffer onHeap(Type elementType, Val count);
   /// Scratch memory for use until the end of the current block.
   static Buffer onStack(Emitter &e, Type elementType, int64_t count);
+  /// One of two buffers that have the same elements.
+  static Buffer select(Val condition, const Buffer &whenTrue,
+                       const Buffer &whenFalse);
   void free() const;
 
   Emitter &getEmitter() const { return memory.getEmitter(); }
