@@ -128,6 +128,13 @@ Val tk::countThreadsFor(Val work) {
                       : min(useful, e.emit<ConcurrencyOp>(e.getIndexType()));
 }
 
+Val tk::likely(Val condition) {
+  Emitter &e = condition.getEmitter();
+  return condition.getConstant()
+             ? condition
+             : e.emit<LLVM::ExpectOp>(condition, e.boolean(true));
+}
+
 Val tk::reduceLanes(Val vector, function_ref<Val(Val, Val)> combine) {
   for (int64_t half = vector.getWidth() / 2; half >= 1; half /= 2)
     vector =

@@ -49,7 +49,7 @@ void Scatter::emitPrivateCopies() const {
     e.loop(copy * share, min((copy + 1) * share, count), 1, [&](Val update) {
       ScatterView::Target target = view.getTarget(update);
       e.when(
-          target.exists,
+          likely(target.exists),
           [&] {
             e.loop(0, shape[1], 1, [&](Val strip) {
               Reader from =

@@ -19,7 +19,7 @@ BadEntries::BadEntries(const SparseView &view) : view(view) {
 
 Vals BadEntries::guard(Val entry, Val isGood, const Vals &unchanged,
                        function_ref<Vals()> use) const {
-  return entry.getEmitter().choose(isGood, use, [&] {
+  return entry.getEmitter().choose(likely(isGood), use, [&] {
     if (first)
       first->record(entry);
     return unchanged;

@@ -103,7 +103,7 @@ Vals RowShares::forEachSpan(
   return e.loop(share.firstRow, last, 1, initial, [&](Val i, const Vals &in) {
     Val isSegment = numSegments.is(0) ? e.boolean(false) : i >= share.endRow;
     Vals span = e.choose(
-        isSegment,
+        !likely(!isSegment),
         [&]() -> Vals {
           Val segment = share.firstSegment + (i - share.endRow);
           Val begin = segmentBegins.get(segment);
@@ -115,8 +115,9 @@ Vals RowShares::forEachSpan(
           return {begin, end, i};
         });
     return e.choose(
-        isLong(span[0], span[1]), [&] { return in; },
-        [&] { return body({span[0], span[1], isSegment, span[2]}, in); });
+        likely(!isLong(span[0], span[1])),
+        [&] { return body({span[0], span[1], isSegment, span[2]}, in); },
+        [&] { return in; });
   });
 }
 
@@ -124,7 +125,7 @@ void RowShares::write(const Span &span,
                       function_ref<void(const Writer &)> toResult,
                       function_ref<void(const Writer &)> toScratch) const {
   e.when(
-      !span.isSegment,
+      likely(!span.isSegment),
       [&] { toResult(view.writer.at(view.rows, span.number)); },
       [&] { toScratch(Writer(sums.at(view.rows, span.number))); });
 }

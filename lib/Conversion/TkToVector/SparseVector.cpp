@@ -85,7 +85,7 @@ Val Product::fill(const Buffer &window, Val first) const {
   e.loop(0, whole, width, [&](Val i) {
     a.prefetch(first + i + 2 * kWindow);
     e.when(
-        areColumnsGood(first + i),
+        likely(areColumnsGood(first + i)),
         [&] {
           int64_t count = std::min(width, kGatherLanes);
           for (int64_t lane = 0; lane < width; lane += count) {

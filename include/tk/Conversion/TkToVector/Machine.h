@@ -82,6 +82,9 @@ void parallelRanges(Emitter &e, Term count, Term workPerItem,
 /// How many threads `work` can keep busy. It must not affect any rounding.
 Val countThreadsFor(Val work);
 
+/// `condition`, with the hint that it is true. Registers then go to that path.
+Val likely(Val condition);
+
 /// Combines the lanes of a vector pairwise, into a scalar.
 Val reduceLanes(Val vector, function_ref<Val(Val, Val)> combine);
 
