@@ -219,8 +219,8 @@ void ScatterView::checkIndex(Val update) const {
 // SparseView
 //===----------------------------------------------------------------------===//
 
-SparseView SparseView::get(Emitter &e, SparseMatmulKernelOp op) {
-  Vals result = e.shapeOf(op.getInit());
+static SparseView getSparseView(Emitter &e, SparseMatmulKernelOp op,
+                                const Vals &result) {
   Val innerSize = e.wrap(op.getInnerSize());
   Val numEntries = e.shapeOf(op.getValues()).front();
   auto structure = [&](unsigned which) {
@@ -240,6 +240,15 @@ SparseView SparseView::get(Emitter &e, SparseMatmulKernelOp op) {
           Axis(result[1], 1),
           Axis(numEntries, 0),
           op};
+}
+
+SparseView SparseView::get(Emitter &e, SparseMatmulKernelOp op) {
+  return getSparseView(e, op, e.shapeOf(op.getInit()));
+}
+
+SparseView SparseView::asVector() const {
+  Emitter &e = rows.getSize().getEmitter();
+  return getSparseView(e, op, {rows.getSize(), e.index(1)});
 }
 
 bool SparseView::isCsr() const {

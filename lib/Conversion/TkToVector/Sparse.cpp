@@ -103,7 +103,7 @@ static void multiplyAnyForm(Emitter &e, const Machine &machine,
                             Val areOffsetsInOrder) {
   auto multiplyRows = [&](const SparseRows &a) {
     e.when((view.columns.getSize() == 1) & (view.inner.getSize() != 0),
-           [&] { multiplyByVector(machine, view, a); },
+           [&] { multiplyByVector(machine, view.asVector(), a); },
            [&] { multiplyByMatrix(machine, view, a); });
   };
   if (view.isCsr() && !view.isAdjoint())

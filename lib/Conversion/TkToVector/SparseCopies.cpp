@@ -96,6 +96,9 @@ void tk::multiplyUnsorted(const Machine &machine, const SparseView &view,
   };
   e.when(
       size == 1,
-      [&] { multiplyInCopies(view, bad, e.index(0), {{e.index(0), Lanes()}}); },
+      [&] {
+        multiplyInCopies(view.asVector(), bad, e.index(0),
+                         {{e.index(0), Lanes()}});
+      },
       [&] { forEachRange(e, 0, size, kMaxVectors * width, multiplyColumns); });
 }

@@ -84,6 +84,9 @@ private:
 struct SparseView {
   static SparseView get(Emitter &e, SparseMatmulKernelOp op);
 
+  /// The view to use where there is one column: it knows the strides.
+  SparseView asVector() const;
+
   bool isCsr() const;
   bool isAdjoint() const;
   bool skipsBadEntries() const;
