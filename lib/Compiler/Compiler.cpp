@@ -27,10 +27,9 @@ using namespace mlir::tk;
 /// The schedules have already vectorised and unrolled what should be, so LLVM
 /// only tidies up. That takes a fraction of the time of its own -O2.
 static constexpr StringLiteral kLLVMPipeline =
-    "function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-"
-    "fixpoint>,"
-    "loop(loop-rotate),loop-mssa(licm,indvars,loop-deletion),"
-    "early-cse<memssa>,"
+    "function(lower-expect,sroa,early-cse,simplifycfg,"
+    "instcombine<no-verify-fixpoint>,loop(loop-rotate),"
+    "loop-mssa(licm,indvars,loop-deletion),early-cse<memssa>,"
     "instcombine<no-verify-fixpoint>,simplifycfg,adce),constmerge,globaldce";
 
 static llvm::Expected<Target> findTarget(StringRef name) {

@@ -1,5 +1,4 @@
-//===- Screen.h - A first reading of a program, at a safe distance -*- C++
-//-*-===//
+//===- Screen.h - A first, safe reading of a program ------------*- C++ -*-===//
 
 #ifndef TK_LIB_COMPILER_SCREEN_H
 #define TK_LIB_COMPILER_SCREEN_H

@@ -99,7 +99,7 @@ llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
 
   if (!isX86) {
     processor.vectorRegisters = 32;
-    processor.convertsHalf = true;
+    processor.convertsHalf = processor.hasFMA = true;
     return processor;
   }
   if (!info->checkFeatures("+64bit"))
@@ -111,6 +111,7 @@ llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
   } else if (info->checkFeatures("+avx")) {
     processor.vectorBits = 256;
   }
+  processor.hasFMA = info->checkFeatures("+fma");
   processor.hasAVX2 = info->checkFeatures("+avx2");
   processor.convertsHalf = info->checkFeatures("+f16c");
   return processor;

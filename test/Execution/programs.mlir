@@ -128,3 +128,17 @@ func.func @slices(%x: tensor<2x4xi32>, %axis: i32) -> (tensor<2x4xi32>, tensor<2
   %products = tk.scan mul %odd axis(%axis : i32) : tensor<2x2xi32>
   return %y, %products : tensor<2x4xi32>, tensor<2x2xi32>
 }
+
+// Large splats are filled in at run time, in types that arith has no constant for.
+// RUN: %{run} %s --entry=splats %{gives}=SPLATS
+// SPLATS: dense<[64, 120]> : tensor<2xui8>
+// SPLATS-NEXT: dense<[(5000.0,-10000.0), (4999.0,-9998.0)]> : tensor<2xcomplex<f32>>
+func.func @splats() -> (tensor<2xui8>, tensor<2xcomplex<f32>>) {
+  %bytes = arith.constant dense<200> : tensor<5000xui8>
+  %points = arith.constant dense<(1.0, -2.0)> : tensor<5000xcomplex<f32>>
+  %a = tk.scan add %bytes axis(0) reverse : tensor<5000xui8>
+  %b = tk.scan add %points axis(0) reverse : tensor<5000xcomplex<f32>>
+  %first_a = tensor.extract_slice %a[0] [2] [1] : tensor<5000xui8> to tensor<2xui8>
+  %first_b = tensor.extract_slice %b[0] [2] [1] : tensor<5000xcomplex<f32>> to tensor<2xcomplex<f32>>
+  return %first_a, %first_b : tensor<2xui8>, tensor<2xcomplex<f32>>
+}

@@ -26,6 +26,15 @@ with Program() as p:
     p.softmax(np.linspace(-110, 0, 999, dtype=np.float32))
     p.softmax(np.linspace(-760, 0, 999))
 
+    # A long row's results are products of two exps, whose errors add up. These
+    # powers of two are the worst for a processor without a fused multiply-add.
+    rows = np.full((16, 20480), -np.inf, np.float32)
+    rows[:, 0] = np.resize([0.94e-6, -0.94e-6], 16)
+    rows[:, 8192] = 0.05 - np.log(2) * np.repeat(np.arange(22, 30), 2)
+    rest = np.linspace(-70, -64.4, 4095)
+    rows[:, 8193:12288] = rows[:, [8192]] + rest
+    p.softmax(rows)
+
     # Equal terms round the same way each time, so a plain sum would drift.
     for dtype in (np.float32, np.float64):
         row = np.full(2**20 + 3, -0.1, dtype)

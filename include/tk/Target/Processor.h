@@ -25,6 +25,7 @@ struct Processor {
   /// Whether it converts between f16 and f32 without a library call.
   bool convertsHalf = false;
   bool hasAVX2 = false;
+  bool hasFMA = false;
 };
 
 /// The processor whose code runs on every other of `triple`'s architecture.

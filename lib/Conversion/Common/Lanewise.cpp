@@ -11,6 +11,15 @@
 using namespace mlir;
 using namespace mlir::tk;
 
+// Upstream takes every remainder for harmless.
+bool tk::cannotTrap(Operation &op) {
+  if (!isa<arith::RemSIOp, arith::RemUIOp>(op))
+    return isPure(&op);
+  std::optional<int64_t> divisor = getConstantIntValue(op.getOperand(1));
+  return divisor && *divisor != 0 &&
+         (*divisor != -1 || isa<arith::RemUIOp>(op));
+}
+
 std::optional<unsigned> tk::getIndexedDim(Operation &op) {
   if (auto index = dyn_cast<linalg::IndexOp>(op))
     return index.getDim();
@@ -125,12 +134,8 @@ private:
     int64_t width = 1;
     for (const Vals &operand : in)
       width = std::max(width, operand.front().getWidth());
-    // A lane that is not in use must not divide by zero. Upstream takes every
-    // remainder for harmless.
-    bool canTrap =
-        width > 1 &&
-        (!isSpeculatable(&op) ||
-         (isa<arith::RemSIOp, arith::RemUIOp>(op) && !in[1][0].getConstant()));
+    // A lane that is not in use must not divide by zero.
+    bool canTrap = width > 1 && !cannotTrap(op);
     SmallVector<Value> operands;
     for (const Vals &operand : in) {
       Val wide = operand.front().splat(width);

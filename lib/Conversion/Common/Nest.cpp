@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 #include "tk/Conversion/Common/Lanewise.h"
@@ -77,6 +78,15 @@ LogicalResult tk::buildScalarLoops(
   if (distribute && !dims.empty() && onlyReads(*op.getBlock()))
     distribute(loops, dims);
   return success();
+}
+
+void tk::replaceByGeneric(memref::CopyOp copy) {
+  if (!llvm::all_of(copy->getOperandTypes(), llvm::IsaPred<MemRefType>))
+    return;
+  OpBuilder builder(copy);
+  linalg::makeMemRefCopyOp(builder, copy.getLoc(), copy.getSource(),
+                           copy.getTarget());
+  copy.erase();
 }
 
 int64_t tk::estimateCost(LinalgOp op) {

@@ -10,6 +10,7 @@
 #include "tk/Conversion/ExpandMath/Math.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <limits>
@@ -157,16 +158,12 @@ Val tk::exp2(Val x) {
   return expOfReduced(n.bits, (x - n.value) * ln2);
 }
 
-Val tk::expNonPositive(Val x) {
-  // This is 2 exp(r) * 2^(n - 1). The first factor is above 1, and the second
-  // is normal or, at the lowest n, zero: the product is never subnormal.
+/// This is 2 exp(r) * 2^(n - 1). The first factor is above 1, and the second
+/// is normal or, at the lowest n, zero: the product is never subnormal.
+static Val fastExp(Val x, function_ref<Reduced(Val, int64_t)> reduce) {
   Format format(x);
   double lowest = static_cast<double>(1 - format.bias) * ln2;
-  x = max(lowest, x);
-  Exponent n = roundProduct(x, log2e, format.bias - 1);
-  // In f32, log(2) is off by so little that one term is enough.
-  Val r = format.isSingle ? fma(n.value, -ln2, x)
-                          : reduce(x, format.bias - 1).remainder;
+  auto [exponentBits, r] = reduce(max(lowest, x), format.bias - 1);
   // 2 exp(r) for |r| <= log(2) / 2, exact at 0: 9.2e-8, 2.2e-16.
   Val doubled = polynomial(
       r, {2, 1.9999994, 0.99998296, 0.33335274, 0.083796196, 0.016580566},
@@ -174,7 +171,22 @@ Val tk::expNonPositive(Val x) {
        0.08333333333641449, 0.0166666667660955, 0.002777777705656943,
        0.0003968234589903142, 4.9603801475250404e-05, 5.527849166543626e-06,
        5.4983868986053334e-07});
-  return doubled * format.powerOfTwo(n.bits);
+  return doubled * format.powerOfTwo(exponentBits);
+}
+
+Val tk::expNonPositive(Val x) { return fastExp(x, reduce); }
+
+/// In f32, log(2) is off by so little that one term does, if the product is
+/// exact.
+static Reduced reduceWithFMA(Val x, int64_t offset) {
+  Emitter &e = x.getEmitter();
+  Exponent n = roundProduct(x, log2e, offset);
+  return {n.bits,
+          e.emit<math::FmaOp>(n.value, e.constant(x.getType(), -ln2), x)};
+}
+
+Val tk::expNonPositiveWithFMA(Val x) {
+  return fastExp(x, Format(x).isSingle ? reduceWithFMA : reduce);
 }
 
 /// Past this, exp(-x) is lost beside 1, even in f64.

@@ -4,4 +4,4 @@ tk_add_library(TkGPUToRuntime
   GPUToRuntime.cpp
   KernelsToNVVM.cpp
   OffloadAccesses.cpp
-  LINK_LIBS TkExpandMath TkRuntimeHeaders TkTarget TkToLLVM)
+  LINK_LIBS TkExpandMath TkRuntimeHeaders TkTarget TkToGPU TkToLLVM)

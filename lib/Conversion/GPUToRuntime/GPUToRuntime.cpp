@@ -12,6 +12,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tk/Conversion/TkToGPU/Device.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Target/Diagnose.h"
 #include "tk/Target/Processor.h"
@@ -78,21 +79,12 @@ static LogicalResult verifySupported(gpu::LaunchOp launch) {
   return failure(result.wasInterrupted());
 }
 
-/// Deallocation breaks a launch that has attributions, so a program's own
-/// kernel allocates its shared memory in the body.
-static void declareSharedMemory(gpu::LaunchOp launch) {
-  for (auto alloca : collect<memref::AllocaOp>(launch))
-    if (gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(alloca.getType()) &&
-        alloca.getType().hasStaticShape())
-      IRRewriter(alloca).replaceOp(
-          alloca,
-          launch.addWorkgroupAttribution(alloca.getType(), alloca.getLoc()));
-}
-
 static void outline(HostBuilder &host, gpu::LaunchOp launch,
                     gpu::GPUModuleOp kernels) {
   size_t number = kernels.getBody()->getOperations().size();
-  declareSharedMemory(launch);
+  // Deallocation breaks a launch that has attributions, so a program's own
+  // kernel allocates its shared memory in the body.
+  device::declareSharedMemory(launch);
   (void)sinkOperationsIntoLaunchOp(launch, isWorthSinking);
   SmallVector<Value> captures;
   kernels.push_back(

@@ -26,14 +26,9 @@ using namespace mlir::tk::device;
 
 /// The driver's copy goes ahead even after a check has failed, so it may only
 /// fill a buffer that the caller cannot have donated.
-static void replaceByGeneric(memref::CopyOp copy) {
-  if (!llvm::all_of(copy->getOperandTypes(), llvm::IsaPred<MemRefType>) ||
-      copy.getTarget().getDefiningOp<memref::AllocOp>())
-    return;
-  OpBuilder builder(copy);
-  linalg::makeMemRefCopyOp(builder, copy.getLoc(), copy.getSource(),
-                           copy.getTarget());
-  copy.erase();
+static void guardCopy(memref::CopyOp copy) {
+  if (!copy.getTarget().getDefiningOp<memref::AllocOp>())
+    replaceByGeneric(copy);
 }
 
 /// Each thread runs one iteration of the loops at `dims`.
@@ -118,7 +113,7 @@ namespace {
 struct ConvertLinalgToGPUPass
     : tk::impl::ConvertLinalgToGPUPassBase<ConvertLinalgToGPUPass> {
   void runOnOperation() override {
-    getOperation()->walk(replaceByGeneric);
+    getOperation()->walk(guardCopy);
     getOperation()->walk<WalkOrder::PreOrder>([](Operation *op) {
       if (isa<gpu::LaunchOp>(op))
         return WalkResult::skip();

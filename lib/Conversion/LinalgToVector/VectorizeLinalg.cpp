@@ -7,7 +7,6 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -23,15 +22,6 @@ namespace mlir::tk {
 
 using namespace mlir;
 using namespace mlir::tk;
-
-static void replaceByGeneric(memref::CopyOp copy) {
-  if (!llvm::all_of(copy->getOperandTypes(), llvm::IsaPred<MemRefType>))
-    return;
-  OpBuilder builder(copy);
-  linalg::makeMemRefCopyOp(builder, copy.getLoc(), copy.getSource(),
-                           copy.getTarget());
-  copy.erase();
-}
 
 static LogicalResult emitSchedule(linalg::LinalgOp op, const Machine &machine) {
   if (llvm::is_contained(op.getStaticLoopRanges(), 0))

@@ -20,11 +20,10 @@ Val device::log2Ceil(Val size) {
   return 64 - e.emit<math::CountLeadingZerosOp>(highest).to(e.getIndexType());
 }
 
-/// A region cannot find its launch while it is being built, so an alloca stands
-/// in for each shared array until then.
-static void declareSharedMemory(gpu::LaunchOp launch) {
+void device::declareSharedMemory(gpu::LaunchOp launch) {
   launch.walk([&](memref::AllocaOp standIn) {
-    if (!gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(standIn.getType()))
+    if (!gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(standIn.getType()) ||
+        !standIn.getType().hasStaticShape())
       return;
     standIn.replaceAllUsesWith(
         launch.addWorkgroupAttribution(standIn.getType(), standIn.getLoc()));
@@ -45,6 +44,7 @@ void device::forEachBlock(Val count, function_ref<void(Val)> body,
     e.setInsertionPointToStart(&launch.getBody().front());
     body(first + e.wrap(launch.getBlockIds().x));
     gpu::TerminatorOp::create(e);
+    // A region cannot find its launch while it is being built.
     declareSharedMemory(launch);
   });
 }

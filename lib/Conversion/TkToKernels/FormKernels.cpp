@@ -123,15 +123,6 @@ static ValueRange form(Emitter &e, AssociativeScanOp op) {
   return kernel.getOutput();
 }
 
-/// Whether `op` may run on any operands. Upstream says so of every remainder.
-static bool cannotTrap(Operation &op) {
-  if (!isa<arith::RemSIOp, arith::RemUIOp>(op))
-    return isPure(&op);
-  std::optional<int64_t> divisor = getConstantIntValue(op.getOperand(1));
-  return divisor && *divisor != 0 &&
-         (*divisor != -1 || isa<arith::RemUIOp>(op));
-}
-
 /// Replaces `branch` by both its sides and a select, if that is harmless.
 static void flatten(scf::IfOp branch) {
   auto isHarmless = [](Region &side) {

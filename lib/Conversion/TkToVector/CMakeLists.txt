@@ -13,6 +13,7 @@ tk_add_library(TkToVector
   ScatterChains.cpp
   ScatterCopies.cpp
   ScatterOwners.cpp
+  Scratch.cpp
   ShortRows.cpp
   Softmax.cpp
   SoftmaxColumns.cpp

@@ -3,6 +3,7 @@
 #include "Scan.h"
 
 #include "Schedules.h"
+#include "tk/Conversion/Common/Lanewise.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -14,8 +15,13 @@ static constexpr int64_t kMaxKnownInner = 4;
 
 ScanMath::ScanMath(Emitter &e, const ScanView &scan, int64_t width)
     : e(e), combiner(scan.combiner), width(width), exclusive(scan.exclusive),
-      reverse(scan.reverse), identity(splatParts(combiner.identity(e), width)) {
-}
+      reverse(scan.reverse),
+      mayOverwrite(llvm::all_of(KernelOpInterface(scan.lines.op)
+                                    .getWriter()
+                                    .front()
+                                    .without_terminator(),
+                                cannotTrap)),
+      identity(splatParts(combiner.identity(e), width)) {}
 
 ScanMath ScanMath::withWidth(int64_t newWidth) const {
   ScanMath result = *this;

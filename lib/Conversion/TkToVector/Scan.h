@@ -14,6 +14,9 @@
 
 namespace mlir::tk {
 
+/// How many elements ahead a row is fetched.
+constexpr int64_t kScanPrefetchDistance = 512;
+
 /// A scan's combiner, for `width` lines at once.
 class ScanMath {
 public:
@@ -37,6 +40,8 @@ public:
   Combiner combiner;
   int64_t width;
   bool exclusive, reverse;
+  /// Whether the writer may be given wrong values, to be overwritten later.
+  bool mayOverwrite;
   Vals identity;
 };
 

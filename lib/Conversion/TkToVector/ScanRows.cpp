@@ -17,7 +17,6 @@ static constexpr int64_t kManyRows = 8;
 static constexpr int64_t kMinSharedRow = 65536, kMaxWholeRow = 262144;
 /// Rows up to this size are short: a carry and a partial vector would show.
 static constexpr int64_t kMaxShortRow = 128;
-static constexpr int64_t kPrefetchDistance = 512;
 /// How often a thread looks for another's total before it finds it itself.
 static constexpr int64_t kMaxPolls = 4096;
 
@@ -83,7 +82,7 @@ static void scanShortRow(const ScanMath &math, const Rows &row) {
   int64_t width = row.getWidth();
   math.e.loop(0, row.getSize(), width, run.getStart(),
               [&](Val i, const Vals &state) {
-                row.prefetch(i + kPrefetchDistance, width);
+                row.prefetch(i + kScanPrefetchDistance, width);
                 return writeVector(run, row, i, width, state);
               });
 }
@@ -108,9 +107,9 @@ static Vals findTotal(const ScanMath &math, const Rows &row, Val begin,
 
 static void emitWholeRows(const ScanMath &math, const Rows &rows) {
   Emitter &e = math.e;
-  // Neither a user's combiner nor fused work may meet what spills.
+
   const LineView &view = rows.getView();
-  Val areShort = e.boolean(math.isCheap() && view.writer.isPlain() &&
+  Val areShort = e.boolean(math.isCheap() && math.mayOverwrite &&
                            !rows.isInterleaved() && areRowsAdjacent(view)) &
                  (rows.getSize() >= rows.getWidth()) &
                  (rows.getSize() <= kMaxShortRow);
@@ -125,7 +124,7 @@ static void emitWholeRows(const ScanMath &math, const Rows &rows) {
       Rows row = getRow(n);
       scanRange(math, row, 0, rows.getSize(),
                 math.getFirstCarry(row.readInitial()),
-                e.index(kPrefetchDistance));
+                e.index(kScanPrefetchDistance));
     });
   });
 }

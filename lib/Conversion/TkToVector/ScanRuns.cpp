@@ -36,11 +36,10 @@ Vals Run::finish(const Vals &state) const {
   return {reference + (math.exclusive ? log(state[0]) : logOfNormal(state[0]))};
 }
 
-// Combining two logaddexp states takes an exp. Relative to what the line has
-// come to so far, a run is instead a plain sum with one exp for each element:
+// Combining two logaddexp states takes an exp. Relative to r, which the line
+// has come to so far, a run is instead a sum with one exp for each element:
 //
-//   y[i] = reference + log(1 + exp(x[0] - reference) + ... + exp(x[i] -
-//   reference))
+//   y[i] = r + log(1 + exp(x[0] - r) + ... + exp(x[i] - r))
 //
 // If that sum turns out too large, or not a number, the run is done again.
 Vals Run::walkAsSum(Val first, Walk walk) const {
@@ -61,7 +60,8 @@ Vals Run::walkAsSum(Val first, Walk walk) const {
 }
 
 Vals Run::walk(function_ref<Val()> readFirst, Walk walk) const {
-  Vals last = readFirst && math.combiner.is(CombinerKind::LogAddExp)
+  Vals last = readFirst && math.mayOverwrite &&
+                      math.combiner.is(CombinerKind::LogAddExp)
                   ? walkAsSum(readFirst(), walk)
                   : walk(*this);
   return carry.empty() ? last : math(carry, math.combiner.toCarry(last));

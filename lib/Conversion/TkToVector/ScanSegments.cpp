@@ -14,7 +14,6 @@ using namespace mlir;
 using namespace mlir::tk;
 
 static constexpr int64_t kUnroll = 2;
-static constexpr int64_t kPrefetchDistance = 512;
 
 /// The reach of each element from the start of a row on, in the order of
 /// memory.
@@ -42,7 +41,7 @@ static void scanSegments(const ScanMath &math, const Rows &rows, Val length) {
   state.append(math.identity);
   rows.forEachVector(
       0, rows.getSize(), state, [&](Val i, Lanes lanes, const Vals &in) {
-        rows.prefetch(i + kPrefetchDistance, lanes);
+        rows.prefetch(i + kScanPrefetchDistance, lanes);
         Val count = lanes.getCount(e);
         Val next = in[0] + (count.is(wide) ? wideRest : count % length);
         next = select(next < length, next, next - length);

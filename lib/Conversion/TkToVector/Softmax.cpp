@@ -8,14 +8,18 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-SoftmaxMath::SoftmaxMath(Emitter &e, SoftmaxKernelOp op, Type type)
+SoftmaxMath::SoftmaxMath(Emitter &e, const Machine &machine, SoftmaxKernelOp op,
+                         Type type)
     : type(type),
       lowest(e.constant(type, type.isF64()
                                   ? std::numeric_limits<double>::lowest()
                                   : std::numeric_limits<float>::lowest())),
-      log(op.getLog()), zeroIfMasked(op.getZeroIfMasked()) {}
+      log(op.getLog()), zeroIfMasked(op.getZeroIfMasked()),
+      hasFMA(machine.hasFMA()) {}
 
-Val SoftmaxMath::weigh(Val x, Val max) { return expNonPositive(x - max); }
+Val SoftmaxMath::weigh(Val x, Val max) const {
+  return hasFMA ? expNonPositiveWithFMA(x - max) : expNonPositive(x - max);
+}
 
 Val SoftmaxMath::getFactor(Val sum) const {
   sum = sum.to(type);
@@ -56,8 +60,7 @@ void BlockTable::merge(Val first, Val stride, Val count) const {
   Val zero = e.constant(getLaneType(f64, width), 0);
   Val sum = e.loop(0, count, 1, {zero, zero}, [&](Val block, const Vals &in) {
     Val slot = first + block * stride;
-    Val scale =
-        SoftmaxMath::weigh(maxima.get(slot, width).to(f64), max.to(f64));
+    Val scale = math.weigh(maxima.get(slot, width).to(f64), max.to(f64));
     Val term = sums.get(slot, width) * scale - in[1];
     Val total = in[0] + term;
     return Vals{total, (total - in[0]) - term};
@@ -97,6 +100,6 @@ void tk::emitSchedule(Emitter &e, const Machine &machine, SoftmaxKernelOp op) {
   LineView view = LineView::get(e, op, op.getAxis());
   ElementType element = view.reader.getElement();
   SoftmaxSchedules(e, machine, view,
-                   SoftmaxMath(e, op, element.getComputeType()))
+                   SoftmaxMath(e, machine, op, element.getComputeType()))
       .choose(kMaxShortSoftmax);
 }

@@ -21,13 +21,14 @@ struct Normalizer {
 /// - NaN, and inf - inf, reach the sum and from there every result.
 class SoftmaxMath {
 public:
-  SoftmaxMath(Emitter &e, SoftmaxKernelOp op, Type type);
+  SoftmaxMath(Emitter &e, const Machine &machine, SoftmaxKernelOp op,
+              Type type);
 
   Type getType() const { return type; }
   bool isLog() const { return log; }
   Val getLowest() const { return lowest; }
   static Val raise(Val max, Val x) { return tk::max(x, max); }
-  static Val weigh(Val x, Val max);
+  Val weigh(Val x, Val max) const;
 
   /// `sum` may be in f64.
   Val getFactor(Val sum) const;
@@ -38,7 +39,7 @@ public:
 private:
   Type type;
   Val lowest;
-  bool log, zeroIfMasked;
+  bool log, zeroIfMasked, hasFMA;
 };
 
 /// The maximum of each block of each line, and its sum of exp(x - maximum), for

@@ -23,7 +23,7 @@ void tk::emitShortSoftmax(const SoftmaxMath &math, const Bundle &lines) {
              })[0];
   Val sum = e.loop(0, length, 1, {e.constant(max.getType(), 0)},
                    [&](Val i, const Vals &sum) -> Vals {
-                     Val weight = SoftmaxMath::weigh(lines.read(i)[0], max);
+                     Val weight = math.weigh(lines.read(i)[0], max);
                      if (!math.isLog())
                        lines.write(weight, i);
                      return {sum[0] + weight};
@@ -91,11 +91,10 @@ static void measurePanel(const SoftmaxMath &math, const Panel &panel,
   panel.forEachRun(kReadRun, [&](const Bundle &lines, Val column, Val begin,
                                  Val end) {
     Val slot = firstSlot + column, max = table.maxima.get(slot, width);
-    Vals run =
-        e.loop(begin, end, 1, {e.constant(max.getType(), 0)},
-               [&](Val i, const Vals &sum) -> Vals {
-                 return {sum[0] + SoftmaxMath::weigh(lines.read(i)[0], max)};
-               });
+    Vals run = e.loop(begin, end, 1, {e.constant(max.getType(), 0)},
+                      [&](Val i, const Vals &sum) -> Vals {
+                        return {sum[0] + math.weigh(lines.read(i)[0], max)};
+                      });
     table.sums.set(
         slot, table.sums.get(slot, width) + run[0].to(e.getF64Type()), width);
   });

@@ -116,7 +116,7 @@ private:
     Val sum = findSum(math, row, 0, size, [&](Val i, Lanes lanes) {
       row.prefetch(i + distance, lanes);
       row.prefetchResult(i, lanes);
-      Val weight = SoftmaxMath::weigh(reread(row, n, i, lanes), max);
+      Val weight = math.weigh(reread(row, n, i, lanes), max);
       if (!math.isLog())
         keep(weight, n, i, lanes);
       return weight;
@@ -211,7 +211,7 @@ private:
     Rows weights = row.inResult();
     Val sum = findSum(math, row, begin, end, [&](Val i, Lanes lanes) {
       row.prefetch(i + blockSize, lanes);
-      Val weight = SoftmaxMath::weigh(row.read(i, lanes)[0], max);
+      Val weight = math.weigh(row.read(i, lanes)[0], max);
       e.when(keeps, [&] {
         weights.prefetchResult(i + kMinPrefetchDistance, lanes);
         weights.write(weight, i, lanes);

@@ -87,8 +87,9 @@ static void withContiguousRows(Emitter &e, const Machine &machine,
       });
     });
   };
+  // A single column is read where it is.
   parallelRanges(
-      e, shape[0], 2 * shape[1],
+      e, select(shape[1] == 1, 0, shape[0]), 2 * shape[1],
       [&](Val from, Val to) {
         forEachRange(e, from, to, kRowsAtOnce, copyRows);
       },

@@ -16,9 +16,6 @@ static constexpr int64_t kMaxCopies = 16;
 
 /// The most vectors in a row of a copy; a wider result takes several rounds.
 static constexpr int64_t kMaxVectors = 4;
-/// A copy up to this size stays in a thread's cache.
-static constexpr int64_t kCachedBytes = 1 << 20;
-
 Val tk::isSortWorthwhile(const Machine &machine, const SparseView &view) {
   ElementType wide(view.dense.getElement().getWideType());
   Val size = view.columns.getSize(), bytes = size * wide.getBytes();

@@ -10,9 +10,7 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-/// A panel up to this size stays in a thread's cache. The rows of a larger one
-/// are fetched ahead.
-static constexpr int64_t kCachedBytes = 1 << 20;
+/// How far ahead the rows of a panel are fetched, if it outgrows the cache.
 static constexpr int64_t kPrefetchEntries = 16;
 /// A task packs its panel if it reads each row this often, and work is not cut
 /// finer than `kComfortableReuse` for the sake of balance.

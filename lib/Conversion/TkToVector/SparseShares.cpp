@@ -11,7 +11,7 @@ static constexpr int64_t kMinSegmentSize = 4096;
 /// The search for long rows passes over this many at once.
 static constexpr int64_t kRowsPerProbe = 64;
 
-/// With as many entries as columns, the sums take no more room than the
+/// With as many entries as columns, the sums take room in proportion to the
 /// entries.
 static Val chooseSegmentSize(const SparseView &view, const SparseRows &a) {
   Val all = view.entries.getSize();

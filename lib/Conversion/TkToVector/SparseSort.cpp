@@ -107,7 +107,8 @@ private:
     e.loop(e.index(previous) + 1, row + 1, 1,
            [&](Val i) { offsets.set(i, entry); });
   }
-  Val followEntries(Val entry, int64_t width) const;
+  Val followEntries(Val entry, int64_t width, Val lastRow) const;
+  Val areSharesInOrder(Val numShares) const;
   Val findOffsetsIfSorted() const;
   List choose(const Access &given, const Buffer &sorted) const;
 
@@ -122,12 +123,12 @@ private:
 
 } // namespace
 
-/// Returns whether the entries are good, and in order with the ones before. If
+/// Returns whether the entries are good, and in order up to `lastRow`. If
 /// so, it sets the offsets of the rows that they begin.
-Val Sorter::followEntries(Val entry, int64_t width) const {
+Val Sorter::followEntries(Val entry, int64_t width, Val lastRow) const {
   Val previous = getRow(entry - 1, width), row = getRow(entry, width);
-  Val isBad =
-      !view.isInBounds(entry, width) | (previous > row) | (previous < 0);
+  Val isBad = !view.isInBounds(entry, width) | (previous > row) |
+              (previous < 0) | (row > lastRow);
   Val isGood = getLaneBits(isBad) == 0;
   e.loopWhile(
       {select(isGood, getLaneBits(previous != row), 0)},
@@ -141,13 +142,27 @@ Val Sorter::followEntries(Val entry, int64_t width) const {
   return isGood;
 }
 
+/// Whether the first entry is good, and shares end in rising rows. No two of
+/// them then set the same offset.
+Val Sorter::areSharesInOrder(Val numShares) const {
+  Vals first = {view.isInBounds(e.index(0)), getRow(0)};
+  return e.loop(0, numShares, 1, first, [&](Val share, const Vals &in) -> Vals {
+    Val row = getRow(getShare(numEntries, share, numShares).second - 1);
+    return {in[0] & (in[1] <= row), row};
+  })[0];
+}
+
 Val Sorter::findOffsetsIfSorted() const {
   if (view.isCsr())
     return e.boolean(false);
   FirstFailure disorder(e);
   Val numShares = countThreadsFor(numEntries);
-  e.parallel(numShares, [&](Val share) {
+  Val mayBeSorted = e.choose(
+      numEntries != 0, [&]() -> Vals { return {areSharesInOrder(numShares)}; },
+      [&]() -> Vals { return {e.boolean(false)}; })[0];
+  e.parallel(select(mayBeSorted, numShares, 0), [&](Val share) {
     auto [first, last] = getShare(numEntries, share, numShares);
+    Val lastRow = getRow(last - 1);
     // The state is the next entry, and whether all before it were good.
     Vals state = {max(first, 1), e.boolean(true)};
     for (int64_t width : {kTestLanes, int64_t{1}})
@@ -157,14 +172,11 @@ Val Sorter::findOffsetsIfSorted() const {
             return (in[0] + width <= end) & in[1];
           },
           [&](const Vals &in) -> Vals {
-            return {in[0] + width, followEntries(in[0], width)};
+            return {in[0] + width, followEntries(in[0], width, lastRow)};
           });
     e.when(!state[1], [&] { disorder.record(state[0]); });
   });
-  Val isSorted =
-      e.choose((numEntries != 0) & !disorder.hasHappened(),
-               [&]() -> Vals { return {view.isInBounds(e.index(0))}; },
-               [&]() -> Vals { return {e.boolean(false)}; })[0];
+  Val isSorted = mayBeSorted & !disorder.hasHappened();
   e.when(isSorted, [&] {
     beginRows(-1, getRow(0), 0);
     beginRows(getRow(numEntries - 1), numRows, numEntries);

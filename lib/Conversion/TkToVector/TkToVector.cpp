@@ -1,6 +1,7 @@
 //===- TkToVector.cpp - tk's ops as SIMD code on all cores ----------------===//
 
 #include "Schedules.h"
+#include "Scratch.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"

@@ -11,6 +11,9 @@ namespace mlir::tk {
 bool runsLanewise(Operation &op);
 bool runsLanewise(Block &body);
 
+/// Whether `op` may run on any operands.
+bool cannotTrap(Operation &op);
+
 /// Builds a copy of `body` on parts, and returns the parts of what it yields.
 /// Scalars among the arguments are the same in every lane. `getIndex` gives the
 /// position along a dimension. Every rounding in `body` is kept, and so is that

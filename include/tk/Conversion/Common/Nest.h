@@ -4,6 +4,7 @@
 #define TK_CONVERSION_COMMON_NEST_H
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tk/Conversion/Common/Reader.h"
 
@@ -23,6 +24,9 @@ buildScalarLoops(Emitter &e, linalg::LinalgOp op,
                  function_ref<void(MutableArrayRef<scf::ForOp> loops,
                                    ArrayRef<unsigned> dims)>
                      distribute = nullptr);
+
+/// Replaces a copy between ranked memrefs by a linalg op.
+void replaceByGeneric(memref::CopyOp copy);
 
 /// How long the body takes, where a load, an add and a store take 1.
 int64_t estimateCost(linalg::LinalgOp op);

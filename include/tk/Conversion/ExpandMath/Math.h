@@ -31,6 +31,8 @@ Val erf(Val x);
 /// 1e-14 in f64. It is exactly 1 at 0. Results under 1e-37 (1e-307 in f64) may
 /// be 0, and are never subnormal; -inf gives 0.
 Val expNonPositive(Val x);
+/// The same in one instruction less, for a processor that has `math.fma`.
+Val expNonPositiveWithFMA(Val x);
 /// A faster log for x that is positive, finite and not subnormal.
 Val logOfNormal(Val x);
 

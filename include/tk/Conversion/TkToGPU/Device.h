@@ -3,6 +3,7 @@
 #ifndef TK_CONVERSION_TKTOGPU_DEVICE_H
 #define TK_CONVERSION_TKTOGPU_DEVICE_H
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "tk/Conversion/Common/Buffer.h"
 
 namespace mlir::tk::device {
@@ -25,6 +26,9 @@ void forEachThread(Val count, function_ref<void(Val)> body);
 /// The same for a matrix, with neighbouring threads in neighbouring columns.
 void forEachCell(Val rows, Val columns,
                  function_ref<void(Val row, Val column)> body);
+
+/// Turns the allocas of shared memory in `launch` into its attributions.
+void declareSharedMemory(gpu::LaunchOp launch);
 
 /// Scratch memory in which every part is `value`. The caller must free it.
 Buffer makeFilled(Type elementType, Val count, Term value);

@@ -14,12 +14,14 @@ public:
   explicit Machine(const Processor &processor)
       : vectorBytes(processor.vectorBits / 8),
         numRegisters(processor.vectorRegisters), hasAVX2(processor.hasAVX2),
-        convertsHalf(processor.convertsHalf) {}
+        convertsHalf(processor.convertsHalf),
+        fusesMultiplyAdd(processor.hasFMA) {}
 
   /// The lanes of one register that holds a part of `element`.
   int64_t getWidth(ElementType element) const;
   int64_t getVectorBytes() const { return vectorBytes; }
   int64_t getNumRegisters() const { return numRegisters; }
+  bool hasFMA() const { return fusesMultiplyAdd; }
   /// Whether one instruction loads and widens `element`.
   bool widensOnLoad(ElementType element) const {
     return convertsHalf && element.getType().isF16();
@@ -30,10 +32,12 @@ public:
 
 private:
   int64_t vectorBytes, numRegisters;
-  bool hasAVX2, convertsHalf;
+  bool hasAVX2, convertsHalf, fusesMultiplyAdd;
 };
 
 constexpr int64_t kCacheLineBytes = 64;
+/// Data up to this size stays in a thread's cache.
+constexpr int64_t kCachedBytes = 1 << 20;
 /// A result this large would push its own input out of a last-level cache, and
 /// is better stored past it.
 constexpr int64_t kStreamingBytes = 14 << 20;
