@@ -132,7 +132,7 @@ func.func @slices(%x: tensor<2x4xi32>, %axis: i32) -> (tensor<2x4xi32>, tensor<2
 // Large splats are filled in at run time, in types that arith has no constant for.
 // RUN: %{run} %s --entry=splats %{gives}=SPLATS
 // SPLATS: dense<[64, 120]> : tensor<2xui8>
-// SPLATS-NEXT: dense<[(5000.0,-10000.0), (4999.0,-9998.0)]> : tensor<2xcomplex<f32>>
+// SPLATS-NEXT: dense<[(5000.0, -10000.0), (4999.0, -9998.0)]> : tensor<2xcomplex<f32>>
 func.func @splats() -> (tensor<2xui8>, tensor<2xcomplex<f32>>) {
   %bytes = arith.constant dense<200> : tensor<5000xui8>
   %points = arith.constant dense<(1.0, -2.0)> : tensor<5000xcomplex<f32>>

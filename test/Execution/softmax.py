@@ -28,11 +28,11 @@ with Program() as p:
 
     # A long row's results are products of two exps, whose errors add up. These
     # powers of two are the worst for a processor without a fused multiply-add.
-    rows = np.full((16, 20480), -np.inf, np.float32)
-    rows[:, 0] = np.resize([0.94e-6, -0.94e-6], 16)
-    rows[:, 8192] = 0.05 - np.log(2) * np.repeat(np.arange(22, 30), 2)
-    rest = np.linspace(-70, -64.4, 4095)
-    rows[:, 8193:12288] = rows[:, [8192]] + rest
+    rows = np.full((8, 20480), -np.inf, np.float32)
+    rows[:, 0] = 9.4e-07
+    rows[:, 16:512:16] = np.log(5.9e-08)
+    rows[:, 8192] = np.linspace(0.05, 0.12, 8) - 26 * np.log(2)
+    rows[:, 8193:12288] = rows[:, [8192]] + np.linspace(0, 0.3, 4095) - 94 * np.log(2)
     p.softmax(rows)
 
     # Equal terms round the same way each time, so a plain sum would drift.
