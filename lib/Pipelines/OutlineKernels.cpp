@@ -28,9 +28,11 @@ static constexpr size_t kMaxKernelsTogether = 16;
 
 /// Appends the outermost ops in or at `op` that deserve a function, and returns
 /// how many innermost loops and kernel ops there are.
-static size_t findKernels(Operation *op, bool copies, SmallVectorImpl<Operation *> &found) {
+static size_t findKernels(Operation *op, bool copies,
+                          SmallVectorImpl<Operation *> &found) {
   size_t before = found.size(), count = 0;
-  bool isKernel = isa<KernelOpInterface, linalg::LinalgOp>(op) || (copies && isa<memref::CopyOp>(op));
+  bool isKernel = isa<KernelOpInterface, linalg::LinalgOp>(op) ||
+                  (copies && isa<memref::CopyOp>(op));
   if (!isKernel)
     for (Region &region : op->getRegions())
       for (Operation &nested : region.getOps())
