@@ -83,7 +83,11 @@ private:
         return;
       Rows lanes(machine, rows, unroll, math.reverse);
       lanes.assumeInner(inner, known + 1);
-      emitScanRows(math.withWidth(lanes.getLineLanes()), lanes);
+      ScanMath lineMath = math.withWidth(lanes.getLineLanes());
+      // A dynamic `inner` is seldom 1, and not worth the code of the faster
+      // walks.
+      lineMath.mayOverwrite &= view.inner.getSize().is(1);
+      emitScanRows(lineMath, lanes);
     });
   }
   void emitColumns() override {

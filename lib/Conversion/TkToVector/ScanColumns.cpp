@@ -48,13 +48,15 @@ static Vals findTotal(const Bundle &lines, Term begin, Term end,
   });
 }
 
-/// Takes `carry` over the steps [begin, end) of `lines` with one of the above.
-static Vals carryOver(const ScanMath &math, const Vals &carry,
-                      const Bundle &lines, Val begin, Val end,
-                      decltype(findTotal) walk) {
-  return Run(math, carry)
-      .walk([&] { return lines.read(getPosition(math, lines, begin))[0]; },
-            [&](const Run &run) { return walk(lines, begin, end, run); });
+/// Scans the steps [begin, end) of `lines`, and returns the carry after them.
+static Vals scanRun(const Run &run, const Bundle &lines, Val begin, Val end) {
+  auto readFirst = [&] {
+    return lines.read(getPosition(run.getMath(), lines, begin))[0];
+  };
+  // A faster stand-in is more code, which the last few columns are not worth.
+  return run.walk(
+      lines.lanes.isPartial() ? nullptr : function_ref<Val()>(readFirst),
+      [&](const Run &run) { return scanBundle(lines, begin, end, run); });
 }
 
 static Val chooseBlockLength(const ScanMath &math, const LineView &view) {
@@ -80,9 +82,8 @@ static Val chooseColumns(const LineView &view, Val blockLength) {
 
 void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
   Emitter &e = math.e;
-  int64_t runLength = math.combiner.is(CombinerKind::LogAddExp)
-                          ? kLogAddExpRunLength
-                          : kRunLength;
+  bool isLogAddExp = math.combiner.is(CombinerKind::LogAddExp);
+  int64_t runLength = isLogAddExp ? kLogAddExpRunLength : kRunLength;
   Val blockLength = chooseBlockLength(math, view);
   Panels panels(view, math.width, blockLength,
                 chooseColumns(view, blockLength));
@@ -99,14 +100,16 @@ void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
     });
     panel.forEachRun(2 * runLength, [&](const Bundle &lines, Val column,
                                         Val begin, Val end) {
-      Vals carry = totals.load(slotOf(column));
-      totals.store(carryOver(math, carry, lines, begin, end, findTotal),
-                   slotOf(column));
+      auto walk = [&](const Run &run) {
+        return findTotal(lines, begin, end, run);
+      };
+      Run run(math, totals.load(slotOf(column)));
+      totals.store(run.walk(/*readFirst=*/nullptr, walk), slotOf(column));
     });
   });
 
   panels.forEach(panels.getNumBlocks(), [&](const Panel &panel) {
-    Val streams = panel.shouldStream();
+    Val streams = isLogAddExp ? Val() : panel.shouldStream();
     Carries carries = Carries::onStack(math, kMaxPanelColumns);
     auto keep = [&](const Vals &carry, Val column) {
       carries.store(math.combiner.dropUnneededParts(carry),
@@ -121,13 +124,12 @@ void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
       };
       keep(e.loop(0, panel.block, 1, first, addTotal), column);
     });
-    panel.forEachRun(
-        runLength, [&](const Bundle &lines, Val column, Val begin, Val end) {
-          Vals carry = carries.load(column - panel.firstColumn);
-          Bundle last = lines;
-          last.streams = streams;
-          keep(carryOver(math, carry, last, begin, end, scanBundle), column);
-        });
+    panel.forEachRun(runLength,
+                     [&](Bundle lines, Val column, Val begin, Val end) {
+                       lines.streams = streams;
+                       Run run(math, carries.load(column - panel.firstColumn));
+                       keep(scanRun(run, lines, begin, end), column);
+                     });
   });
   totals.free();
 }
