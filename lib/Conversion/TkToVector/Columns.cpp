@@ -20,29 +20,7 @@ Vals Bundle::read(Val position) const {
 }
 
 void Bundle::write(ArrayRef<Val> parts, Val position) const {
-  Emitter &e = position.getEmitter();
-  Writer to = writer.at(length, position);
-  e.when(
-      streams.isNull() || lanes.isPartial() ? e.boolean(false) : streams,
-      [&] { to.streaming(kCacheLineBytes).write(parts, across, 0, lanes); },
-      [&] { to.write(parts, across, 0, lanes); });
-}
-
-Val Panel::shouldStream() const {
-  Emitter &e = outer.getEmitter();
-  Val fits = e.boolean(true);
-  int64_t allBytes = 0;
-  for (const Access &result : view.writer.getDestinations()) {
-    int64_t bytes = result.getElement().getBytes();
-    if (!result.getStride(view.inner).is(1) ||
-        width * bytes % kCacheLineBytes != 0)
-      return e.boolean(false);
-    allBytes += bytes;
-    fits = fits &
-           (result.getStride(view.length) * bytes % kCacheLineBytes == 0) &
-           result.getBuffer().isAligned(result.getOffset(), kCacheLineBytes);
-  }
-  return (view.getNumElements() >= kStreamingBytes / allBytes) & fits;
+  writer.at(length, position).write(parts, across, 0, lanes);
 }
 
 void Panel::forEachColumn(function_ref<void(Val, Lanes)> body) const {

@@ -22,8 +22,6 @@ struct Bundle {
   Lanes lanes;
   /// The state before each line; empty if the view has none.
   Vals initial = {};
-  /// Whether whole vectors bypass the cache; see `Panel::shouldStream`.
-  Val streams = {};
 };
 
 /// The most elements in a row that `forEachTransposedBundle` takes.
@@ -38,9 +36,6 @@ void forEachTransposedBundle(const LineView &view, const Axis &plane,
 /// A rectangle of [length, inner] at one position of `outer`: the work of one
 /// task.
 struct Panel {
-  /// Whether results are so many that they had better bypass the cache, and
-  /// each vector of them fills whole cache lines.
-  Val shouldStream() const;
   /// Calls `body` for each vector of columns.
   void forEachColumn(function_ref<void(Val column, Lanes)> body) const;
   /// Goes across the panel again and again, `run` steps of `length` at a time.

@@ -109,7 +109,6 @@ void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
   });
 
   panels.forEach(panels.getNumBlocks(), [&](const Panel &panel) {
-    Val streams = isLogAddExp ? Val() : panel.shouldStream();
     Carries carries = Carries::onStack(math, kMaxPanelColumns);
     auto keep = [&](const Vals &carry, Val column) {
       carries.store(math.combiner.dropUnneededParts(carry),
@@ -125,8 +124,7 @@ void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
       keep(e.loop(0, panel.block, 1, first, addTotal), column);
     });
     panel.forEachRun(runLength,
-                     [&](Bundle lines, Val column, Val begin, Val end) {
-                       lines.streams = streams;
+                     [&](const Bundle &lines, Val column, Val begin, Val end) {
                        Run run(math, carries.load(column - panel.firstColumn));
                        keep(scanRun(run, lines, begin, end), column);
                      });

@@ -39,7 +39,7 @@ LINES = {
     "large count of rows": ((3600, 3600), (1024, 1040), (1, 1)),
     # kManyCachedLines
     "many short columns": ((2, 2), (64, 70), (1024, 1030)),
-    # kMaxBlockLength, kStreamingBytes
+    # kMaxBlockLength; too large to count as cached
     "large columns": ((1, 1), (14400, 14400), (256, 260)),
     "large row": ((1, 1), (3670016, 3680000), (1, 1)),
 }
