@@ -8,18 +8,21 @@ import platform
 import re
 import shlex
 import sys
-import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from . import report
+from . import contest, report
 from .cases import Case, Sparse
 from .dataset import Dataset
 from .peers import COMPILED_AHEAD, PEERS
-from .results import Measurement, Row, Run, fastest_peer
-from .runner import Absent, Runner
+from .results import Row, Run, fastest_peer, time_of
+from .runner import DiedError, Worker, make_environment
 from .suites import SUITES
-from .worker import Job, Task
+from .worker import Timer
 
 ROOT = Path(__file__).resolve().parents[2]
 # The columns of B for a matrix from a file.
@@ -123,31 +126,80 @@ def _progress(step: str, done: int, total: int, text: object) -> None:
     print(f"{step} {done}/{total}: {text}", file=sys.stderr, flush=True)
 
 
-def _time_library(
-    library: str, work: list[tuple[Row, Task]], run: Run, runner: Runner, seconds: float
+def _start(
+    libraries: list[str], start: Callable[[str], Worker], run: Run
+) -> Iterator[Worker]:
+    for library in libraries:
+        if library in run["absent"]:
+            continue
+        try:
+            worker = start(library)
+        except DiedError as cause:
+            print(f"{library} did not start: {cause}", file=sys.stderr)
+            run["absent"][library] = str(cause)
+        else:
+            run["versions"][library] = worker.version
+            yield worker
+
+
+def _takes_part(worker: Worker, row: Row) -> bool:
+    return row["suite"] != "scaling" or worker.library not in PEERS
+
+
+def _precompile(worker: Worker, work: list[tuple[Row, Path]]) -> None:
+    work = [(row, dataset) for row, dataset in work if _takes_part(worker, row)]
+    for i, (row, dataset) in enumerate(work):
+        _progress(f"{worker.library} compiles", i + 1, len(work), row["case"])
+        # The timed pass meets the same failure, and reports it.
+        with suppress(DiedError):
+            seconds = worker.ask(Timer.precompile, dataset)
+            if worker.library == "tk":
+                row["compile_seconds"] = seconds
+
+
+def _describe(row: Row) -> str:
+    times = {"tk": time_of(row, "tk", "static")}
+    if peer := fastest_peer(row):
+        times[peer[1]] = peer[0]
+    outcome = [f"{k} {ms:.3g} ms" if ms else f"{k} failed" for k, ms in times.items()]
+    return f"{row['case']}: {', '.join(outcome)}"
+
+
+def _time(
+    cases: list[Case], libraries: list[str], run: Run, options: argparse.Namespace
 ) -> None:
-    rows = [row for row, _ in work]
-    tasks = [
-        replace(task, ms_to_beat=(fastest_peer(row) or [math.inf])[0])
-        for row, task in work
-    ]
-    job = Job(library, tasks, seconds)
-    if library in COMPILED_AHEAD:
-        answers = runner.answers(replace(job, compile_only=True), run["versions"])
-        for i, answer in enumerate(answers):
-            _progress(f"{library} compiles", i + 1, len(rows), rows[i]["case"])
-            if library == "tk" and isinstance(answer, dict):
-                rows[i]["compile_seconds"] = answer
-    for i, answer in enumerate(runner.answers(job, run["versions"])):
-        found: Measurement = (
-            {"ms": {}, "errors": {"all": answer}} if isinstance(answer, str) else answer
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory(dir=options.output)))
+        work = [(row, scratch / str(i)) for i, row in enumerate(run["rows"])]
+        for i, case in enumerate(cases):
+            _progress("data", i + 1, len(cases), case)
+            Dataset.make(case).save(work[i][1])
+
+        start = partial(
+            Worker,
+            environment=make_environment(run["threads"], scratch, options.output),
+            logs=options.output / "logs",
         )
-        if found["ms"] or found["errors"]:
-            rows[i]["libraries"][library] = found
-            outcome = [f"{form} {ms:.3g} ms" for form, ms in found["ms"].items()]
-            outcome += [f"{form} failed" for form in found["errors"]]
-            text = f"{rows[i]['case']}: {', '.join(outcome)}"
-            _progress(library, i + 1, len(rows), text)
+        ahead = [library for library in libraries if library in COMPILED_AHEAD]
+        for worker in _start(ahead, partial(start, wrapper=[]), run):
+            with closing(worker):
+                _precompile(worker, work)
+
+        wrapped = partial(start, wrapper=shlex.split(options.wrap))
+        workers = [
+            stack.enter_context(closing(worker))
+            for worker in _start(libraries, wrapped, run)
+        ]
+        for i, (row, dataset) in enumerate(work):
+            present = [worker for worker in workers if _takes_part(worker, row)]
+            contest.hold(row, dataset, present, options.seconds)
+            _progress("time", i + 1, len(work), _describe(row))
+            # Saved as it goes, so that an interrupted run can still be reused.
+            _save(run, options.output)
+
+
+def _save(run: Run, folder: Path) -> None:
+    (folder / "results.json").write_text(json.dumps(run, indent=1))
 
 
 def _measure(options: argparse.Namespace) -> Run:
@@ -180,28 +232,9 @@ def _measure(options: argparse.Namespace) -> Run:
         _reuse(_read_run(options.reuse), run)
         libraries = ["tk"]
 
-    with tempfile.TemporaryDirectory(dir=options.output) as scratch:
-        runner = Runner(
-            run["threads"], Path(scratch), options.output, shlex.split(options.wrap)
-        )
-        tasks = [Task(case, Path(scratch, str(i))) for i, (_, case) in enumerate(cases)]
-        for i, task in enumerate(tasks):
-            _progress("data", i + 1, len(tasks), task.case)
-            Dataset.make(task.case).save(task.dataset)
-        for library in libraries:
-            work = [
-                (row, task)
-                for row, task in zip(run["rows"], tasks, strict=True)
-                if row["suite"] != "scaling" or library not in PEERS
-            ]
-            try:
-                _time_library(library, work, run, runner, options.seconds)
-            except Absent as cause:
-                print(f"{library} did not start: {cause}", file=sys.stderr)
-                run["absent"][library] = str(cause)
-            # Saved as it goes, so that an interrupted run can still be reused.
-            run["is_whole"] = is_whole and library == libraries[-1]
-            (options.output / "results.json").write_text(json.dumps(run, indent=1))
+    _time([case for _, case in cases], libraries, run, options)
+    run["is_whole"] = is_whole
+    _save(run, options.output)
     return run
 
 
