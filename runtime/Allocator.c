@@ -19,9 +19,20 @@ enum {
   kHugePageBytes = 2 << 20,
 };
 
+/// A Xeon takes addresses a multiple of `kAliasedBytes` apart for equal, and
+/// holds up a load behind such a store. A scan between two blocks that start on
+/// huge pages would be up to six times slower, so each starts at another
+/// offset.
+enum {
+  kAliasedBytes = 1 << 20,
+  kOffsetStep = 4 << 10,
+  kOffsetLimit = 64 << 10,
+};
+
 typedef struct CachedBlock {
   void *memory;
   size_t bytes;
+  pthread_t lastUser;
 } CachedBlock;
 
 static struct {
@@ -29,6 +40,8 @@ static struct {
   /// Oldest first.
   CachedBlock blocks[kMaxCachedBlocks];
   size_t count, bytes;
+  /// That of the newest block.
+  size_t offset;
 } cache = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void lockCache(void) { pthread_mutex_lock(&cache.lock); }
@@ -52,37 +65,55 @@ static void *removeBlock(size_t index) {
   return block.memory;
 }
 
-static void shrinkCache(size_t count, size_t bytes) {
-  while (cache.count > count || cache.bytes > bytes)
-    free(removeBlock(0));
+static void *allocateAligned(size_t bytes, size_t alignment) {
+  void *memory;
+  return posix_memalign(&memory, alignment, bytes) ? NULL : memory;
 }
 
-static void *allocateFresh(size_t bytes) {
+/// The cache must be locked.
+static void *allocateBlock(size_t bytes) {
+  if (bytes < kAliasedBytes)
+    return allocateAligned(bytes, kCacheLine);
+  cache.offset = cache.offset % (kOffsetLimit - kOffsetStep) + kOffsetStep;
   bool isHuge = bytes >= kHugePageBytes;
-  void *memory;
-  if (posix_memalign(&memory, isHuge ? kHugePageBytes : kCacheLine, bytes))
+  bytes += cache.offset;
+  char *memory = allocateAligned(bytes, isHuge ? kHugePageBytes : kOffsetLimit);
+  if (!memory)
     return NULL;
   if (isHuge)
     madvise(memory, bytes, MADV_HUGEPAGE);
-  return memory;
+  return memory + cache.offset;
+}
+
+static void freeBlock(char *memory, size_t bytes) {
+  free(memory - (bytes < kAliasedBytes ? 0 : (uintptr_t)memory % kOffsetLimit));
+}
+
+static void shrinkCache(size_t count, size_t bytes) {
+  while (cache.count > count || cache.bytes > bytes) {
+    size_t oldest = cache.blocks[0].bytes;
+    freeBlock(removeBlock(0), oldest);
+  }
 }
 
 void *tkrt_default_allocate(void *unused, size_t bytes) {
   if (bytes < kMinCachedBytes)
-    return allocateFresh(bytes);
+    return allocateAligned(bytes, kCacheLine);
 
   bytes = roundToSizeClass(bytes);
   void *memory = NULL;
   lockCache();
-  // The newest block is the likeliest to be in the processor's cache.
-  for (size_t i = cache.count; !memory && i-- > 0;)
-    if (cache.blocks[i].bytes == bytes)
-      memory = removeBlock(i);
+  // The likeliest to be in the processor's cache is this thread's newest block.
+  for (int anyUser = 0; anyUser < 2; ++anyUser)
+    for (size_t i = cache.count; !memory && i-- > 0;)
+      if (cache.blocks[i].bytes == bytes &&
+          (anyUser || pthread_equal(cache.blocks[i].lastUser, pthread_self())))
+        memory = removeBlock(i);
   if (!memory)
-    memory = allocateFresh(bytes);
+    memory = allocateBlock(bytes);
   if (!memory) {
     shrinkCache(0, 0);
-    memory = allocateFresh(bytes);
+    memory = allocateBlock(bytes);
   }
   unlockCache();
   return memory;
@@ -90,13 +121,13 @@ void *tkrt_default_allocate(void *unused, size_t bytes) {
 
 void tkrt_default_deallocate(void *unused, void *memory, size_t bytes) {
   if (bytes < kMinCachedBytes || bytes > kMaxCachedBytes) {
-    free(memory);
+    freeBlock(memory, bytes);
     return;
   }
   bytes = roundToSizeClass(bytes);
   lockCache();
   shrinkCache(kMaxCachedBlocks - 1, kMaxCachedBytes - bytes);
-  cache.blocks[cache.count++] = (CachedBlock){memory, bytes};
+  cache.blocks[cache.count++] = (CachedBlock){memory, bytes, pthread_self()};
   cache.bytes += bytes;
   unlockCache();
 }
