@@ -52,6 +52,8 @@ config.platforms = {"asan": "--platform=asan", "tsan": "--platform=tsan"}
 if platform.machine() == "x86_64":
     # SSE2 alone: narrow vectors, no FMA, no f16 conversion.
     config.platforms["baseline"] = "--chip=x86-64"
+    if " avx2 " in Path("/proc/cpuinfo").read_text():
+        config.platforms["avx2"] = "--chip=x86-64-v3"
     config.platforms["avx512"] = "--platform=avx512"
     if {"aarch64-linux-gnu-gcc", "qemu-aarch64"} <= config.available_features:
         config.platforms["aarch64"] = "--platform=aarch64"

@@ -68,11 +68,16 @@ createMachine(const Processor &processor) {
     llvm::InitializeAllAsmPrinters();
   });
   llvm::Triple triple(processor.triple);
+  llvm::TargetOptions options;
+  // A loop of a few instructions is much slower across two cache lines. PTX has
+  // no way to align code.
+  if (!triple.isNVPTX())
+    options.LoopAlignment = 32;
   std::string error;
   return std::unique_ptr<llvm::TargetMachine>(
       llvm::TargetRegistry::lookupTarget(triple, error)
           ->createTargetMachine(triple, processor.chip, processor.features,
-                                llvm::TargetOptions(), llvm::Reloc::PIC_));
+                                options, llvm::Reloc::PIC_));
 }
 
 static std::unique_ptr<llvm::Module>

@@ -2,6 +2,7 @@ tk_add_library(TkPipelines
   CudaPipeline.cpp
   DecomposeBufferOps.cpp
   DecomposeTensorOps.cpp
+  Elementwise.cpp
   Entries.cpp
   FuseLinalg.cpp
   InitAll.cpp
@@ -11,6 +12,7 @@ tk_add_library(TkPipelines
   OutlineKernels.cpp
   Pipelines.cpp
   PrepareBufferization.cpp
+  PrepareFusion.cpp
   ResolveSizes.cpp
   Signature.cpp
   Types.cpp

@@ -1,11 +1,14 @@
-//===- DecomposeTensorOps.cpp - Upstream ops with no way down -------------===//
+//===- DecomposeTensorOps.cpp - Upstream ops with no safe way down --------===//
 
+#include "Elementwise.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "tk/Conversion/Common/Emitter.h"
+#include "tk/Conversion/Common/Element.h"
+#include "tk/Conversion/TkToKernels/TensorUses.h"
 #include "tk/Pipelines/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -30,6 +33,32 @@ static void decompose(RewriterBase &rewriter, math::ClampFOp op) {
   Value capped = arith::MinimumFOp::create(rewriter, op.getLoc(), op.getValue(),
                                            op.getMax());
   rewriter.replaceOpWithNewOp<arith::MaximumFOp>(op, capped, op.getMin());
+}
+
+/// Upstream takes a map for one that never reads its destination.
+static void decompose(RewriterBase &rewriter, linalg::MapOp op) {
+  if (isUsedInBody(op.getInitMutable()))
+    generalize(rewriter, op);
+}
+
+/// Upstream would fold (a + b) - b and (a - b) + b to a.
+static void decompose(RewriterBase &rewriter, complex::SubOp op) {
+  Emitter e(op);
+  ElementType element(op.getType());
+  Vals lhs = element.unpack(e.wrap(op.getLhs()));
+  Vals rhs = element.unpack(e.wrap(op.getRhs()));
+  Vals difference = {lhs[0] - rhs[0], lhs[1] - rhs[1]};
+  rewriter.replaceOp(op, element.pack(difference).getValue());
+}
+
+/// Upstream would fold log(exp(z)) to z, off the principal branch, and
+/// exp(log(z)) to z, with no rounding.
+static void decompose(RewriterBase &rewriter, complex::LogOp op) {
+  Emitter e(op);
+  Val radius = e.emit<complex::AbsOp>(op.getComplex());
+  Vals parts = {e.emit<math::LogOp>(radius),
+                e.emit<complex::AngleOp>(op.getComplex())};
+  rewriter.replaceOp(op, ElementType(op.getType()).pack(parts).getValue());
 }
 
 /// arith.bitcast takes only signless integers, which is what all become.
@@ -150,9 +179,9 @@ struct DecomposeTensorOpsPass
            llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>)))
         recordName(op);
       llvm::TypeSwitch<Operation *>(op)
-          .Case<linalg::PackOp, linalg::UnPackOp, math::ClampFOp,
-                tensor::BitcastOp, tensor::GatherOp>(
-              [&](auto op) { decompose(rewriter, op); });
+          .Case<complex::LogOp, complex::SubOp, linalg::MapOp, linalg::PackOp,
+                linalg::UnPackOp, math::ClampFOp, tensor::BitcastOp,
+                tensor::GatherOp>([&](auto op) { decompose(rewriter, op); });
     });
     convertDynamicElementwiseOps(getOperation());
   }

@@ -6,11 +6,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Elementwise.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "tk/Conversion/Common/Access.h"
 #include "tk/Conversion/Common/Lanewise.h"
+#include "tk/Conversion/TkToKernels/TensorUses.h"
 #include "tk/Pipelines/Passes.h"
 
 namespace mlir::tk {
@@ -22,78 +24,55 @@ using namespace mlir;
 using namespace mlir::tk;
 using linalg::LinalgOp;
 
-/// Past these a loop runs out of registers, and of streams to prefetch.
-static constexpr size_t kMaxBodyOps = 64;
+/// Past this a loop runs out of streams to prefetch.
 static constexpr unsigned kMaxOperands = 10;
 
 /// Whether it walks each operand in the order of memory. Transposes and
 /// contractions have schedules of their own.
 static bool streams(LinalgOp op) {
   auto isInOrder = [](AffineMap map) {
-    SmallVector<unsigned> dims;
-    for (AffineExpr result : map.getResults())
-      if (auto dim = dyn_cast<AffineDimExpr>(result))
-        dims.push_back(dim.getPosition());
-    return Access::supports(map) && llvm::is_sorted(dims);
+    return Access::supports(map) && keepsOrder(map);
   };
   return op.hasPureTensorSemantics() && runsLanewise(*op.getBlock()) &&
          llvm::all_of(op.getIndexingMapsArray(), isInOrder) &&
          !linalg::isaContractionOpInterface(op);
 }
 
-/// Whether `op` may overwrite a tensor that others can read.
-static bool mayUpdateInPlace(Operation &op) {
-  if (auto update = dyn_cast<DestinationStyleOpInterface>(op))
-    return llvm::any_of(update.getDpsInits(), [](Value init) {
-      while (auto fill = init.getDefiningOp<linalg::FillOp>())
-        init = fill.output();
-      return !init.getDefiningOp<tensor::EmptyOp>();
-    });
-  return isa<CallOpInterface, RegionBranchOpInterface>(op);
-}
-
 static bool isWorthFusing(LinalgOp producer, OpOperand &use) {
   auto consumer = cast<LinalgOp>(use.getOwner());
   if (producer->getBlock() != consumer->getBlock() ||
       producer->getNumResults() != 1 || producer.getNumReductionLoops() != 0 ||
-      producer.payloadUsesValueFromOperand(producer.getDpsInitOperand(0)) ||
-      !streams(producer) || !streams(consumer))
+      !isOverwritten(*producer.getDpsInitOperand(0)) || !streams(producer) ||
+      !streams(consumer))
     return false;
-  size_t ops = producer.getBlock()->getOperations().size();
-  bool onlyMoves = ops == 1;
+  bool onlyMoves = llvm::hasSingleElement(*producer.getBlock());
   bool isComputedOnce = consumer.getMatchingIndexingMap(&use).isPermutation();
   auto isSameRead = [&](OpOperand &other) {
-    if (other.get() != use.get())
-      return true;
-    if (consumer.isDpsInit(&other))
-      return !consumer.payloadUsesValueFromOperand(&other);
-    return consumer.getMatchingIndexingMap(&other) ==
-           consumer.getMatchingIndexingMap(&use);
+    return !needsElements(other) ||
+           (other.getOwner() == consumer && consumer.isDpsInput(&other) &&
+            consumer.getMatchingIndexingMap(&other) ==
+                consumer.getMatchingIndexingMap(&use));
   };
-  // Reading the producer's inputs after an update would cost that a copy.
+  // The consumer itself may update an element that it has just read.
+  bool updatesInStep =
+      isComputedOnce &&
+      llvm::all_of(consumer.getDpsInitsMutable(), [&](OpOperand &init) {
+        return consumer.getMatchingIndexingMap(&init) ==
+               consumer.getMatchingIndexingMap(&use);
+      });
+  auto isReadTooLate = [&](OpOperand *input) {
+    bool isInStep =
+        updatesInStep && producer.getMatchingIndexingMap(input).isIdentity();
+    return isUpdatedBetween(input->get(), producer,
+                            isInStep ? consumer->getPrevNode() : consumer);
+  };
+  int64_t numOperands =
+      consumer->getNumOperands() - 1 + producer.getNumDpsInputs();
   return (onlyMoves || isComputedOnce) &&
-         ops + consumer.getBlock()->getOperations().size() <= kMaxBodyOps &&
-         producer->getNumOperands() + consumer->getNumOperands() <=
-             kMaxOperands + 2 &&
-         llvm::all_of(producer->getUsers(),
-                      [&](Operation *user) {
-                        return user == consumer || isa<tensor::DimOp>(user);
-                      }) &&
-         llvm::all_of(consumer->getOpOperands(), isSameRead) &&
-         std::none_of(std::next(producer->getIterator()),
-                      consumer->getIterator(), mayUpdateInPlace);
-}
-
-static LinalgOp generalize(RewriterBase &rewriter, LinalgOp op) {
-  if (isa<linalg::GenericOp>(op))
-    return op;
-  rewriter.setInsertionPoint(op);
-  auto generic = linalg::GenericOp::create(
-      rewriter, op.getLoc(), op->getResultTypes(), op.getDpsInputs(),
-      op.getDpsInits(), op.getIndexingMapsArray(), op.getIteratorTypesArray());
-  generic.getRegion().takeBody(op->getRegion(0));
-  rewriter.replaceOp(op, generic);
-  return generic;
+         fitInOneBody(*producer.getBlock(), *consumer.getBlock()) &&
+         numOperands <= kMaxOperands &&
+         llvm::all_of(use.get().getUses(), isSameRead) &&
+         llvm::none_of(producer.getDpsInputOperands(), isReadTooLate);
 }
 
 /// Replaces `op` by one that reads nothing twice, if it does.
@@ -136,6 +115,8 @@ static bool fuseInput(RewriterBase &rewriter, LinalgOp &consumer,
   rewriter.replaceOp(consumer,
                      fused->getResults().take_back(consumer->getNumResults()));
   consumer = cast<LinalgOp>(fused);
+  // Upstream gives the producer its position by affine.apply.
+  lowerAffineOps(rewriter, consumer);
   if (produced.use_empty())
     rewriter.eraseOp(producer);
   return true;

@@ -12,8 +12,9 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Tensor/Utils/Utils.h"
+#include "tk/Conversion/TkToKernels/TensorUses.h"
 #include "tk/Dialect/Tk/IR/TkOps.h"
 #include "tk/Pipelines/Passes.h"
 
@@ -24,58 +25,6 @@ namespace mlir::tk {
 
 using namespace mlir;
 using namespace mlir::tk;
-
-/// The operands whose buffer `value` can be, if all are updated in place.
-static SmallVector<OpOperand *, 2> getSources(Value value) {
-  auto result = dyn_cast<OpResult>(value);
-  Operation *op =
-      result ? result.getOwner() : value.getParentBlock()->getParentOp();
-  unsigned number = result ? result.getResultNumber()
-                           : cast<BlockArgument>(value).getArgNumber();
-  auto getYielded = [&](Region &region, unsigned position) {
-    return &region.front().getTerminator()->getOpOperand(position);
-  };
-  if (auto loop = dyn_cast<scf::ForOp>(op))
-    return {result ? getYielded(loop.getRegion(), number)
-                   : loop.getTiedLoopInit(cast<BlockArgument>(value))};
-  if (auto loop = dyn_cast<scf::WhileOp>(op)) {
-    if (value.getParentRegion() == &loop.getBefore())
-      return {&op->getOpOperand(number), getYielded(loop.getAfter(), number)};
-    return {getYielded(loop.getBefore(), number + 1)};
-  }
-  if (!result)
-    return {};
-  if (auto branch = dyn_cast<scf::IfOp>(op))
-    return {getYielded(branch.getThenRegion(), number),
-            getYielded(branch.getElseRegion(), number)};
-  if (auto update = dyn_cast<DestinationStyleOpInterface>(op))
-    return {update.getTiedOpOperand(result)};
-  if (isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op))
-    return {&op->getOpOperand(0)};
-  return {};
-}
-
-namespace {
-/// The ways by which a result comes from a buffer.
-struct Lineage {
-  explicit Lineage(Value result) {
-    SetVector<Value> values;
-    values.insert(result);
-    for (size_t i = 0; i < values.size(); ++i) {
-      SmallVector<OpOperand *, 2> sources = getSources(values[i]);
-      if (sources.empty())
-        origins.push_back(values[i]);
-      for (OpOperand *source : sources) {
-        links.insert(source);
-        values.insert(source->get());
-      }
-    }
-  }
-
-  SetVector<OpOperand *> links;
-  SmallVector<Value, 1> origins;
-};
-} // namespace
 
 /// Whether `reader` can run once `link` has started. They share a loop only if
 /// it defines the tensor anew each time.
@@ -91,7 +40,22 @@ static bool mayFollow(Operation *reader, Operation *link) {
 static bool readsInPlace(OpOperand &use, OpOperand &link) {
   auto op = dyn_cast<linalg::LinalgOp>(link.getOwner());
   return op && use.getOwner() == op && op.getNumReductionLoops() == 0 &&
-         op.getMatchingIndexingMap(&use) == op.getMatchingIndexingMap(&link);
+         op.getMatchingIndexingMap(&use).isIdentity() &&
+         op.getMatchingIndexingMap(&link).isIdentity();
+}
+
+/// An op that only wants room for its result cannot have this buffer, and must
+/// not pass a claim to it on to the ops that it fuses with.
+static void giveOthersNewRoom(Value tensor, const Lineage &lineage) {
+  for (OpOperand &use : llvm::make_early_inc_range(tensor.getUses())) {
+    if (lineage.links.contains(&use) || !isOverwritten(use))
+      continue;
+    OpBuilder builder(use.getOwner());
+    Location loc = use.getOwner()->getLoc();
+    use.set(tensor::EmptyOp::create(
+        builder, loc, tensor.getType(),
+        tensor::createDynamicDimValues(builder, loc, tensor)));
+  }
 }
 
 static void giveReadersACopy(OpOperand &link, const Lineage &lineage) {
@@ -117,16 +81,6 @@ static void giveReadersACopy(OpOperand &link, const Lineage &lineage) {
     reader->set(copy);
 }
 
-static bool isDonated(Value value, func::FuncOp entry) {
-  auto argument = dyn_cast<BlockArgument>(value);
-  if (!argument || argument.getOwner() != &entry.front())
-    return false;
-  auto writable = entry.getArgAttrOfType<BoolAttr>(
-      argument.getArgNumber(),
-      bufferization::BufferizationDialect::kWritableAttrName);
-  return writable && writable.getValue();
-}
-
 namespace {
 struct KeepDonationsPass : tk::impl::KeepDonationsPassBase<KeepDonationsPass> {
   void runOnOperation() override {
@@ -143,12 +97,12 @@ struct KeepDonationsPass : tk::impl::KeepDonationsPassBase<KeepDonationsPass> {
             result.getDefiningOp<linalg::LinalgOp>())
           continue;
         Lineage lineage(result);
-        if (lineage.origins.size() == 1 &&
-            isDonated(lineage.origins[0], entry) &&
-            llvm::any_of(lineage.links, isScatter) &&
+        if (lineage.isDonated() && llvm::any_of(lineage.links, isScatter) &&
             taken.insert(lineage.origins[0]).second)
-          for (OpOperand *link : lineage.links)
+          for (OpOperand *link : lineage.links) {
+            giveOthersNewRoom(link->get(), lineage);
             giveReadersACopy(*link, lineage);
+          }
       }
     }
   }

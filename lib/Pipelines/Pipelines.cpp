@@ -15,7 +15,6 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
-#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Passes.h"
@@ -37,8 +36,28 @@
 using namespace mlir;
 using namespace mlir::tk;
 
+/// Upstream's, less the patterns that change a result.
+static void addCanonicalizer(OpPassManager &pm) {
+  static constexpr StringLiteral kUnsound[] = {
+      // These round once where the program rounds twice.
+      "TruncFSIToFPToSIToFP", "TruncFUIToFPToUIToFP",
+      // These skip the narrower type.
+      "IndexCastOfIndexCast", "IndexCastUIOfIndexCastUI",
+      // It takes a copy of some elements, such as a diagonal, for one of all.
+      "EraseIdentityLinalgOp<mlir::linalg::GenericOp>"};
+  // A pattern has the name of its type, as Clang or GCC spells it.
+  SmallVector<std::string> names;
+  for (StringRef scope : {"(anonymous namespace)::", "{anonymous}::"})
+    for (StringRef pattern : kUnsound)
+      names.push_back((scope + pattern).str());
+  GreedyRewriteConfig config;
+  config.setUseTopDownTraversal().setRegionSimplificationLevel(
+      GreedySimplifyRegionLevel::Normal);
+  pm.addPass(createCanonicalizerPass(config, names));
+}
+
 static void addCleanup(OpPassManager &pm) {
-  pm.addPass(createCanonicalizerPass());
+  addCanonicalizer(pm);
   pm.addPass(createCSEPass());
 }
 
@@ -62,8 +81,10 @@ void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
 }
 
 void tk::addFusion(OpPassManager &pm, const PipelineOptions &options) {
-  pm.addPass(createFormKernelsPass({/*fuse=*/true, options.explain}));
+  pm.addNestedPass<func::FuncOp>(createPrepareFusionPass());
+  // Ops that share a value, as in x * tanh(x), join a kernel only as one op.
   pm.addNestedPass<func::FuncOp>(createFuseLinalgPass());
+  pm.addPass(createFormKernelsPass({/*fuse=*/true, options.explain}));
 }
 
 void tk::addBufferization(OpPassManager &pm) {
@@ -77,15 +98,19 @@ void tk::addBufferization(OpPassManager &pm) {
   pm.addPass(bufferization::createOneShotBufferizePass(bufferize));
   // Makes the two sides of an in-place update one view, and drops their copy.
   pm.addPass(createCSEPass());
-  pm.addPass(createCanonicalizerPass());
+  addCanonicalizer(pm);
   pm.addPass(createForallToParallelLoopPass());
 
   // A private function may return a buffer that it does not own, where a public
   // one would have to clone it and so undo a donation.
   pm.addPass(createSymbolPrivatizePass());
-  bufferization::BufferDeallocationPipelineOptions deallocate;
-  deallocate.privateFunctionDynamicOwnership = true;
-  bufferization::buildBufferDeallocationPipeline(pm, deallocate);
+  pm.addPass(bufferization::createOwnershipBasedBufferDeallocationPass(
+      {/*privateFuncDynamicOwnership=*/true}));
+  addCanonicalizer(pm);
+  pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
+  pm.addPass(bufferization::createLowerDeallocationsPass());
+  pm.addPass(createCSEPass());
+  addCanonicalizer(pm);
   pm.addPass(createConvertBufferizationToMemRefPass());
   pm.addNestedPass<func::FuncOp>(
       bufferization::createOptimizeAllocationLivenessPass());

@@ -1,5 +1,7 @@
 //===- PrepareBufferization.cpp - The last step on tensors ----------------===//
 
+#include "Elementwise.h"
+#include "ResolveSizes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
@@ -7,7 +9,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "tk/Conversion/Common/Element.h"
+#include "tk/Conversion/TkToKernels/TensorUses.h"
 #include "tk/Pipelines/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -23,34 +25,8 @@ static bool isEmpty(Value tensor) {
   return llvm::is_contained(cast<ShapedType>(tensor.getType()).getShape(), 0);
 }
 
-static Value createElement(Emitter &e, SplatElementsAttr splat) {
-  auto createConstant = [&](Attribute value) {
-    if (auto integer = dyn_cast<IntegerAttr>(value);
-        integer && !integer.getType().isIndex())
-      value =
-          e.getIntegerAttr(e.getIntegerType(integer.getValue().getBitWidth()),
-                           integer.getValue());
-    return e.emit<arith::ConstantOp>(cast<TypedAttr>(value));
-  };
-  Attribute value = splat.getSplatValue<Attribute>();
-  ElementType element(splat.getElementType());
-  if (auto parts = dyn_cast<ArrayAttr>(value))
-    return element.pack(llvm::map_to_vector(parts, createConstant));
-  return element.pack(createConstant(value));
-}
-
-/// As a constant, a large splat would be stored in the library, and copied
-/// before anything is written to it.
 static void prepare(RewriterBase &rewriter, arith::ConstantOp op) {
-  constexpr int64_t kMaxStoredElements = 4096;
-  auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
-  if (!splat || !isa<TensorType>(op.getType()) ||
-      splat.size() <= kMaxStoredElements)
-    return;
-  Emitter e(op);
-  Value element = createElement(e, splat);
-  Value init = tensor::EmptyOp::create(e, op.getType(), ValueRange());
-  rewriter.replaceOpWithNewOp<linalg::FillOp>(op, element, init);
+  fillLargeSplat(rewriter, op);
 }
 
 /// The dynamic sizes of the only result of `op`.
@@ -89,10 +65,31 @@ static void prepare(RewriterBase &rewriter, tensor::ConcatOp op) {
   }));
 }
 
+/// Bufferization takes each result for one that is written whole.
+static void prepare(RewriterBase &rewriter, linalg::LinalgOp op) {
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    if (!isa<TensorType>(init.get().getType()) || writesEveryElement(init))
+      continue;
+    // It keeps the other elements if the body reads them. A dead use is enough.
+    Value old = op.getMatchingBlockArgument(&init);
+    rewriter.setInsertionPointToStart(op.getBlock());
+    UnrealizedConversionCastOp::create(rewriter, op.getLoc(), old.getType(),
+                                       old);
+    // A cast keeps it from taking the sizes of the part for those of the whole.
+    Value result = op.getTiedOpResult(&init);
+    rewriter.setInsertionPointAfter(op);
+    auto cast =
+        tensor::CastOp::create(rewriter, op.getLoc(), result.getType(), result);
+    rewriter.replaceAllUsesExcept(result, cast, cast);
+  }
+}
+
 namespace {
 struct PrepareBufferizationPass
     : tk::impl::PrepareBufferizationPassBase<PrepareBufferizationPass> {
   void runOnOperation() override {
+    // A tensor that only gives a size would still be allocated.
+    resolveSizes(getOperation());
     getOperation().getBody().walk([&](Operation *op) {
       if (bufferization::hasTensorSemantics(op) &&
           !isa<bufferization::BufferizableOpInterface>(op)) {
@@ -101,8 +98,8 @@ struct PrepareBufferizationPass
       }
       IRRewriter rewriter(op);
       llvm::TypeSwitch<Operation *>(op)
-          .Case<arith::ConstantOp, tensor::ConcatOp, tensor::PadOp>(
-              [&](auto op) { prepare(rewriter, op); });
+          .Case<arith::ConstantOp, linalg::LinalgOp, tensor::ConcatOp,
+                tensor::PadOp>([&](auto op) { prepare(rewriter, op); });
     });
   }
 };

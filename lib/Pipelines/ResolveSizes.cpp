@@ -10,6 +10,18 @@
 
 using namespace mlir;
 
+/// A result has the sizes of its destination. Those that upstream finds for a
+/// linalg op are of the part that it writes.
+static LogicalResult takeSizeOfDestination(tensor::DimOp dim,
+                                           PatternRewriter &rewriter) {
+  auto op = dim.getSource().getDefiningOp<DestinationStyleOpInterface>();
+  if (!op)
+    return failure();
+  Value init = op.getTiedOpOperand(cast<OpResult>(dim.getSource()))->get();
+  rewriter.modifyOpInPlace(dim, [&] { dim.getSourceMutable().assign(init); });
+  return success();
+}
+
 /// Replaces the sizes of the result of `op` by formulas of its operands.
 static void resolveResultSizes(Operation *op) {
   SmallVector<tensor::DimOp> dims;
@@ -20,7 +32,11 @@ static void resolveResultSizes(Operation *op) {
             cast<ShapedType>(dim.getSource().getType()).getShape().size())
       dims.push_back(dim);
 
-  IRRewriter rewriter(op);
+  PatternRewriter rewriter(op->getContext());
+  rewriter.setInsertionPoint(op);
+  llvm::erase_if(dims, [&](tensor::DimOp dim) {
+    return succeeded(takeSizeOfDestination(dim, rewriter));
+  });
   ReifiedRankedShapedTypeDims sizes;
   if (dims.empty() || failed(reifyResultShapes(rewriter, op, sizes)))
     return;
@@ -43,6 +59,7 @@ void tk::resolveSizes(Operation *function) {
     resolveResultSizes(op);
 
   RewritePatternSet patterns(function->getContext());
+  patterns.add(takeSizeOfDestination, /*benefit=*/2);
   memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
   scf::populateSCFForLoopCanonicalizationPatterns(patterns);
   (void)applyPatternsGreedily(function, std::move(patterns));

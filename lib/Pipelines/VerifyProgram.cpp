@@ -88,6 +88,8 @@ static StringRef findObstacle(Operation *op) {
   return llvm::TypeSwitch<Operation *, StringRef>(op)
       .Case<func::ConstantOp, func::CallIndirectOp>(
           [](auto) { return "call functions by name"; })
+      .Case<gpu::BinaryOp, gpu::GPUModuleOp, gpu::LaunchFuncOp>(
+          [](auto) { return "write a kernel as a gpu.launch"; })
       // It would call MLIR's runner library.
       .Case([](vector::PrintOp) { return "return the value"; })
       .Case([](vector::VectorScaleOp) { return "vectors have fixed lengths"; })

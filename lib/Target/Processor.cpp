@@ -95,6 +95,14 @@ llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
   if (!info->isCPUStringValid(processor.chip))
     return llvm::createStringError("unknown processor '" + processor.chip +
                                    "' for " + processor.triple);
+  // LLVM describes no x86 caches, nor the microcode that slowed older gathers.
+  // AMX marks the Xeons since Sapphire Rapids; a hypervisor may hide it, so
+  // only the chip's name counts.
+  info->setDefaultFeatures(processor.chip, processor.chip, "");
+  if (isX86 && info->checkFeatures("+amx-tile")) {
+    processor.privateCacheBytes = 2 << 20;
+    processor.hasSlowSharedCache = processor.hasFastGather = true;
+  }
   info->setDefaultFeatures(processor.chip, processor.chip, processor.features);
 
   if (!isX86) {
@@ -113,6 +121,7 @@ llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
   }
   processor.hasFMA = info->checkFeatures("+fma");
   processor.hasAVX2 = info->checkFeatures("+avx2");
+  processor.hasMasks = info->checkFeatures("+avx512bw");
   processor.convertsHalf = info->checkFeatures("+f16c");
   return processor;
 }

@@ -99,6 +99,19 @@ func.func @monoid(%x: tensor<?xindex>) -> tensor<?xindex> {
   return %y : tensor<?xindex>
 }
 
+// Lines that share a vector, so that lanes of `index` are permuted.
+// CASE: offsets | dense<[[1, 10, 100], [2, 20, 200], [3, 30, 300], [4, 40, 400]]> : tensor<4x3xindex>
+// GIVES: dense<[[1, 10, 100], [3, 30, 300], [6, 60, 600], [10, 100, 1000]]> : tensor<4x3xindex>
+func.func @offsets(%x: tensor<?x?xindex>) -> tensor<?x?xindex> {
+  %zero = arith.constant 0 : index
+  %y = tk.associative_scan ins(%x : tensor<?x?xindex>) identity(%zero : index) axis(0)
+      (%a: index, %b: index) {
+    %sum = arith.addi %a, %b : index
+    tk.yield %sum : index
+  }
+  return %y : tensor<?x?xindex>
+}
+
 // A fused producer, a consumer of both results, and an initial state from a slice.
 // CASE: mean | dense<[[2.0, 4.0], [7.0, 6.0]]> : tensor<2x2xf32> | dense<[[2.0, 9.0], [0.0, 9.0]]> : tensor<2x2xf32>
 // GIVES: dense<[[2.0, 2.0], [3.6666667, 3.3333333]]> : tensor<2x2xf32>

@@ -205,6 +205,7 @@ with Pairs() as p:
             ((7, 9, 6), 2, (1, 2), False),
             ((3, 50, 3), 1, (1, 2), False),
             ((2, 50, 3), 1, (1,), False),
+            ((3, 3, 1), 1, (1,), True),
             ((37, 3, 21), 0, (0, 2), False),
             ((2, 1, 70001), 2, (2,), False),
         ):
@@ -213,6 +214,8 @@ with Pairs() as p:
             p.both(build, normal(*shape), mask, dynamic=dynamic, within=within)
         p.both(sliced(op, "axis(1)", (2, 3)), normal(9, 400), within=within)
         p.both(sliced(op, "axis(0)", (1, 1, 2)), normal(40, 4, 50), within=within)
+        column = normal(4, 2)
+        p.both(sliced(op, "axis(0)", (1, 1)), column, dynamic=True, within=within)
     x, mask = normal(4, 77, dtype=BF16), normal(77, dtype=BF16)
     p.both(masked("softmax", "axis(1)", "d1"), x, mask, within=2**-7)
 

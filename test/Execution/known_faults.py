@@ -72,6 +72,11 @@ with Program() as p:
     for shape, axis in (((100,), 0), ((300, 40), 0), ((300, 3), 0), ((70000,), 0)):
         factors = np.indices(shape, np.float32)[axis]
         p.scan("mul", factors, axis).gives(np.zeros(shape))
+    # Here only three neighbours overflow, and no pair, vector or total.
+    for shape in ((1, 300), (9, 40), (9, 12)):
+        factors = np.ones(shape, np.float32)
+        factors[:, 0], factors[:, 8:12] = 0, [1e15, 1e15, 1e15, 1e-30]
+        p.scan("mul", factors).gives(np.zeros(shape))
     p.scan("mul", np.float32([0, 2, np.inf, 3])).gives([0, 0, np.nan, np.nan])
 
     # Each of these terms rounds a sum near 1 up, in lines that share a vector.

@@ -44,6 +44,10 @@ with Program() as p:
     multiply("csr", f32, (700, 300), 9000, 83, dynamic=True)
     multiply("pairs", f32, (700, 300), 9000, 40, "adjoint_a", dynamic=True)
 
+    # An adjoint's rows go in batches: mostly empty, longer than a vector, and too long.
+    for rows, nnz in (300, 90), (150, 7000), (70, 9000):
+        multiply("csr", i32, (rows, 50), nnz, 1, "adjoint_a", dynamic=rows == 150)
+
     # Offsets are clamped, and a reversed range is empty.
     structure = [i64([-5, 2, 1, 99, 3, 2**62]), i32([0, 1, 2, 0])]
     p.sparse_matmul("csr", structure, sample(4, i32), (5, 3), sample((3, 9), i32), SKIP)

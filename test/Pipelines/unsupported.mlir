@@ -203,3 +203,20 @@ func.func @f(%x: f32) {
   %y = arith.constant dense_resource<elided> : tensor<4xf32>
   return
 }
+
+// -----
+
+module attributes {gpu.container_module} {
+  // expected-error @+1 {{write a kernel as a gpu.launch}}
+  gpu.module @kernels {
+    func.func @helper() { return }
+    gpu.func @kernel() kernel {
+      func.call @helper() : () -> ()
+      gpu.return
+    }
+  }
+  func.func @f(%n: index) {
+    gpu.launch_func @kernels::@kernel blocks in (%n, %n, %n) threads in (%n, %n, %n)
+    return
+  }
+}

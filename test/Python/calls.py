@@ -271,6 +271,14 @@ def test_large_results_reuse_memory_across_libraries(module):
     assert resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before < 32
 
 
+@pytest.mark.parametrize("rows", [300, 1100])
+def test_large_results_start_at_different_offsets_in_a_megabyte(module, rows):
+    first = module.cumsum(np.ones((rows, 1024), np.float32))
+    second = module.cumsum(first)
+    distance = (second.ctypes.data - first.ctypes.data) % 2**20
+    assert distance >= 4096
+
+
 def test_the_gil_is_released(module):
     counter, size, times = np.zeros(1, np.int64), 10_000, 20_000
     arguments = counter, np.zeros((size, 1), np.int64), np.ones(size, np.int64), times

@@ -75,6 +75,71 @@ CASES = {
         [21, 32, 14],
         [22, 36, 30],
     ),
+    # In the rest, fusion would read or write the buffer at the wrong time.
+    "producer_before_loop": (
+        f"""%square = arith.muli %x, %x : !v
+            %y = scf.for %k = %c0 to %n step %c1 iter_args(%now = %x) -> !v {{
+              %next = {scatter("%now", "%u")}
+              scf.yield %next : !v
+            }}
+            %other = tk.scan add %square axis(0) : !v""",
+        [41, 62, 24],
+        [1, 5, 21],
+    ),
+    "consumer_after_insert": (
+        f"""%sums = tk.scan add %x axis(0) : !v
+            %first = tensor.extract %u[%c0] : !v
+            %set = tensor.insert %first into %x[%c1] : !v
+            %y = {scatter("%set", "%u")}
+            %other = arith.muli %sums, %sums : !v""",
+        [21, 40, 14],
+        [1, 9, 49],
+    ),
+    "consumer_of_itself": (
+        f"""%sums = tk.scan add %x axis(0) : !v
+            %square = linalg.mul ins(%sums, %sums : !v, !v) outs(%x : !v) -> !v
+            %y = {scatter("%square", "%u")}
+            %other = tk.scan add %y axis(0) : !v""",
+        [21, 39, 59],
+        [21, 60, 119],
+    ),
+    "consumer_of_another": (
+        f"""%sums = tk.scan add %u axis(0) : !v
+            %twice = linalg.add ins(%sums, %sums : !v, !v) outs(%x : !v) -> !v
+            %y = {scatter("%twice", "%u")}
+            %other = arith.addi %u, %u : !v""",
+        [40, 90, 130],
+        [20, 40, 60],
+    ),
+    "consumer_without_scatter": (
+        """%sums = tk.scan add %u axis(0) : !v
+            %y = arith.subi %x, %sums : !v
+            %other = arith.addi %u, %u : !v""",
+        [-9, -28, -56],
+        [20, 40, 60],
+    ),
+    "read_out_of_step": (
+        f"""%squares = arith.muli %x, %x : !v
+            %first = linalg.generic {{
+              indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (0)>],
+              iterator_types = ["reduction"]
+            }} ins(%squares : !v) outs(%x : !v) {{
+            ^bb0(%square: i32, %old: i32):
+              %sum = arith.addi %old, %square : i32
+              linalg.yield %sum : i32
+            }} -> !v
+            %y = {scatter("%first", "%u")}
+            %other = arith.addi %u, %u : !v""",
+        [42, 32, 14],
+        [20, 40, 60],
+    ),
+    "only_lends_its_shape": (
+        f"""%twice = linalg.add ins(%u, %u : !v, !v) outs(%x : !v) -> !v
+            %y = {scatter("%x", "%u")}
+            %other = arith.muli %twice, %u : !v""",
+        [21, 32, 14],
+        [200, 800, 1800],
+    ),
 }
 
 

@@ -9,7 +9,9 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 BUILD = Path(shutil.which("tk-compile")).parents[1]
@@ -36,8 +38,8 @@ class Platform:
     options: tuple = ()
     """For tk-compile."""
     launcher: tuple = ()
-    edit: tuple = ()
-    """A pattern and its replacement in the LLVM IR, which `cc` then compiles."""
+    edit: Callable[[str], str] | None = None
+    """Changes the LLVM IR, which `cc` then compiles."""
     passes: str = ""
     """Run on the LLVM IR before that."""
     compiles_original: bool = False
@@ -51,9 +53,9 @@ class Platform:
         ir = run(*command, "--emit=llvm", "-o", "-", input=text.encode()).decode()
         if self.compiles_original:
             run("llc", "-filetype=null", input=ir.encode())
-        ir, count = re.subn(*self.edit, ir)
-        assert count
-        ir = ir.encode()
+        edited = self.edit(ir)
+        assert edited != ir
+        ir = edited.encode()
         if self.passes:
             ir = run("opt", f"-passes={self.passes}", input=ir)
         run(*self.cc, "-fPIC", "-c", "-xir", "-", "-o", output, input=ir)
@@ -89,8 +91,28 @@ class Platform:
 def sanitized(name, sanitizers, *flags, passes=""):
     """clang instruments only the functions that ask for it."""
     cc = "clang", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all", *flags
-    asks = '"target-cpu"', rf"sanitize_{sanitizers.partition(',')[0]} \g<0>"
-    return Platform(name, cc, edit=asks, passes=passes)
+    asks = rf"sanitize_{sanitizers.partition(',')[0]} \g<0>"
+    return Platform(name, cc, edit=partial(re.sub, '"target-cpu"', asks), passes=passes)
+
+
+def without_avx512(ir):
+    """Spells out the permutations, which are the only intrinsics of AVX-512."""
+
+    def define(declaration):
+        type, width, lane, name = declaration.groups()
+        lines = [f"%lanes = and {type} %given, splat ({lane} {int(width) - 1})"]
+        for i in range(int(width)):
+            lines += [
+                f"%i{i} = extractelement {type} %lanes, i32 {i}",
+                f"%x{i} = extractelement {type} %v0, {lane} %i{i}",
+                f"%v{i + 1} = insertelement {type} %v{i}, {lane} %x{i}, i32 {i}",
+            ]
+        head = f"define private {type} {name}({type} %v0, {type} %given) {{"
+        return "\n".join([head, *lines, f"ret {type} %v{width} }}"])
+
+    ir = ir.replace('"target-cpu"="sapphirerapids"', "")
+    ir = ir.replace("@llvm.x86.avx512.permvar", "@permute")
+    return re.sub(r"declare (<(\d+) x (\w+)>) (@permute\S*?)\(.*", define, ir)
 
 
 NATIVE = Platform("native", ("cc", "-O1"))
@@ -122,7 +144,7 @@ PLATFORMS = {
             "avx512",
             ("clang", "-march=native"),
             ("--chip=sapphirerapids",),
-            edit=('"target-cpu"="sapphirerapids"', ""),
+            edit=without_avx512,
             compiles_original=True,
         ),
     ]

@@ -46,7 +46,7 @@ def InsertChecksPass : Pass<"tk-insert-checks", "func::FuncOp"> {
 }
 
 def DecomposeTensorOpsPass : Pass<"tk-decompose-tensor-ops", "func::FuncOp"> {
-  let summary = "Spell out upstream ops that do not bufferize or lower to loops";
+  let summary = "Spell out ops that upstream lowers wrongly or not at all";
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect",
     "math::MathDialect", "tensor::TensorDialect"
@@ -57,13 +57,32 @@ def KeepDonationsPass : Pass<"tk-keep-donations", "func::FuncOp"> {
   let summary = "Keep a returned scatter in the donated argument that it updates";
   let description = [{
     Whatever reads the old destination during or after the scatter gets a copy.
+    Whatever else would only overwrite it gets a new tensor.
   }];
-  let dependentDialects = ["bufferization::BufferizationDialect"];
+  let dependentDialects = [
+    "arith::ArithDialect", "bufferization::BufferizationDialect",
+    "tensor::TensorDialect"
+  ];
+}
+
+def PrepareFusionPass : Pass<"tk-prepare-fusion", "func::FuncOp"> {
+  let summary = "Spell elementwise work as linalg ops with straight-line bodies";
+  let description = [{
+    Splats become fills, `tensor.generate` becomes a map, and copies go. In a
+    body, `affine` and `index` formulas become `arith`, a harmless `scf.if` a
+    select, and a `tensor.extract` at constant indices an input.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "complex::ComplexDialect", "linalg::LinalgDialect",
+    "tensor::TensorDialect"
+  ];
 }
 
 def FuseLinalgPass : Pass<"tk-fuse-linalg", "func::FuncOp"> {
   let summary = "Fuse elementwise linalg ops into elementwise ops and reductions";
-  let dependentDialects = ["affine::AffineDialect", "linalg::LinalgDialect"];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect"
+  ];
 }
 
 def OutlineKernelsPass : Pass<"tk-outline-kernels", "ModuleOp"> {
@@ -76,7 +95,7 @@ def OutlineKernelsPass : Pass<"tk-outline-kernels", "ModuleOp"> {
 }
 
 def PrepareBufferizationPass : Pass<"tk-prepare-bufferization", "func::FuncOp"> {
-  let summary = "Rewrite large splats and empty tensors; report what cannot bufferize";
+  let summary = "Rewrite what would bufferize badly, and report what cannot";
   let dependentDialects = [
     "affine::AffineDialect", "complex::ComplexDialect", "linalg::LinalgDialect",
     "tensor::TensorDialect"

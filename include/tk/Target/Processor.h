@@ -26,6 +26,15 @@ struct Processor {
   bool convertsHalf = false;
   bool hasAVX2 = false;
   bool hasFMA = false;
+  /// Whether stores and arithmetic under a mask are about as fast as without.
+  bool hasMasks = false;
+  /// Whether a gather instruction beats loading lane by lane.
+  bool hasFastGather = false;
+  /// The second-level cache of a core that schedules may count on.
+  unsigned privateCacheBytes = 512 << 10;
+  /// Whether the last-level cache is so slow that even plain streams from it
+  /// are worth prefetching.
+  bool hasSlowSharedCache = false;
 };
 
 /// The processor whose code runs on every other of `triple`'s architecture.

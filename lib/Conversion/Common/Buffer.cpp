@@ -114,6 +114,10 @@ void Buffer::prefetch(Term offset, bool forWriting) const {
 // Loads
 //===----------------------------------------------------------------------===//
 
+Val Buffer::widen(Val loaded) const {
+  return loaded.bitcast(element.getStorageType()).to(element.getComputeType());
+}
+
 Val Buffer::loadParts(Val position, int64_t width) const {
   Emitter &e = getEmitter();
   if (width == 1)
@@ -147,6 +151,9 @@ Vals Buffer::loadContiguous(Val offset, Lanes lanes) const {
   return e.wrapAll(vector::DeinterleaveOp::create(e, loaded).getResults());
 }
 
+/// Up to this stride, loading the gaps too beats loading lane by lane.
+static constexpr int64_t kMaxShuffledStride = 4;
+
 /// A lane that is not in use stands in for the last one that is.
 static Val getLaneOffset(Val offset, Lanes lanes, Val stride, int64_t lane) {
   Emitter &e = offset.getEmitter();
@@ -156,15 +163,25 @@ static Val getLaneOffset(Val offset, Lanes lanes, Val stride, int64_t lane) {
 Vals Buffer::loadStrided(Val offset, Lanes lanes, Val stride) const {
   Emitter &e = getEmitter();
   int64_t width = lanes.getWidth();
-  if (stride.is(2) && !lanes.isPartial() && !element.isComplex()) {
-    // Two vectors that overlap in one element, so as to end at the last lane.
+  int64_t step = stride.getConstant().value_or(0);
+  if (step > 1 &&
+      step <= std::min(kMaxShuffledStride, std::max<int64_t>(width / 2, 2)) &&
+      !lanes.isPartial() && !element.isComplex()) {
+    // Whole vectors, of which the last overlaps so as to end at the last lane.
     Buffer unaligned(element, memory);
-    Val low = unaligned.loadParts(offset, width);
-    Val high = unaligned.loadParts(offset + (width - 1), width);
-    return {shuffleLanes(
-        low, high, llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
-          return 2 * lane + (2 * lane >= width ? 1 : 0);
-        }))};
+    int64_t span = (width - 1) * step + 1;
+    Val picked = unaligned.loadParts(offset, width);
+    for (int64_t done = width; done < span; done += width) {
+      int64_t start = std::min(done, span - width);
+      auto source = [&](int64_t lane) {
+        if (lane * step >= done)
+          return width + std::min(lane * step - start, width - 1);
+        return done == width ? lane * step : lane;
+      };
+      picked = shuffleLanes(picked, unaligned.loadParts(offset + start, width),
+                            llvm::map_to_vector(llvm::seq(width), source));
+    }
+    return {picked};
   }
   SmallVector<SmallVector<Value>> scalars(element.getNumParts());
   for (int64_t lane : llvm::seq(lanes.getWidth())) {
@@ -187,8 +204,17 @@ Vals Buffer::load(Term offset, Lanes lanes, Term stride) const {
                    ? loadContiguous(start, lanes)
                    : loadStrided(start, lanes, step);
   for (Val &part : parts)
-    part = part.bitcast(element.getStorageType()).to(element.getComputeType());
+    part = widen(part);
   return parts;
+}
+
+Val Buffer::gather(Val offset, Val steps) const {
+  Emitter &e = getEmitter();
+  int64_t width = steps.getWidth();
+  auto type = VectorType::get(width, getMemoryType(element));
+  return widen(e.wrap(vector::GatherOp::create(
+      e, type, memory, offset.getValue(), steps, e.boolean(true).splat(width),
+      e.constant(type, 0))));
 }
 
 //===----------------------------------------------------------------------===//
@@ -210,8 +236,7 @@ void Buffer::storeParts(Val parts, Val position) const {
   }
 }
 
-/// Stores a piece for each bit of `count`, which is less than the width. A
-/// masked store is slower on most processors, and missing on the rest.
+/// Stores a piece for each bit of `count`, which is less than the width.
 void Buffer::storeFirstParts(Val parts, Val position, Val count) const {
   Emitter &e = getEmitter();
   for (int64_t piece = parts.getWidth() / 2; piece >= element.getNumParts();
@@ -262,6 +287,12 @@ void Buffer::store(ArrayRef<Val> parts, Term offset, Lanes lanes,
   }
   Val all = interleave(stored), position = start * numParts;
   Val count = lanes.getCount(e);
+  bool isOnePiece = llvm::isPowerOf2_64(count.getConstant().value_or(0));
+  if (e.masksStores && !isOnePiece) {
+    Val mask = firstLanes(count * numParts, width * numParts);
+    vector::MaskedStoreOp::create(e, memory, position.getValue(), mask, all);
+    return;
+  }
   e.when(
       count == width, [&] { storeParts(all, position); },
       [&] { unaligned.storeFirstParts(all, position, count * numParts); });

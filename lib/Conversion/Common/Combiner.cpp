@@ -53,6 +53,12 @@ Combiner Combiner::forParallelScan(CombinerKind kind, ElementType element) {
   return combiner;
 }
 
+Combiner Combiner::forSerialScan() const {
+  Combiner combiner = *this;
+  combiner.isSerialProduct = std::exchange(combiner.tracksZero, false);
+  return combiner;
+}
+
 bool Combiner::rounds() const {
   if (body)
     return true;
@@ -149,13 +155,17 @@ Val Combiner::extreme(Val earlier, Val later) const {
     return select(smallest ? unsignedLess(earlier, later)
                            : unsignedLess(later, earlier),
                   earlier, later);
-  Val result = smallest ? min(earlier, later) : max(earlier, later);
-  if (!result.isFloat())
-    return result;
+  auto pick = [&](Val other) {
+    return smallest ? min(earlier, other) : max(earlier, other);
+  };
+  if (!earlier.isFloat())
+    return pick(later);
   // min and max already pass on a NaN in `later`.
-  Val isNaN = earlier.getEmitter().emit<arith::CmpFOp>(
-      arith::CmpFPredicate::UNO, earlier, earlier);
-  return select(isNaN, earlier, result);
+  Val isNaN = earlier != earlier;
+  // The first is the shorter chain, but LLVM makes a branch of it for scalars.
+  return earlier.isVector() || later.isVector()
+             ? select(isNaN, earlier, pick(later))
+             : pick(select(isNaN, earlier, later));
 }
 
 /// Scales the sum that has the smaller maximum, and adds. A NaN in either

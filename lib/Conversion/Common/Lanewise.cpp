@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "tk/Dialect/Tk/IR/KernelOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -13,6 +14,9 @@ using namespace mlir::tk;
 
 // Upstream takes every remainder for harmless.
 bool tk::cannotTrap(Operation &op) {
+  // Upstream calls it pure, and lowers a negative power of 0 to a division.
+  if (isa<math::IPowIOp>(op))
+    return false;
   if (!isa<arith::RemSIOp, arith::RemUIOp>(op))
     return isPure(&op);
   std::optional<int64_t> divisor = getConstantIntValue(op.getOperand(1));
@@ -65,6 +69,34 @@ bool tk::runsLanewise(Operation &op) {
 bool tk::runsLanewise(Block &body) {
   return llvm::all_of(body.getArgumentTypes(), isElement) &&
          llvm::all_of(body, [](Operation &op) { return runsLanewise(op); });
+}
+
+bool tk::fitInOneBody(Block &a, Block &b) {
+  constexpr size_t kMaxOps = 64;
+  auto [shorter, longer] =
+      std::minmax({a.getOperations().size(), b.getOperations().size()});
+  // A body that only yields adds nothing.
+  return shorter == 1 || shorter + longer <= kMaxOps;
+}
+
+void tk::flatten(scf::IfOp branch) {
+  auto isHarmless = [](Region &side) {
+    return !side.empty() && llvm::all_of(side.front(), [](Operation &op) {
+      return runsLanewise(op) && cannotTrap(op);
+    });
+  };
+  if (!llvm::all_of(branch->getRegions(), isHarmless))
+    return;
+  IRRewriter rewriter(branch);
+  for (Region &side : branch->getRegions())
+    while (!llvm::hasSingleElement(side.front()))
+      rewriter.moveOpBefore(&side.front().front(), branch);
+  SmallVector<Value> results;
+  for (auto [then, otherwise] : llvm::zip_equal(
+           branch.thenYield().getResults(), branch.elseYield().getResults()))
+    results.push_back(arith::SelectOp::create(
+        rewriter, branch.getLoc(), branch.getCondition(), then, otherwise));
+  rewriter.replaceOp(branch, results);
 }
 
 namespace {

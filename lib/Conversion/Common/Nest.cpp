@@ -174,16 +174,18 @@ bool Nest::supports(LinalgOp op) {
          llvm::all_of(getOutputMaps(op), onlyHasParallelDims);
 }
 
+/// The size of each loop, from an operand that has it static if there is one.
 static Vals getShape(Emitter &e, LinalgOp op) {
-  Vals shape;
-  for (unsigned dim : getDims(0, op.getNumLoops())) {
-    SmallVector<std::pair<Value, unsigned>> uses;
-    op.mapIterationSpaceDimToAllOperandDims(dim, uses);
-    Val &size = shape.emplace_back();
-    for (auto [operand, position] : uses)
-      if (Val given = e.shapeOf(operand)[position];
-          size.isNull() || given.getConstant())
-        size = given;
+  Vals shape(op.getNumLoops());
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (op.isScalar(&operand))
+      continue;
+    for (auto [index, given] :
+         llvm::zip_equal(op.getMatchingIndexingMap(&operand).getResults(),
+                         e.shapeOf(operand.get())))
+      if (auto dim = dyn_cast<AffineDimExpr>(index);
+          dim && (shape[dim.getPosition()].isNull() || given.getConstant()))
+        shape[dim.getPosition()] = given;
   }
   return shape;
 }

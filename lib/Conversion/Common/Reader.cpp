@@ -144,6 +144,11 @@ Writer::withDestinations(function_ref<Access(const Access &)> change) const {
   return {llvm::map_to_vector<1>(destinations, change), epilogue};
 }
 
+void Writer::prefetch() const {
+  for (const Access &destination : destinations)
+    destination.prefetch(/*forWriting=*/true);
+}
+
 Writer Writer::at(const Axis &axis, Term steps) const {
   Writer moved =
       withDestinations([&](const Access &to) { return to.at(axis, steps); });

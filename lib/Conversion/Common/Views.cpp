@@ -286,8 +286,8 @@ Val SparseView::getOffset(Term row, Lanes lanes) const {
   return loadAsIndex(rowsOrOffsets, rows, row, lanes);
 }
 
-std::pair<Val, Val> SparseView::getRange(Val row) const {
-  Val begin = getOffset(row), end = getOffset(row + 1);
+std::pair<Val, Val> SparseView::getRange(Val row, Lanes lanes) const {
+  Val begin = getOffset(row, lanes), end = getOffset(row + 1, lanes);
   if (!skipsBadEntries())
     return {begin, end};
   begin = clamp(begin, 0, entries.getSize());

@@ -27,6 +27,7 @@ static LogicalResult emitSchedule(linalg::LinalgOp op, const Machine &machine) {
   if (llvm::is_contained(op.getStaticLoopRanges(), 0))
     return success();
   Emitter e(op);
+  e.masksStores = machine.hasMasks();
   if (!Nest::supports(op))
     return emitScalarLoops(e, op);
   Nest nest(e, op);

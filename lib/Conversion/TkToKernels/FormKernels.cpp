@@ -123,27 +123,6 @@ static ValueRange form(Emitter &e, AssociativeScanOp op) {
   return kernel.getOutput();
 }
 
-/// Replaces `branch` by both its sides and a select, if that is harmless.
-static void flatten(scf::IfOp branch) {
-  auto isHarmless = [](Region &side) {
-    return !side.empty() && llvm::all_of(side.front(), [](Operation &op) {
-      return runsLanewise(op) && cannotTrap(op);
-    });
-  };
-  if (!llvm::all_of(branch->getRegions(), isHarmless))
-    return;
-  IRRewriter rewriter(branch);
-  for (Region &side : branch->getRegions())
-    while (!llvm::hasSingleElement(side.front()))
-      rewriter.moveOpBefore(&side.front().front(), branch);
-  SmallVector<Value> results;
-  for (auto [then, otherwise] : llvm::zip_equal(
-           branch.thenYield().getResults(), branch.elseYield().getResults()))
-    results.push_back(arith::SelectOp::create(
-        rewriter, branch.getLoc(), branch.getCondition(), then, otherwise));
-  rewriter.replaceOp(branch, results);
-}
-
 /// Why the schedules cannot take `op`; empty if they can. They hold many states
 /// at once, and combine whatever the spare lanes of a vector hold.
 static std::string findObstacle(AssociativeScanOp op) {

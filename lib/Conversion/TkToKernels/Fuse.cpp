@@ -12,191 +12,41 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "Obstacles.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
-#include "tk/Conversion/Common/Access.h"
 #include "tk/Conversion/Common/Lanewise.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
-#include "tk/Dialect/Tk/IR/KernelOps.h"
+#include "tk/Conversion/TkToKernels/TensorUses.h"
 
 using namespace mlir;
 using namespace mlir::tk;
 using linalg::LinalgOp;
-
-/// Why an op does not fuse; nothing if it does.
-using Obstacle = std::optional<StringRef>;
-
-//===----------------------------------------------------------------------===//
-// What may fuse
-//===----------------------------------------------------------------------===//
-
-/// A user that only wants a size can ask the destination instead.
-static bool needsElements(const OpOperand &use) {
-  return !isa<tensor::DimOp>(use.getOwner());
-}
-
-static bool isOnlyUsedBy(Value value, Operation *user) {
-  return llvm::all_of(value.getUses(), [&](const OpOperand &use) {
-    return use.getOwner() == user || !needsElements(use);
-  });
-}
-
-static AffineMap getResultMap(LinalgOp op) {
-  return op.getMatchingIndexingMap(op.getDpsInitOperand(0));
-}
-
-static Obstacle findObstacleIn(LinalgOp op, Operation *kernel) {
-  if (op->getBlock() != kernel->getBlock())
-    return "it is in another block";
-  if (!op.hasPureTensorSemantics() || op->getNumResults() != 1)
-    return "it does not give exactly one tensor";
-  if (op.getNumParallelLoops() != op.getNumLoops() ||
-      !getResultMap(op).isPermutation() ||
-      !llvm::all_of(op.getIndexingMapsArray(), Access::supports))
-    return "it is not elementwise";
-  if (llvm::any_of(op->getOperandTypes(), [](Type type) {
-        auto tensor = dyn_cast<RankedTensorType>(type);
-        return tensor && tensor.getEncoding();
-      }))
-    return "an operand has an encoding";
-  if (!runsLanewise(*op.getBlock()))
-    return "its body cannot run on vectors";
-  return std::nullopt;
-}
-
-/// Takes the kernel's dimensions to the loops of `op`, given the maps by which
-/// the two index the tensor between them.
-static AffineMap getLoopMap(AffineMap inOp, AffineMap inKernel) {
-  return inversePermutation(inOp).compose(inKernel);
-}
-
-static bool transposesAnOperand(LinalgOp op, AffineMap loops) {
-  return llvm::any_of(
-      op.getOpOperandsMatchingBBargs(), [&](OpOperand *operand) {
-        AffineMap map = op.getMatchingIndexingMap(operand).compose(loops);
-        return op.payloadUsesValueFromOperand(operand) &&
-               !llvm::is_sorted(llvm::to_vector(llvm::map_range(
-                   llvm::make_filter_range(map.getResults(),
-                                           llvm::IsaPred<AffineDimExpr>),
-                   [](AffineExpr dim) {
-                     return cast<AffineDimExpr>(dim).getPosition();
-                   })));
-      });
-}
-
-static bool isCostly(Operation &op) {
-  return op.getName().getDialectNamespace() == "math" ||
-         isa<arith::DivFOp, arith::RemFOp>(op) ||
-         (op.getNumResults() != 0 && !isSpeculatable(&op));
-}
-
-static bool reads(LinalgOp op, function_ref<bool(Value)> test) {
-  return llvm::any_of(op->getOpOperands(), [&](OpOperand &operand) {
-    return op.payloadUsesValueFromOperand(&operand) && test(operand.get());
-  });
-}
-
-/// The tensor whose memory `tensor` will share.
-static Value lookThroughViews(Value tensor) {
-  while (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
-                         tensor::ExpandShapeOp, tensor::ExtractSliceOp,
-                         tensor::ReshapeOp>(tensor.getDefiningOp()))
-    tensor = tensor.getDefiningOp()->getOperand(0);
-  return tensor;
-}
-
-/// Whether a scatter after `first`, up to and including `last`, updates
-/// `tensor`. Reading it any later than `first` would cost that scatter a copy.
-static bool isUpdatedBetween(Value tensor, Operation *first, Operation *last) {
-  auto updates = [&](KernelOpInterface kernel) {
-    return kernel.readsInit() &&
-                   lookThroughViews(kernel.getDpsInitsMutable()[0].get()) ==
-                       lookThroughViews(tensor)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
-  return std::any_of(
-      std::next(first->getIterator()), std::next(last->getIterator()),
-      [&](Operation &op) { return op.walk(updates).wasInterrupted(); });
-}
-
-static constexpr StringLiteral kReadsDestination =
-    "a scatter's destination would be read too late to be updated in place";
-
-static Obstacle findProducerObstacle(LinalgOp producer, AffineMap map,
-                                     KernelOpInterface kernel) {
-  if (Obstacle obstacle = findObstacleIn(producer, kernel))
-    return obstacle;
-  if (isa<SparseMatmulKernelOp>(kernel))
-    return "sparse_matmul would compute each element many times";
-  if (reads(producer,
-            [&](Value v) { return isUpdatedBetween(v, producer, kernel); }))
-    return kReadsDestination;
-  // An op that reads no tensor, such as a causal mask, is free to repeat.
-  bool readsTensors =
-      reads(producer, [](Value v) { return isa<TensorType>(v.getType()); });
-  bool costly = llvm::any_of(*producer.getBlock(), isCostly);
-  if ((readsTensors || costly) && !isOnlyUsedBy(producer->getResult(0), kernel))
-    return "its result has other users";
-  if (costly && !map.isPermutation())
-    return "its result is broadcast, and costly to compute again";
-  if (transposesAnOperand(producer, getLoopMap(getResultMap(producer), map)))
-    return "it transposes";
-  return std::nullopt;
-}
-
-/// Whether a result of `kernel` is needed ahead of `op`, in the same block.
-static bool isNeededBefore(Operation *kernel, Operation *op) {
-  return llvm::any_of(kernel->getUses(), [&](const OpOperand &use) {
-    Operation *user = op->getBlock()->findAncestorOpInBlock(*use.getOwner());
-    return needsElements(use) && user && user->isBeforeInBlock(op);
-  });
-}
-
-static Obstacle findConsumerObstacle(LinalgOp consumer,
-                                     KernelOpInterface kernel) {
-  if (Obstacle obstacle = findObstacleIn(consumer, kernel))
-    return obstacle;
-  if (kernel.readsInit())
-    return "scatter_nd does not write every element";
-  auto isResult = [&](Value v) { return v.getDefiningOp() == kernel; };
-  if (llvm::any_of(consumer->getOperands(), [&](Value v) {
-        return isResult(v) && !isOnlyUsedBy(v, consumer);
-      }))
-    return "the result that it reads has other users";
-  if (isNeededBefore(kernel, consumer))
-    return "another result is needed before it";
-  if (llvm::any_of(kernel->getOperands(), [&](Value v) {
-        return isUpdatedBetween(v, kernel, consumer);
-      }))
-    return kReadsDestination;
-  AffineMap resultMap = getResultMap(consumer);
-  for (OpOperand &operand : consumer->getOpOperands())
-    if (isResult(operand.get()) &&
-        consumer.getMatchingIndexingMap(&operand) != resultMap)
-      return "it broadcasts or transposes the result";
-  if (transposesAnOperand(consumer, inversePermutation(resultMap)))
-    return "it transposes";
-  return std::nullopt;
-}
-
-//===----------------------------------------------------------------------===//
-// Fusion
-//===----------------------------------------------------------------------===//
 
 namespace {
 
 /// A reader or a writer while it is changed.
 class Body {
 public:
-  Body(Region &region, ValueRange inputs, ArrayAttr maps)
-      : block(region.front()), inputs(inputs),
-        maps(maps.getAsValueRange<AffineMapAttr>()) {}
+  Body(KernelOpInterface kernel, Region &region)
+      : kernel(kernel), block(region.front()),
+        isReader(&region == &kernel.getReader()),
+        inputs(getOperands().getAsOperandRange()),
+        maps((isReader ? kernel.getReaderMaps() : kernel.getWriterMaps())
+                 .getAsValueRange<AffineMapAttr>()) {}
 
-  Block &getBlock() { return block; }
   ArrayRef<Value> getInputs() const { return inputs; }
   ArrayRef<AffineMap> getMaps() const { return maps; }
+
+  /// Gives the kernel op the inputs and maps that the block now has.
+  void commit() {
+    getOperands().assign(inputs);
+    ArrayAttr attribute = Builder(kernel).getAffineMapArrayAttr(maps);
+    if (isReader)
+      kernel.setReaderMapsAttr(attribute);
+    else
+      kernel.setWriterMapsAttr(attribute);
+  }
 
   BlockArgument getArgument(unsigned input) {
     return block.getArguments().take_back(inputs.size())[input];
@@ -223,14 +73,15 @@ public:
   Value splice(OpBuilder &b, LinalgOp op, AffineMap loops,
                const IRMapping &known = {}) {
     IRMapping mapping;
-    for (OpOperand *operand : op.getOpOperandsMatchingBBargs())
-      if (op.payloadUsesValueFromOperand(operand))
-        mapping.map(
-            op.getMatchingBlockArgument(operand),
-            known.contains(operand->get())
-                ? known.lookup(operand->get())
-                : read(operand->get(),
-                       op.getMatchingIndexingMap(operand).compose(loops)));
+    for (OpOperand &operand : op->getOpOperands()) {
+      if (!isUsedInBody(operand))
+        continue;
+      Value element = known.lookupOrNull(Path(operand.get()).source);
+      if (!element)
+        element = read(operand.get(),
+                       op.getMatchingIndexingMap(&operand).compose(loops));
+      mapping.map(op.getMatchingBlockArgument(&operand), element);
+    }
     for (Operation &inner : op.getBlock()->without_terminator()) {
       if (std::optional<unsigned> loop = getIndexedDim(inner))
         mapping.map(inner.getResult(0),
@@ -243,6 +94,11 @@ public:
   }
 
 private:
+  MutableOperandRange getOperands() {
+    return isReader ? kernel.getReaderInputsMutable()
+                    : kernel.getWriterInputsMutable();
+  }
+
   static Value makeIndex(OpBuilder &b, Location loc, AffineExpr position) {
     if (auto dim = dyn_cast<AffineDimExpr>(position))
       return KernelIndexOp::create(b, loc, b.getIndexType(), dim.getPosition());
@@ -250,7 +106,9 @@ private:
         b, loc, cast<AffineConstantExpr>(position).getValue());
   }
 
+  KernelOpInterface kernel;
   Block &block;
+  bool isReader;
   SmallVector<Value> inputs;
   SmallVector<AffineMap> maps;
 };
@@ -264,6 +122,7 @@ public:
   void fuseConsumers();
 
 private:
+  void fuseProducersInto(Region &region);
   /// Returns whether there was one.
   bool fuseConsumerOf(OpResult result);
   void dropUnusedResults();
@@ -281,80 +140,98 @@ private:
 
 } // namespace
 
+/// A user that only wants a size, or room, can take the destination instead.
 static void takeSizesFrom(Value destination, Value result) {
   result.replaceUsesWithIf(destination,
                            [](OpOperand &use) { return !needsElements(use); });
 }
 
-void Fuser::fuseProducers() {
-  Body reader(kernel.getReader(),
-              kernel.getReaderInputsMutable().getAsOperandRange(),
-              kernel.getReaderMaps());
+void Fuser::fuseProducersInto(Region &region) {
+  Body body(kernel, region);
   // Fusing appends the producer's operands, so they get their turn too.
-  for (unsigned i = 0; i < reader.getInputs().size();) {
-    auto producer = reader.getInputs()[i].getDefiningOp<LinalgOp>();
-    AffineMap map = reader.getMaps()[i];
-    if (!producer || findProducerObstacle(producer, map, kernel)) {
+  for (unsigned i = 0; i < body.getInputs().size();) {
+    AffineMap map = body.getMaps()[i];
+    std::optional<Neighbour> producer = findProducer(body.getInputs()[i], map);
+    if (!producer || findProducerObstacle(*producer, region, map)) {
       ++i;
       continue;
     }
-    auto b = OpBuilder::atBlockBegin(&reader.getBlock());
-    Value element =
-        reader.splice(b, producer, getLoopMap(getResultMap(producer), map));
-    reader.getArgument(i).replaceAllUsesWith(element);
-    reader.erase(i);
-    kernel.getReaderInputsMutable().assign(reader.getInputs());
-    kernel.setReaderMapsAttr(b.getAffineMapArrayAttr(reader.getMaps()));
+    LinalgOp op = producer->op;
+    auto b = OpBuilder::atBlockBegin(&region.front());
+    Value element = body.splice(b, op, producer->loops);
+    body.getArgument(i).replaceAllUsesWith(element);
+    body.erase(i);
+    body.commit();
 
-    takeSizesFrom(producer.getDpsInits().front(), producer->getResult(0));
-    if (producer->use_empty())
-      producer.erase();
+    if (llvm::none_of(op->getUses(), needsElements))
+      IRRewriter(op).replaceOp(op, op.getDpsInits());
     // An input that was declined for its other users may have none left.
     i = 0;
   }
-  for (auto [input, map] :
-       llvm::zip_equal(reader.getInputs(), reader.getMaps()))
-    if (auto producer = input.getDefiningOp<LinalgOp>())
-      declines(producer, findProducerObstacle(producer, map, kernel));
+  for (auto [input, map] : llvm::zip_equal(body.getInputs(), body.getMaps()))
+    if (std::optional<Neighbour> producer = findProducer(input, map))
+      declines(producer->op, findProducerObstacle(*producer, region, map));
+}
+
+void Fuser::fuseProducers() {
+  fuseProducersInto(kernel.getReader());
+  fuseProducersInto(kernel.getWriter());
+}
+
+/// Takes `tensor` along `path`, whose own elements may have another type.
+static Value follow(OpBuilder &b, const Path &path, Value tensor) {
+  for (Operation *step : path.steps) {
+    Operation *copy = b.clone(*step);
+    copy->setOperand(0, tensor);
+    tensor = copy->getResult(0);
+    tensor.setType(cast<ShapedType>(tensor.getType())
+                       .clone(getElementTypeOrSelf(copy->getOperand(0))));
+  }
+  return tensor;
 }
 
 bool Fuser::fuseConsumerOf(OpResult result) {
-  auto use = llvm::find_if(result.getUses(), needsElements);
-  auto consumer = use == result.use_end() ? LinalgOp()
-                                          : dyn_cast<LinalgOp>(use->getOwner());
-  if (!consumer || declines(consumer, findConsumerObstacle(consumer, kernel)))
+  std::optional<Neighbour> consumer = findConsumer(result);
+  if (!consumer ||
+      declines(consumer->op, findConsumerObstacle(*consumer, kernel)))
     return false;
 
-  Body writer(kernel.getWriter(),
-              kernel.getWriterInputsMutable().getAsOperandRange(),
-              kernel.getWriterMaps());
-  Operation *yield = writer.getBlock().getTerminator();
+  LinalgOp op = consumer->op;
+  Body writer(kernel, kernel.getWriter());
+  Operation *yield = kernel.getWriter().front().getTerminator();
   OpBuilder b(yield);
   IRMapping elements;
   elements.map(kernel->getResults(), yield->getOperands());
   yield->setOperand(result.getResultNumber(),
-                    writer.splice(b, consumer,
-                                  inversePermutation(getResultMap(consumer)),
-                                  elements));
-  kernel.getWriterInputsMutable().assign(writer.getInputs());
-  kernel.setWriterMapsAttr(b.getAffineMapArrayAttr(writer.getMaps()));
+                    writer.splice(b, op, consumer->loops, elements));
+  writer.commit();
 
-  // The consumer's other operands may be computed after the kernel op.
   MutableOperandRange inits = kernel.getDpsInitsMutable();
+  // A result that others read stays; any other was needed by `op` alone.
   for (auto [init, each] : llvm::zip_equal(inits, kernel->getResults()))
-    takeSizesFrom(init.get(), each);
-  kernel->moveBefore(consumer);
+    if (isOnlyReadBy(each, op))
+      each.replaceAllUsesWith(init.get());
+    else
+      takeSizesFrom(init.get(), each);
+  // The consumer's other operands may be computed after the kernel op.
+  kernel->moveBefore(op);
   b.setInsertionPoint(kernel);
-  Value consumed = consumer->getResult(0);
+  Location loc = kernel.getLoc();
+  Value consumed = op->getResult(0), destination = op.getDpsInits().front();
   OpOperand &init = inits[result.getResultNumber()];
-  init.set(tensor::EmptyOp::create(
-      b, kernel.getLoc(), tensor::getMixedSizes(b, kernel.getLoc(), init.get()),
-      getElementTypeOrSelf(consumed)));
-  result.setType(init.get().getType());
+  bool isDonated = Lineage(destination).isDonated();
+  if (!isDonated)
+    destination = tensor::EmptyOp::create(
+        b, loc, tensor::getMixedSizes(b, loc, init.get()),
+        getElementTypeOrSelf(consumed));
+  init.set(destination);
+  result.setType(destination.getType());
+
   b.setInsertionPointAfter(kernel);
-  consumed.replaceAllUsesWith(b.createOrFold<tensor::CastOp>(
-      kernel.getLoc(), consumed.getType(), result));
-  consumer.erase();
+  Value replacement = isDonated ? result : follow(b, consumer->path, result);
+  consumed.replaceAllUsesWith(
+      b.createOrFold<tensor::CastOp>(loc, consumed.getType(), replacement));
+  op.erase();
   return true;
 }
 

@@ -3,6 +3,7 @@ tk_add_library(TkToVector
   FirstFailure.cpp
   Lines.cpp
   Machine.cpp
+  Picker.cpp
   Rows.cpp
   Scan.cpp
   ScanColumns.cpp
@@ -12,6 +13,7 @@ tk_add_library(TkToVector
   Scatter.cpp
   ScatterChains.cpp
   ScatterCopies.cpp
+  ScatterHub.cpp
   ScatterOwners.cpp
   Scratch.cpp
   ShortRows.cpp
@@ -20,6 +22,7 @@ tk_add_library(TkToVector
   SoftmaxRows.cpp
   Sparse.cpp
   SparseCopies.cpp
+  SparseEntries.cpp
   SparseMatrix.cpp
   SparseShares.cpp
   SparseSort.cpp

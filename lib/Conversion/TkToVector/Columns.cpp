@@ -34,7 +34,7 @@ void Panel::forEachColumn(function_ref<void(Val, Lanes)> body) const {
 }
 
 void Panel::forEachRun(
-    int64_t run, function_ref<void(const Bundle &, Val, Val, Val)> body) const {
+    Term run, function_ref<void(const Bundle &, Val, Val, Val)> body) const {
   forEachRange(outer.getEmitter(), begin, end, run, [&](Val from, Val to) {
     forEachColumn([&](Val column, Lanes lanes) {
       body(Bundle::of(view, column, lanes), column, from, to);

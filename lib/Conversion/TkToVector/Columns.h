@@ -41,7 +41,7 @@ struct Panel {
   /// Goes across the panel again and again, `run` steps of `length` at a time.
   /// Memory is thus read in that many streams, not in strides.
   void
-  forEachRun(int64_t run,
+  forEachRun(Term run,
              function_ref<void(const Bundle &, Val column, Val begin, Val end)>
                  body) const;
 

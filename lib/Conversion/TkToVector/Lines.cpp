@@ -5,7 +5,7 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-void LineSchedules::choose(int64_t maxShortLength) {
+void LineSchedules::choose(int64_t maxShortLength, int64_t maxInterleaved) {
   std::optional<Axis> plane = view.getPlane();
   Val length = view.length.getSize();
   Val isNarrow = e.boolean(plane.has_value()) & (view.inner.getSize() < width);
@@ -21,7 +21,8 @@ void LineSchedules::choose(int64_t maxShortLength) {
                [&](const Bundle &bundle) { emitTransposed(bundle); });
          }},
         {view.areLinesRows(), [&] { emitRows(view.asRows()); }},
-        {isNarrow, [&] { emitRows(view); }},
+        {isNarrow & (view.inner.getSize() <= maxInterleaved),
+         [&] { emitRows(view); }},
         {e.boolean(true), [&] { emitColumns(); }},
     });
   });

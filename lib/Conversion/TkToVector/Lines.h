@@ -17,8 +17,9 @@ public:
   virtual ~LineSchedules() = default;
 
   /// Builds the schedule that suits the sizes, or a branch between several.
-  /// Lines up to `maxShortLength` count as short.
-  void choose(int64_t maxShortLength);
+  /// Lines up to `maxShortLength` count as short, and a row interleaves up to
+  /// `maxInterleaved` lines.
+  void choose(int64_t maxShortLength, int64_t maxInterleaved);
 
 protected:
   /// Short rows, transposed.

@@ -14,7 +14,23 @@ int64_t Machine::getWidth(ElementType element) const {
   // More lanes of small integers would only make tails and shuffles longer.
   constexpr int64_t kMaxWidth = 16;
   return std::min(kMaxWidth,
-                  vectorBytes / getByteWidth(element.getComputeType()));
+                  getVectorBytes() / getByteWidth(element.getComputeType()));
+}
+
+int64_t Machine::getNarrowWidth(ElementType element) const {
+  return std::min(getWidth(element),
+                  kCacheLineBytes / 2 / getByteWidth(element.getComputeType()));
+}
+
+/// The x86 intrinsic that permutes `width` lanes of `bits`, if there is one.
+static StringRef getPermutation(const Processor &processor, int64_t width,
+                                int64_t bits) {
+  if (processor.hasAVX2 && width * bits == 256 && bits == 32)
+    return "llvm.x86.avx2.permd";
+  if (processor.vectorBits == 512 && width * bits == 512)
+    return bits == 32 ? "llvm.x86.avx512.permvar.si.512"
+                      : "llvm.x86.avx512.permvar.di.512";
+  return {};
 }
 
 Val Machine::permute(Val vector, Val lanes) const {
@@ -26,11 +42,16 @@ Val Machine::permute(Val vector, Val lanes) const {
 
   // LLVM has no portable form of this, and misses the instruction in a loop.
   Type type = vector.getElementType();
-  if (hasAVX2 && vector.getWidth() == 8 && getByteWidth(type) == 4) {
-    auto call = LLVM::CallIntrinsicOp::create(
-        e, lanes.getType(), e.getStringAttr("llvm.x86.avx2.permd"),
-        toValues({vector.bitcast(e.getI32Type()), lanes}));
-    return e.wrap(call.getResult(0)).bitcast(type);
+  int64_t bits = 8 * getByteWidth(type), laneBits = std::max<int64_t>(bits, 32);
+  StringRef intrinsic = getPermutation(processor, vector.getWidth(), laneBits);
+  if (callsIntrinsics && !intrinsic.empty()) {
+    Type integer = type.isIndex() ? type : e.getIntegerType(bits);
+    Type lane = e.getIntegerType(laneBits);
+    Vals operands = {vector.bitcast(integer).to(lane), lanes.to(lane)};
+    auto call = LLVM::CallIntrinsicOp::create(e, operands[0].getType(),
+                                              e.getStringAttr(intrinsic),
+                                              toValues(operands));
+    return e.wrap(call.getResult(0)).to(integer).bitcast(type);
   }
   SmallVector<Value> picked;
   for (int64_t lane : llvm::seq(vector.getWidth())) {
@@ -72,15 +93,21 @@ static Pieces cover(Val size, int64_t width, int64_t fewest, int64_t most) {
   });
 }
 
-void tk::withPieces(Val size, int64_t width, int64_t maxVectors,
-                    function_ref<void(const Pieces &)> body) {
-  if (std::optional<int64_t> count = ceilDiv(size, width).getConstant())
-    return body(cover(size, width, *count, *count));
-  for (int64_t done = 0, most = 0; done < maxVectors; done = most) {
-    most = done + std::max<int64_t>(llvm::bit_floor<uint64_t>(done) / 2, 1);
-    size.getEmitter().when((size > done * width) & (size <= most * width),
-                           [&] { body(cover(size, width, done + 1, most)); });
-  }
+void Machine::withPieces(Val size, ElementType element, int64_t maxVectors,
+                         function_ref<void(const Pieces &)> body) const {
+  Emitter &e = size.getEmitter();
+  int64_t width = getWidth(element), narrow = getNarrowWidth(element);
+  auto coverInWholeWidth = [&] {
+    if (std::optional<int64_t> count = ceilDiv(size, width).getConstant())
+      return body(cover(size, width, *count, *count));
+    for (int64_t done = 0, most = 0; done < maxVectors; done = most) {
+      most = done + std::max<int64_t>(llvm::bit_floor<uint64_t>(done) / 2, 1);
+      e.when((size > done * width) & (size <= most * width),
+             [&] { body(cover(size, width, done + 1, most)); });
+    }
+  };
+  e.when((size <= narrow) & (narrow < width),
+         [&] { body(cover(size, narrow, 1, 1)); }, coverInWholeWidth);
 }
 
 void tk::withSizeKnown(Val size, int64_t low, int64_t high,
@@ -166,12 +193,11 @@ Val tk::splitIntoBytes(Val integer) {
 // blocks: every processor has single instructions for both.
 Vals tk::transposeLanes(ArrayRef<Val> rows) {
   Vals result(rows);
-  int64_t width = result.size();
-  if (width == 1)
-    return result;
-  int64_t block = std::min(width, 16 / getByteWidth(rows[0].getElementType()));
+  int64_t width = rows[0].getWidth(), numRows = result.size();
+  int64_t block =
+      std::min(numRows, 16 / getByteWidth(rows[0].getElementType()));
   auto round = [&](int64_t bit, function_ref<int64_t(int64_t, bool)> source) {
-    for (int64_t row : llvm::seq(width)) {
+    for (int64_t row : llvm::seq(numRows)) {
       if (row & bit)
         continue;
       Val a = result[row], b = result[row | bit];
@@ -187,7 +213,7 @@ Vals tk::transposeLanes(ArrayRef<Val> rows) {
       return (lane % 2) * width + lane / block * block + lane % block / 2 +
              (isHigh ? block / 2 : 0);
     });
-  for (int64_t bit = block; bit < width; bit *= 2)
+  for (int64_t bit = block; bit < numRows; bit *= 2)
     round(bit, [&](int64_t lane, bool isHigh) {
       return (lane & bit ? width : 0) + (lane & ~bit) + (isHigh ? bit : 0);
     });

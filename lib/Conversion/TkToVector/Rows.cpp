@@ -34,6 +34,10 @@ void Rows::assumeInner(Val inner, int64_t lowest) {
     view.inner = Axis(inner, view.inner.getRuns().front().dim);
   lowestInner = inner.getConstant().value_or(lowest);
   step = roundDown(width, inner);
+  Emitter &e = inner.getEmitter();
+  Val period = inner.to(e.getI32Type());
+  groupOfLane = e.iota(e.getI32Type(), width) / period;
+  numGroups = width / period;
 }
 
 //===----------------------------------------------------------------------===//
@@ -51,6 +55,15 @@ Rows Rows::joined(Val begin, Val end) const {
   Rows all = *this;
   all.plane = Axis((end - begin) * getSize(), plane.getRuns().front().dim);
   return all.at(begin);
+}
+
+Rows Rows::withLikelyInners(ArrayRef<int64_t> inners) const {
+  Rows result = *this;
+  for (int64_t inner : inners)
+    if (int64_t known = width / inner * inner;
+        inner < width && !llvm::is_contained(result.likelySteps, known))
+      result.likelySteps.push_back(known);
+  return result;
 }
 
 Rows Rows::withoutUnrolling() const {
@@ -94,7 +107,8 @@ Vals Rows::readInitial() const {
     return view.initial->read();
   Emitter &e = step.getEmitter();
   Val period = view.inner.getSize();
-  Val lines = e.iota(e.getI32Type(), width) % period.to(e.getI32Type());
+  Val lines =
+      e.iota(e.getI32Type(), width) - groupOfLane * period.to(e.getI32Type());
   return llvm::map_to_vector<4>(
       view.initial->read(view.inner, 0, Lanes(width, period)),
       [&](Val part) { return machine.permute(part, lines); });
@@ -115,10 +129,10 @@ void Rows::prefetch(Val position, Lanes lanes) const {
 }
 
 void Rows::prefetchResult(Val position, Lanes lanes) const {
-  Access there =
-      view.writer.getDestination().at(plane, getOffset(position, lanes));
+  Writer there = view.writer.at(plane, getOffset(position, lanes));
   step.getEmitter().when(!streams, [&] {
-    prefetchLines(there, plane, lanes, /*forWriting=*/true);
+    for (const Access &result : there.getDestinations())
+      prefetchLines(result, plane, lanes, /*forWriting=*/true);
   });
 }
 
@@ -155,8 +169,9 @@ Vals Rows::forEachVector(
   Emitter &e = step.getEmitter();
   Val position = e.index(begin);
   Vals state = initial;
-  auto takeWhole = [&](Val size, Lanes lanes) {
-    Val stop = position + roundDown(end - position, size);
+  auto takeWhole = [&](Val size, Lanes lanes, Val isWanted) {
+    Val stop =
+        select(isWanted, position + roundDown(end - position, size), position);
     state = e.loop(position, stop, size, state,
                    [&](Val i, const Vals &in) { return body(i, lanes, in); });
     position = stop;
@@ -164,6 +179,8 @@ Vals Rows::forEachVector(
   // A dynamic step makes every vector partial. One body then does first for
   // all whole steps and then for the rest, each with one mask throughout.
   if (!step.getConstant()) {
+    for (int64_t known : likelySteps)
+      takeWhole(e.index(known), Lanes(width, e.index(known)), step == known);
     Val rest = position + roundDown(end - position, step);
     return e.loop(0, 2, 1, state, [&](Val round, const Vals &before) {
       Val count = select(round == 0, step, end - rest);
@@ -175,8 +192,8 @@ Vals Rows::forEachVector(
     });
   }
   if (unroll > 1)
-    takeWhole(getWideStep(), width * unroll);
-  takeWhole(step, Lanes(width, step));
+    takeWhole(getWideStep(), width * unroll, e.boolean(true));
+  takeWhole(step, Lanes(width, step), e.boolean(true));
   return e.choose(
       position < end,
       [&] { return body(position, Lanes(width, end - position), state); },
@@ -204,14 +221,18 @@ static Vals narrow(Vals state, int64_t width, Rows::Combine combine) {
   return state;
 }
 
-Vals Rows::reduce(Term begin, Term end, const Vals &identity,
-                  function_ref<Vals(Val, Lanes)> term, Combine combine) const {
-  Vals state =
-      forEachVector(begin, end, splatParts(identity, width),
-                    [&](Val i, Lanes lanes, const Vals &in) {
-                      Vals terms = lanes.fill(term(i, lanes), identity);
-                      return combine(in, narrow(terms, width, combine));
-                    });
+Vals Rows::reduceInLanes(Term begin, Term end, const Vals &identity,
+                         function_ref<Vals(Val, Lanes)> term,
+                         Combine combine) const {
+  return forEachVector(begin, end, splatParts(identity, width),
+                       [&](Val i, Lanes lanes, const Vals &in) {
+                         Vals terms = lanes.fill(term(i, lanes), identity);
+                         return combine(in, narrow(terms, width, combine));
+                       });
+}
+
+Vals Rows::joinLanes(const Vals &state, const Vals &identity,
+                     Combine combine) const {
   return isInterleaved() ? getLast(scanLanes(state, identity, combine))
                          : narrow(state, 1, combine);
 }
@@ -222,9 +243,12 @@ Vals Rows::reduce(Term begin, Term end, const Vals &identity,
 
 Val Rows::getGroups(int64_t numLanes) const {
   Emitter &e = step.getEmitter();
-  Val period = view.inner.getSize().to(e.getI32Type());
-  Val groups = e.iota(e.getI32Type(), numLanes) / period;
-  return reverse ? numLanes / period - 1 - groups : groups;
+  if (isInterleaved()) {
+    assert(numLanes == width && "interleaved lines fill one register");
+    return reverse ? numGroups - 1 - groupOfLane : groupOfLane;
+  }
+  Val lanes = e.iota(e.getI32Type(), numLanes);
+  return reverse ? numLanes - 1 - lanes : lanes;
 }
 
 Vals Rows::takeFrom(const Vals &state, Val groups) const {
@@ -247,9 +271,11 @@ Vals Rows::takeFrom(const Vals &state, Val groups) const {
 // Only the last rounds cross 128 bits, which is slow on x86.
 Vals Rows::scanLanes(Vals state, const Vals &identity, Combine combine,
                      Val reach) const {
-  int64_t numLanes = state[0].getWidth(), numGroups = numLanes / lowestInner;
+  int64_t numLanes = state[0].getWidth(), mostGroups = numLanes / lowestInner;
   Val groups = getGroups(numLanes);
-  for (int64_t half = 1; half < numGroups; half *= 2) {
+  // LLVM would pick `vexpand`, which on AMD waits for its own last result.
+  bool wouldExpand = machine.hasMasks() && mostGroups == 2;
+  for (int64_t half = 1; half < mostGroups; half *= 2) {
     Val isUpper = (groups & half) != 0;
     Vals lower = takeFrom(state, select(isUpper, (groups & -half) - 1, groups));
     if (!reach.isNull())
@@ -258,8 +284,9 @@ Vals Rows::scanLanes(Vals state, const Vals &identity, Combine combine,
                       lower, identity);
     // Within a register, a shuffle brings in the identity for free. Between
     // registers, the lower ones need no work at all.
-    state = half < width ? combine(selectParts(isUpper, lower, identity), state)
-                         : selectParts(isUpper, combine(lower, state), state);
+    state = half < width && !wouldExpand
+                ? combine(selectParts(isUpper, lower, identity), state)
+                : selectParts(isUpper, combine(lower, state), state);
   }
   return state;
 }
@@ -284,6 +311,5 @@ Vals Rows::getLast(const Vals &state) const {
     });
   if (width / lowestInner == 1)
     return state;
-  Val last = width / view.inner.getSize() - 1;
-  return takeFrom(state, last.to(step.getEmitter().getI32Type()));
+  return takeFrom(state, numGroups - 1);
 }

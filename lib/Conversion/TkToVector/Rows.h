@@ -32,8 +32,11 @@ public:
   /// Takes `inner` to be this, which if it is dynamic is at least `lowest`.
   void assumeInner(Val inner, int64_t lowest);
 
+  /// If `inner` is dynamic, loops get a faster copy for each of these.
+  Rows withLikelyInners(ArrayRef<int64_t> inners) const;
   Rows withoutUnrolling() const;
 
+  const Machine &getMachine() const { return machine; }
   const LineView &getView() const { return view; }
   Val getCount() const { return view.outer.getSize(); }
   Val getSize() const { return plane.getSize(); }
@@ -67,7 +70,16 @@ public:
   /// The total of each line of what `term` gives, in `getLineLanes` lanes.
   /// `combine` must commute.
   Vals reduce(Term begin, Term end, const Vals &identity,
-              function_ref<Vals(Val, Lanes)> term, Combine combine) const;
+              function_ref<Vals(Val, Lanes)> term, Combine combine) const {
+    return joinLanes(reduceInLanes(begin, end, identity, term, combine),
+                     identity, combine);
+  }
+  /// The two halves of `reduce`.
+  Vals reduceInLanes(Term begin, Term end, const Vals &identity,
+                     function_ref<Vals(Val, Lanes)> term,
+                     Combine combine) const;
+  Vals joinLanes(const Vals &state, const Vals &identity,
+                 Combine combine) const;
 
   /// The inclusive scan of each line within one vector. With a `reach`, each
   /// lane takes in only that many lanes before it.
@@ -97,6 +109,9 @@ private:
   int64_t width, unroll, lowestInner;
   bool reverse;
   Val step, streams;
+  /// Divided once: LLVM moves no division out of a loop.
+  Val groupOfLane, numGroups;
+  SmallVector<int64_t, 2> likelySteps;
 };
 
 } // namespace mlir::tk

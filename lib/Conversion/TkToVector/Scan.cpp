@@ -13,15 +13,29 @@ static constexpr int64_t kMaxShortScan = 15;
 /// Up to this `inner`, a dynamic one gets the shuffles of a static one.
 static constexpr int64_t kMaxKnownInner = 4;
 
+/// Lines that fill over half a vector are scanned faster as columns, if masks
+/// are cheap.
+static int64_t getMaxInterleaved(const Machine &machine, int64_t width) {
+  return machine.hasMasks() ? width / 2 : width - 1;
+}
+
 ScanMath::ScanMath(Emitter &e, const ScanView &scan, int64_t width)
-    : e(e), combiner(scan.combiner), width(width), exclusive(scan.exclusive),
-      reverse(scan.reverse),
+    : e(e), combiner(scan.combiner), width(width), registerWidth(width),
+      exclusive(scan.exclusive), reverse(scan.reverse),
       mayOverwrite(llvm::all_of(KernelOpInterface(scan.lines.op)
                                     .getWriter()
                                     .front()
                                     .without_terminator(),
                                 cannotTrap)),
+      triesUnguarded(mayOverwrite && combiner.guardsRange()),
       identity(splatParts(combiner.identity(e), width)) {}
+
+ScanMath ScanMath::withUnguarded(const Combiner &other) const {
+  ScanMath result = *this;
+  result.combiner = other;
+  result.triesUnguarded = false;
+  return result.withWidth(width);
+}
 
 ScanMath ScanMath::withWidth(int64_t newWidth) const {
   ScanMath result = *this;
@@ -73,25 +87,27 @@ private:
                Run::withoutCarry(math, bundle.initial));
   }
   void emitRows(const LineView &rows) override {
-    // States must fit in registers. Those of logaddexp are mostly plain sums.
-    int64_t numParts =
-        math.combiner.is(CombinerKind::LogAddExp) ? 1 : math.identity.size();
+    // States must fit in registers. Guarded ones are seldom needed.
+    int64_t numParts = math.combiner.guardsRange() ? 1 : math.identity.size();
     int64_t unroll = numParts > 2 ? 1 : 4 / numParts;
-    int64_t known = math.isCheap() ? std::min(kMaxKnownInner, width - 1) : 1;
+    int64_t most = getMaxInterleaved(machine, width);
+    int64_t known = math.isCheap() ? std::min(kMaxKnownInner, most) : 1;
     withSizeKnown(rows.inner.getSize(), 2, known, [&](Val inner) {
-      if (!inner.getConstant() && known == width - 1)
+      if (!inner.getConstant() && known == most)
         return;
       Rows lanes(machine, rows, unroll, math.reverse);
       lanes.assumeInner(inner, known + 1);
       ScanMath lineMath = math.withWidth(lanes.getLineLanes());
       // A dynamic `inner` is seldom 1, and not worth the code of the faster
       // walks.
-      lineMath.mayOverwrite &= view.inner.getSize().is(1);
-      emitScanRows(lineMath, lanes);
+      bool isWorthCode = view.inner.getSize().is(1);
+      lineMath.triesUnguarded &= isWorthCode;
+      emitScanRows(lineMath, lanes,
+                   /*maySpill=*/isWorthCode && math.mayOverwrite);
     });
   }
   void emitColumns() override {
-    emitScanColumns(math.withWidth(getColumnWidth()), view);
+    emitScanColumns(math.withWidth(getColumnWidth()), machine, view);
   }
 
   ScanMath math;
@@ -110,7 +126,8 @@ static void emitScan(Emitter &e, const Machine &machine, const ScanView &scan) {
       [&] { emitScanSegments(math, machine, view.asRows()); },
       [&] {
         ScanSchedules(machine, view, math)
-            .choose(suitsSegments.is(true) ? 0 : kMaxShortScan);
+            .choose(suitsSegments.is(true) ? 0 : kMaxShortScan,
+                    getMaxInterleaved(machine, math.width));
       });
 }
 

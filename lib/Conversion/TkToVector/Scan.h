@@ -22,15 +22,13 @@ class ScanMath {
 public:
   ScanMath(Emitter &e, const ScanView &scan, int64_t width);
   ScanMath withWidth(int64_t newWidth) const;
+  ScanMath withUnguarded(const Combiner &other) const;
 
   Vals operator()(const Vals &earlier, const Vals &later) const {
     return combiner.combine(earlier, later);
   }
 
-  /// Whether combining takes an instruction or two.
-  bool isCheap() const {
-    return combiner.isBuiltIn() && !combiner.is(CombinerKind::LogAddExp);
-  }
+  bool isCheap() const { return combiner.isBuiltIn() && !combiner.isHeavy(); }
   /// The carry before lines that have the state `initial`, or none if empty.
   Vals getFirstCarry(const Vals &initial = {}) const {
     return combiner.toCarry(initial.empty() ? identity : initial);
@@ -38,10 +36,13 @@ public:
 
   Emitter &e;
   Combiner combiner;
-  int64_t width;
+  int64_t width, registerWidth;
   bool exclusive, reverse;
   /// Whether the writer may be given wrong values, to be overwritten later.
   bool mayOverwrite;
+  /// Whether to try without the combiner's guard first, and to start again if
+  /// the range was left. That is faster, and twice the code.
+  bool triesUnguarded;
   Vals identity;
 };
 
@@ -54,10 +55,10 @@ public:
 
   /// Walks through the run, and gives its last state.
   using Walk = function_ref<Vals(const Run &)>;
-  /// Calls `walk` once or twice, on this run or on a faster stand-in, and
-  /// returns the carry after it. There is no stand-in without `readFirst`,
-  /// which gives the first element.
-  Vals walk(function_ref<Val()> readFirst, Walk walk) const;
+  /// Calls `walk` on this run, on an unguarded stand-in, or on both, and
+  /// returns the carry after it. A heavy combiner has no stand-in without
+  /// `readFirst`, which gives the first element.
+  Vals walk(Walk walk, function_ref<Val()> readFirst = nullptr) const;
 
   /// States must be made and combined by these.
   const ScanMath &getMath() const { return math; }
@@ -73,12 +74,15 @@ public:
 private:
   explicit Run(const ScanMath &math) : math(math) {}
   Vals walkAsSum(Val first, Walk walk) const;
+  Vals walkAsPlainProduct(Walk walk) const;
 
   const ScanMath &math;
   /// `base` is the carry as a state. Both are empty if `start` includes them.
   Vals start, carry, base;
   /// If there is one, states are sums of exp(element - reference).
   Val reference;
+  /// If there is one, `finish` adds all results up in it, to show any NaN.
+  std::optional<Buffer> checksum;
 };
 
 /// Carries in memory, with a slot for each lane.
@@ -99,13 +103,16 @@ private:
   int64_t width;
 };
 
-void emitScanRows(const ScanMath &math, const Rows &rows);
+/// If `maySpill`, short rows are scanned in whole vectors, into their
+/// neighbours.
+void emitScanRows(const ScanMath &math, const Rows &rows, bool maySpill);
 /// The longest rows that `emitScanSegments` takes.
 constexpr int64_t kMaxSegment = 15;
 /// The rows of `view` must be adjacent, and have no initial state.
 void emitScanSegments(const ScanMath &math, const Machine &machine,
                       const LineView &view);
-void emitScanColumns(const ScanMath &math, const LineView &view);
+void emitScanColumns(const ScanMath &math, const Machine &machine,
+                     const LineView &view);
 
 /// Scans the steps [begin, end) of `lines` as `run`, and returns its last
 /// state.

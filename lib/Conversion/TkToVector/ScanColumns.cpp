@@ -11,16 +11,21 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-/// A run reads and writes this many streams, which may all compete for one set
-/// of the cache.
-static constexpr int64_t kRunLength = 4;
-/// logaddexp is bound by arithmetic, much of which goes to starting a run.
-static constexpr int64_t kLogAddExpRunLength = 16;
+/// A run reads and writes a stream for each step, and few streams are fast
+/// ones. Against that stands the cost of starting a run: more with a carry in
+/// f64.
+static constexpr int64_t kRunLength = 2, kCarriedRunLength = 4;
+/// Finding a total writes nothing.
+static constexpr int64_t kMinTotalRunLength = 8;
+/// For a heavy combiner, and for rows so narrow that they are a single stream.
+static constexpr int64_t kLongRunLength = 16, kMaxNarrowBytes = 256;
 static constexpr int64_t kMinPanelColumns = 128, kMaxPanelColumns = 1024;
 /// With fewer lines than this, they are cut into `kBlocksOfFewLines` blocks.
-/// Threads that share short rows fetch one another's cache lines, so the second
-/// limit applies where reading twice is cheap.
-static constexpr int64_t kManyLines = 256, kManyCachedLines = 2048;
+/// Threads that share short rows fetch one another's cache lines, so the limit
+/// is higher where the second read comes from a cache, and highest from a fast
+/// one.
+static constexpr int64_t kManyLines = 256, kManySlowlyCachedLines = 512,
+                         kManyCachedLines = 2048;
 static constexpr int64_t kBlocksOfFewLines = 16;
 /// Limits the roundings of one carry where they count against an f64 bound.
 static constexpr int64_t kMaxBlockLength = 8192;
@@ -49,26 +54,46 @@ static Vals findTotal(const Bundle &lines, Term begin, Term end,
 }
 
 /// Scans the steps [begin, end) of `lines`, and returns the carry after them.
-static Vals scanRun(const Run &run, const Bundle &lines, Val begin, Val end) {
-  auto readFirst = [&] {
-    return lines.read(getPosition(run.getMath(), lines, begin))[0];
-  };
-  // A faster stand-in is more code, which the last few columns are not worth.
-  return run.walk(
-      lines.lanes.isPartial() ? nullptr : function_ref<Val()>(readFirst),
-      [&](const Run &run) { return scanBundle(lines, begin, end, run); });
+static Vals scanRun(ScanMath math, const Vals &carry, const Bundle &lines,
+                    Val begin, Val end) {
+  // The last few columns are not worth more code.
+  math.triesUnguarded &= !lines.lanes.isPartial();
+  return Run(math, carry)
+      .walk([&](const Run &run) { return scanBundle(lines, begin, end, run); },
+            [&] { return lines.read(getPosition(math, lines, begin))[0]; });
 }
 
-static Val chooseBlockLength(const ScanMath &math, const LineView &view) {
+/// Fetches the results of the run that follows [begin, end).
+static void prefetchNextResults(const ScanMath &math, const Bundle &lines,
+                                Val begin, Val end) {
+  math.e.loop(end, end + (end - begin), 1, [&](Val i) {
+    lines.writer.at(lines.length, getPosition(math, lines, i)).prefetch();
+  });
+}
+
+static Val chooseRunLength(const ScanMath &math, const LineView &view) {
+  Val bytes = view.inner.getSize() * view.reader.getElement().getBytes();
+  bool isLight = math.isCheap() && !math.combiner.boundsError();
+  return select((bytes <= kMaxNarrowBytes) | math.combiner.isHeavy(),
+                kLongRunLength, isLight ? kRunLength : kCarriedRunLength);
+}
+
+static Val chooseBlockLength(const ScanMath &math, const Machine &machine,
+                             const LineView &view) {
   Val length = view.length.getSize(), inner = view.inner.getSize();
   ElementType element = view.reader.getElement();
-  Val isCached = view.getNumElements() < kStreamingBytes / element.getBytes();
-  bool isLogAddExp = math.combiner.is(CombinerKind::LogAddExp);
-  Val many = select(isCached & !isLogAddExp, kManyCachedLines, kManyLines);
+  int64_t bytes =
+      element.getBytes() * static_cast<int64_t>(view.reader.getTypes().size());
+  Val isCached = view.getNumElements() < kStreamingBytes / bytes;
+  Val isSlow = machine.isSlowToRead(view.getNumElements(), bytes);
+  bool isHeavy = math.combiner.isHeavy();
+  Val many = select(isCached & !isHeavy,
+                    select(isSlow, kManySlowlyCachedLines, kManyCachedLines),
+                    kManyLines);
   Val shared = max(ceilDiv(length, kBlocksOfFewLines), 2 * kTaskWork / inner);
   Val block = select(view.outer.getSize() * inner < many, shared, length);
-  return isLogAddExp && element.getType().isF64() ? min(block, kMaxBlockLength)
-                                                  : block;
+  return isHeavy && element.getType().isF64() ? min(block, kMaxBlockLength)
+                                              : block;
 }
 
 /// As wide as leaves a panel for each thread: long streams are fast ones.
@@ -80,11 +105,11 @@ static Val chooseColumns(const LineView &view, Val blockLength) {
              kMaxPanelColumns);
 }
 
-void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
+void tk::emitScanColumns(const ScanMath &math, const Machine &machine,
+                         const LineView &view) {
   Emitter &e = math.e;
-  bool isLogAddExp = math.combiner.is(CombinerKind::LogAddExp);
-  int64_t runLength = isLogAddExp ? kLogAddExpRunLength : kRunLength;
-  Val blockLength = chooseBlockLength(math, view);
+  Val runLength = max(chooseRunLength(math, view), kMinTotalRunLength);
+  Val blockLength = chooseBlockLength(math, machine, view);
   Panels panels(view, math.width, blockLength,
                 chooseColumns(view, blockLength));
   // Nothing follows the last block, so it needs no total.
@@ -98,18 +123,21 @@ void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
     e.loop(panel.firstColumn, panel.endColumn, math.width, [&](Val column) {
       totals.store(math.getFirstCarry(), slotOf(column));
     });
-    panel.forEachRun(2 * runLength, [&](const Bundle &lines, Val column,
-                                        Val begin, Val end) {
-      auto walk = [&](const Run &run) {
-        return findTotal(lines, begin, end, run);
-      };
-      Run run(math, totals.load(slotOf(column)));
-      totals.store(run.walk(/*readFirst=*/nullptr, walk), slotOf(column));
-    });
+    panel.forEachRun(runLength,
+                     [&](const Bundle &lines, Val column, Val begin, Val end) {
+                       auto walk = [&](const Run &run) {
+                         return findTotal(lines, begin, end, run);
+                       };
+                       Run run(math, totals.load(slotOf(column)));
+                       totals.store(run.walk(walk), slotOf(column));
+                     });
   });
 
+  // Within a block, nothing is reassociated.
+  ScanMath serial =
+      math.isCheap() ? math.withUnguarded(math.combiner.forSerialScan()) : math;
   panels.forEach(panels.getNumBlocks(), [&](const Panel &panel) {
-    Carries carries = Carries::onStack(math, kMaxPanelColumns);
+    Carries carries = Carries::onStack(serial, kMaxPanelColumns);
     auto keep = [&](const Vals &carry, Val column) {
       carries.store(math.combiner.dropUnneededParts(carry),
                     column - panel.firstColumn);
@@ -121,12 +149,17 @@ void tk::emitScanColumns(const ScanMath &math, const LineView &view) {
         Val slot = panels.getSlot(panel.outer, block, column);
         return math(in, totals.load(slot));
       };
-      keep(e.loop(0, panel.block, 1, first, addTotal), column);
+      Vals carry = e.loop(0, panel.block, 1, first, addTotal);
+      keep(carry.size() == serial.identity.size() ? carry
+                                                  : math.combiner.finish(carry),
+           column);
     });
-    panel.forEachRun(runLength,
+    panel.forEachRun(chooseRunLength(serial, view),
                      [&](const Bundle &lines, Val column, Val begin, Val end) {
-                       Run run(math, carries.load(column - panel.firstColumn));
-                       keep(scanRun(run, lines, begin, end), column);
+                       if (machine.hasSlowSharedCache())
+                         prefetchNextResults(math, lines, begin, end);
+                       Vals carry = carries.load(column - panel.firstColumn);
+                       keep(scanRun(serial, carry, lines, begin, end), column);
                      });
   });
   totals.free();

@@ -27,15 +27,14 @@ forEachRun(const ScanMath &math, const Rows &row, Term begin, Term end,
            function_ref<Vals(const Rows &, Val, Val, const Run &)> walk) {
   auto step = [&](Val from, Val to, const Vals &before) {
     auto readFirst = [&] { return row.read(from, Lanes())[0]; };
+    auto walkRun = [&](const Run &run) {
+      // Guarded states are work enough in one vector.
+      bool isGuarded = run.getMath().combiner.guardsRange();
+      return walk(isGuarded ? row.withoutUnrolling() : row, from, to, run);
+    };
     return Run(math, before)
-        .walk(row.isInterleaved() ? nullptr : function_ref<Val()>(readFirst),
-              [&](const Run &run) {
-                // Combining logaddexp states is work enough in one vector.
-                bool isHeavy =
-                    run.getMath().combiner.is(CombinerKind::LogAddExp);
-                return walk(isHeavy ? row.withoutUnrolling() : row, from, to,
-                            run);
-              });
+        .walk(walkRun,
+              row.isInterleaved() ? nullptr : function_ref<Val()>(readFirst));
   };
   if (!math.combiner.boundsError())
     return step(math.e.index(begin), math.e.index(end), carry);
@@ -64,12 +63,20 @@ static Vals writeVector(const Run &run, const Rows &row, Val position,
   return math(state, row.getLast(own));
 }
 
+/// Fetches the input `distance` ahead of a vector, and perhaps the result.
+static void prefetch(const Rows &row, Val position, Lanes lanes,
+                     Term distance) {
+  row.prefetch(position + distance, lanes);
+  if (row.getMachine().hasSlowSharedCache())
+    row.prefetchResult(position + kScanPrefetchDistance, lanes);
+}
+
 static void scanRange(const ScanMath &math, const Rows &row, Term begin,
                       Term end, const Vals &carry, Val prefetchDistance) {
   auto scanRun = [&](const Rows &row, Val from, Val to, const Run &run) {
     return row.forEachVector(from, to, run.getStart(),
                              [&](Val i, Lanes lanes, const Vals &state) {
-                               row.prefetch(i + prefetchDistance, lanes);
+                               prefetch(row, i, lanes, prefetchDistance);
                                return writeVector(run, row, i, lanes, state);
                              });
   };
@@ -78,13 +85,14 @@ static void scanRange(const ScanMath &math, const Rows &row, Term begin,
 
 /// Whole vectors only: the last one spills into the row that is scanned next.
 static void scanShortRow(const ScanMath &math, const Rows &row) {
-  Run run = Run::withoutCarry(math, row.readInitial());
   int64_t width = row.getWidth();
-  math.e.loop(0, row.getSize(), width, run.getStart(),
-              [&](Val i, const Vals &state) {
-                row.prefetch(i + kScanPrefetchDistance, width);
-                return writeVector(run, row, i, width, state);
-              });
+  Run::withoutCarry(math, row.readInitial()).walk([&](const Run &run) {
+    return math.e.loop(0, row.getSize(), width, run.getStart(),
+                       [&](Val i, const Vals &state) {
+                         prefetch(row, i, width, kScanPrefetchDistance);
+                         return writeVector(run, row, i, width, state);
+                       });
+  });
 }
 
 /// The total of [begin, end), as a carry.
@@ -105,11 +113,11 @@ static Vals findTotal(const ScanMath &math, const Rows &row, Val begin,
   return forEachRun(math, row, begin, end, math.getFirstCarry(), totalOfRun);
 }
 
-static void emitWholeRows(const ScanMath &math, const Rows &rows) {
+static void emitWholeRows(const ScanMath &math, const Rows &rows,
+                          bool maySpill) {
   Emitter &e = math.e;
-
   const LineView &view = rows.getView();
-  Val areShort = e.boolean(math.isCheap() && math.mayOverwrite &&
+  Val areShort = e.boolean(maySpill && math.isCheap() &&
                            !rows.isInterleaved() && areRowsAdjacent(view)) &
                  (rows.getSize() >= rows.getWidth()) &
                  (rows.getSize() <= kMaxShortRow);
@@ -245,10 +253,10 @@ private:
 
 } // namespace
 
-void tk::emitScanRows(const ScanMath &math, const Rows &rows) {
+void tk::emitScanRows(const ScanMath &math, const Rows &rows, bool maySpill) {
   Val longest =
       select(rows.getCount() < kManyRows, kMinSharedRow, kMaxWholeRow);
   math.e.when(
-      rows.getSize() <= longest, [&] { emitWholeRows(math, rows); },
+      rows.getSize() <= longest, [&] { emitWholeRows(math, rows, maySpill); },
       [&] { SharedRows(math, rows).emit(); });
 }

@@ -30,6 +30,13 @@ Vals Run::lift(const Vals &element) const {
 }
 
 Vals Run::finish(const Vals &state) const {
+  if (checksum) {
+    int64_t width = std::min(math.registerWidth, state[0].getWidth());
+    Val sum = state[0];
+    for (int64_t half = sum.getWidth() / 2; half >= width; half /= 2)
+      sum = sliceLanes(sum, 0, half) + sliceLanes(sum, half, half);
+    checksum->set(0, checksum->get(0, width) + sum, width);
+  }
   if (reference.isNull())
     return math.combiner.finish(state);
   // Only an exclusive scan has a sum of nothing.
@@ -45,9 +52,8 @@ Vals Run::finish(const Vals &state) const {
 Vals Run::walkAsSum(Val first, Walk walk) const {
   Emitter &e = math.e;
   constexpr double kNothing = -std::numeric_limits<double>::infinity();
-  ScanMath adding = math;
-  adding.combiner = Combiner(CombinerKind::Add, math.combiner.getElement());
-  adding.identity = splatParts(adding.combiner.identity(e), math.width);
+  ScanMath adding =
+      math.withUnguarded({CombinerKind::Add, math.combiner.getElement()});
   Run sum = withoutCarry(adding, {});
   sum.reference = select(base[0] == kNothing, first, finish(base)[0]);
   sum.base = {base[1] * exp(base[0] - sum.reference)};
@@ -59,10 +65,31 @@ Vals Run::walkAsSum(Val first, Walk walk) const {
       [&] { return walk(*this); });
 }
 
-Vals Run::walk(function_ref<Val()> readFirst, Walk walk) const {
-  Vals last = readFirst && math.mayOverwrite &&
-                      math.combiner.is(CombinerKind::LogAddExp)
-                  ? walkAsSum(readFirst(), walk)
-                  : walk(*this);
+// The guard makes a difference only where 0 meets a part that has overflowed,
+// which shows as NaN. The same may yet happen to a total that is not finite.
+Vals Run::walkAsPlainProduct(Walk walk) const {
+  ScanMath plain = math.withUnguarded(math.combiner.forSerialScan());
+  Run product = withoutCarry(plain, finish(start));
+  if (!base.empty())
+    product.base = finish(base);
+  int64_t width = math.registerWidth;
+  product.checksum = Buffer::onStack(math.e, start[0].getElementType(), width);
+  product.checksum->set(0, 0, width);
+  Vals total = walk(product);
+  auto findNaNs = [](Val x) { return getLaneBits(x != x); };
+  Val nans = findNaNs(product.checksum->get(0, width)) | findNaNs(total[0] * 0);
+  return math.e.choose(
+      likely(nans == 0), [&] { return lift(total); },
+      [&] { return walk(*this); });
+}
+
+Vals Run::walk(Walk walk, function_ref<Val()> readFirst) const {
+  Vals last;
+  if (math.triesUnguarded && !math.combiner.isHeavy())
+    last = walkAsPlainProduct(walk);
+  else if (math.triesUnguarded && readFirst)
+    last = walkAsSum(readFirst(), walk);
+  else
+    last = walk(*this);
   return carry.empty() ? last : math(carry, math.combiner.toCarry(last));
 }

@@ -31,7 +31,8 @@ static Buffer tabulateReach(const ScanMath &math, Val length,
   return table;
 }
 
-static void scanSegments(const ScanMath &math, const Rows &rows, Val length) {
+static Vals scanSegments(const Run &run, const Rows &rows, Val length) {
+  const ScanMath &math = run.getMath();
   Emitter &e = math.e;
   int64_t wide = *rows.getWideStep().getConstant();
   Buffer table = tabulateReach(math, length, wide);
@@ -39,7 +40,7 @@ static void scanSegments(const ScanMath &math, const Rows &rows, Val length) {
   // The state is the place in its row that a vector starts at, then the carry.
   Vals state = {e.index(0)};
   state.append(math.identity);
-  rows.forEachVector(
+  state = rows.forEachVector(
       0, rows.getSize(), state, [&](Val i, Lanes lanes, const Vals &in) {
         rows.prefetch(i + kScanPrefetchDistance, lanes);
         Val count = lanes.getCount(e);
@@ -49,8 +50,7 @@ static void scanSegments(const ScanMath &math, const Rows &rows, Val length) {
             table.get(math.reverse ? length - next : in[0], lanes.getWidth());
         Vals carry = splatParts(ArrayRef(in).drop_front(), lanes.getWidth());
 
-        Vals own =
-            lanes.fill(math.combiner.lift(rows.read(i, lanes)), math.identity);
+        Vals own = lanes.fill(run.lift(rows.read(i, lanes)), math.identity);
         own = rows.scanLanes(own, math.identity, math, reach);
         Val steps = rows.countEarlier(lanes).to(reach.getElementType());
         Vals result =
@@ -61,9 +61,10 @@ static void scanSegments(const ScanMath &math, const Rows &rows, Val length) {
           result = selectParts(
               reach == 0, math.identity,
               selectParts(steps == 0, carry, rows.shiftLanes(result, carry)));
-        rows.write(math.combiner.finish(result), i, lanes);
+        rows.write(run.finish(result), i, lanes);
         return out;
       });
+  return Vals(ArrayRef(state).drop_front());
 }
 
 void tk::emitScanSegments(const ScanMath &math, const Machine &machine,
@@ -72,7 +73,10 @@ void tk::emitScanSegments(const ScanMath &math, const Machine &machine,
   parallelRanges(
       math.e, rows.getCount(), rows.getSize(),
       [&](Val from, Val to) {
-        scanSegments(math.withWidth(1), rows.joined(from, to), rows.getSize());
+        ScanMath scalar = math.withWidth(1);
+        Run::withoutCarry(scalar, {}).walk([&](const Run &run) {
+          return scanSegments(run, rows.joined(from, to), rows.getSize());
+        });
       },
       /*multiple=*/kCacheLineBytes);
 }

@@ -9,6 +9,9 @@
 using namespace mlir;
 using namespace mlir::tk;
 
+/// Dynamic slices up to this size get the code of static ones.
+static constexpr int64_t kMaxKnownSlice = 4;
+
 Scatter::Scatter(Emitter &e, const Machine &machine, ScatterKernelOp op)
     : e(e), view(ScatterView::get(e, op)), element(view.dest.getElement()),
       columns(view.slice.getLinearTail()),
@@ -17,11 +20,10 @@ Scatter::Scatter(Emitter &e, const Machine &machine, ScatterKernelOp op)
                      kCacheLineBytes /
                          ElementType(element.getWideType()).getBytes())),
       indexWidth(view.indexBatch.isLinear() ? machine.getVectorBytes() / 4 : 1),
-      isUnique(op.getUnique()) {}
+      isUnique(op.getUnique()),
+      prefetchesIndices(machine.hasSlowSharedCache()) {}
 
 void Scatter::emit() const {
-  // Rounding once needs an element's whole sum in one place.
-  bool needsChains = element.isNarrow() && view.combiner.rounds() && !isUnique;
   e.when(count != 0, [&] {
     // Beside an empty slice, the other sizes are not bounded by any memory.
     e.firstOf({
@@ -31,7 +33,8 @@ void Scatter::emit() const {
              checkIndices([](Val, Lanes, ScatterView::Target) {});
          }},
         {wantsPrivateCopies(), [&] { emitPrivateCopies(); }},
-        {e.boolean(true), [&] { needsChains ? emitChains() : emitOwners(); }},
+        {e.boolean(true),
+         [&] { needsWideSums() ? emitChains() : emitOwners(); }},
     });
   });
 }
@@ -39,6 +42,14 @@ void Scatter::emit() const {
 Val Scatter::ceilLog2(Val value) {
   return 64 - value.getEmitter().emit<math::CountLeadingZerosOp>(
                   (value - 1).getValue());
+}
+
+// What both commutes and rounds is a sum. x + -0 is x even for x = -0, so
+// untouched elements keep their values.
+Vals Scatter::getNeutral() const {
+  return llvm::map_to_vector<4>(view.combiner.identity(e), [&](Val part) {
+    return view.combiner.rounds() ? -part : part;
+  });
 }
 
 void Scatter::forEachPiece(Term begin, Term end,
@@ -53,17 +64,58 @@ void Scatter::forEachPiece(Term begin, Term end,
   });
 }
 
-void Scatter::combineInto(const Access &target, const Axis &along, Val at,
-                          const Reader &update, Val column, Lanes lanes) const {
-  Vals later = view.combiner.lift(update.read(columns, column, lanes));
-  target.store(view.combiner.combine(target.load(along, at, lanes), later),
-               along, at, lanes);
+void Scatter::withShortPieces(Val size,
+                              function_ref<void(const Pieces &)> body) const {
+  withSizeKnown(size, 1, kMaxKnownSlice, [&](Val size) {
+    if (std::optional<int64_t> known = size.getConstant()) {
+      Pieces pieces;
+      for (int64_t done = 0; done < *known && *known <= 2 * width;) {
+        int64_t piece =
+            llvm::bit_floor<uint64_t>(std::min(*known - done, width));
+        pieces.push_back({e.index(done), piece});
+        done += piece;
+      }
+      return body(pieces);
+    }
+    for (int64_t half = kMaxKnownSlice; half <= width; half *= 2)
+      e.when((size > half) & (size <= 2 * half), [&] {
+        e.when((size == 2 * half) & (half < width),
+               [&] { body({{e.index(0), 2 * half}}); },
+               [&] { body({{e.index(0), half}, {size - half, half}}); });
+      });
+    e.when(size > 2 * width, [&] { body({}); });
+  });
+}
+
+void Scatter::combineInto(const Access &target, const Axis &along,
+                          const Reader &update, ArrayRef<Piece> pieces) const {
+  // All loads come first, in case the pieces overlap.
+  auto combined = llvm::map_to_vector(pieces, [&](const Piece &piece) {
+    Vals later =
+        view.combiner.lift(update.read(columns, piece.column, piece.lanes));
+    return view.combiner.combine(target.load(along, piece.column, piece.lanes),
+                                 later);
+  });
+  for (auto [parts, piece] : llvm::zip_equal(combined, pieces))
+    target.store(parts, along, piece.column, piece.lanes);
+}
+
+void Scatter::prefetchIndices(Val update) const {
+  int64_t depth =
+      std::max<int64_t>(*view.components.getSize().getConstant(), 1);
+  int64_t bytes = depth * view.indices.getElement().getBytes();
+  int64_t perLine = std::max<int64_t>(kCacheLineBytes / bytes, 1);
+  for (int64_t lane = 0; lane < indexWidth; lane += perLine)
+    view.indices.at(view.indexBatch, update + (kPrefetchBytes / bytes + lane))
+        .prefetch();
 }
 
 void Scatter::checkIndices(
     function_ref<void(Val, Lanes, ScatterView::Target)> visit) const {
   FirstFailure failure =
       testAll(e.index(0), count, indexWidth, [&](Val update, Lanes lanes) {
+        if (prefetchesIndices && lanes.getWidth() > 1)
+          prefetchIndices(update);
         ScatterView::Target target = view.getTarget(update, lanes);
         visit(update, lanes, target);
         return view.checksIndices() ? target.exists : e.boolean(true);

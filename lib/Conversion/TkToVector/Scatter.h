@@ -13,6 +13,8 @@
 
 namespace mlir::tk {
 
+class Picker;
+
 class Scatter {
 public:
   Scatter(Emitter &e, const Machine &machine, ScatterKernelOp op);
@@ -20,16 +22,41 @@ public:
   void emit() const;
 
 private:
+  static constexpr int64_t kPrefetchBytes = 4096, kMaxPrefetchUpdates = 32;
+  /// Owners cut slices into pieces of at least this many elements.
+  static constexpr int64_t kMinSlicePiece = 4096;
+  /// A task picks its updates from this many at a time.
+  static constexpr int64_t kBatchSize = 4096;
+  static constexpr int64_t kNoRow = -1;
+
   static Val ceilLog2(Val value);
 
+  /// Whether rounding once needs an element's whole sum in one place.
+  bool needsWideSums() const {
+    return element.isNarrow() && view.combiner.rounds() && !isUnique;
+  }
+
+  /// What private memory starts with.
+  Vals getNeutral() const;
+
   Val getWork() const { return count * (view.slice.getSize() + 4); }
+  /// How many updates of `size` elements ahead memory is fetched.
+  Val getPrefetchDistance(Val size) const {
+    return clamp(kPrefetchBytes / element.getBytes() / size, 1,
+                 kMaxPrefetchUpdates);
+  }
   /// Covers [begin, end) with whole vectors of falling widths, and no masks: a
   /// load can then take its data from the last store to the same slice.
   void forEachPiece(Term begin, Term end,
                     function_ref<void(Val, Lanes)> body) const;
-  /// Combines lanes of `update` into `target`, whose columns are `along`.
-  void combineInto(const Access &target, const Axis &along, Val at,
-                   const Reader &update, Val column, Lanes lanes) const;
+  /// Builds `body` for each way to cover a slice of `size`. It gets the pieces
+  /// of a short slice, which may overlap, and none for a long one.
+  void withShortPieces(Val size, function_ref<void(const Pieces &)> body) const;
+  /// Combines `pieces` of `update` into `target`, whose columns are `along`.
+  void combineInto(const Access &target, const Axis &along,
+                   const Reader &update, ArrayRef<Piece> pieces) const;
+  /// Fetches the indices some way ahead of a vector of them.
+  void prefetchIndices(Val update) const;
   /// Checks all indices, and shows `visit` each at least once.
   void checkIndices(
       function_ref<void(Val update, Lanes, ScatterView::Target)> visit) const;
@@ -40,10 +67,17 @@ private:
 
   // ScatterOwners.cpp
   void emitOwners() const;
-  /// Applies `size` columns, from `begin` on, of the updates that `picked`
+  /// Applies `size` columns, from `begin` on, of the updates that `picker`
   /// lists as distances from `first`.
-  void applyPicked(const Buffer &rows, const Buffer &picked, Val first,
-                   Val numPicked, Val begin, Val size) const;
+  void applyPicked(function_ref<Val(Val update)> getRow, const Picker &picker,
+                   Val first, Val numPicked, Val begin, Val size) const;
+
+  // ScatterHub.cpp
+  Val countHubTasks() const;
+  /// The row that most updates seem to name, or `kNoRow`.
+  Val findHub() const;
+  /// `areOfHub` is a test for a `Picker`.
+  void applyToHub(Val hub, function_ref<Val(Val first)> areOfHub) const;
 
   // ScatterChains.cpp
   void emitChains() const;
@@ -56,7 +90,7 @@ private:
   Axis columns, strips;
   Val count;
   int64_t width, indexWidth;
-  bool isUnique;
+  bool isUnique, prefetchesIndices;
 };
 
 } // namespace mlir::tk

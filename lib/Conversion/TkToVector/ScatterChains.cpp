@@ -14,8 +14,7 @@ using namespace mlir::tk;
 static constexpr int64_t kChainColumns = 1024;
 /// Stands for a row or an update where there is none.
 static constexpr int64_t kNone = -1;
-/// How many updates ahead the start of a chain is fetched.
-static constexpr int64_t kPrefetchUpdates = 8;
+static constexpr int64_t kMaxSlotsPerUpdate = 8;
 
 /// Fibonacci hashing: the high bits are well mixed.
 static Val hash(Val key) { return key * 0x9E3779B97F4A7C15ULL; }
@@ -23,23 +22,34 @@ static Val hash(Val key) { return key * 0x9E3779B97F4A7C15ULL; }
 /// Returns the next update of the same row, for each update. In `rows`, only
 /// the first update of each chain keeps its row.
 Buffer Scatter::linkChains(const Buffer &rows) const {
-  Val bits = ceilLog2(2 * clamp(view.rows.getSize(), 1, count));
-  Val capacity = 1 << bits;
+  // A table with a slot for each row has no collisions to mispredict.
+  Val numRows = view.rows.getSize();
+  Val isDirect = numRows <= kMaxSlotsPerUpdate * count;
+  Val bits = ceilLog2(kMaxSlotsPerUpdate / 2 * count);
+  Val capacity = select(isDirect, numRows, 1 << bits);
+  auto getFirstSlot = [&](Val row) {
+    return select(isDirect, row, unsignedShiftRight(hash(row), 64 - bits));
+  };
   Buffer heads = Buffer::onHeap(e.getIndexType(), capacity);
   Buffer next = Buffer::onHeap(e.getIndexType(), count);
   e.loop(0, capacity, 1, [&](Val slot) { heads.set(slot, kNone); });
   e.loop(0, count, 1, [&](Val back) {
     Val update = count - 1 - back, row = rows.get(update);
+    heads.prefetch(
+        getFirstSlot(rows.get(max(update - kMaxPrefetchUpdates, 0))));
     e.when(row != kNone, [&] {
-      Val slot = e.loopWhile(
-          {unsignedShiftRight(hash(row), 64 - bits)},
-          [&](const Vals &slot) {
-            Val head = heads.get(slot[0]);
-            return rows.get(select(head == kNone, update, head)) != row;
-          },
-          [&](const Vals &slot) -> Vals {
-            return {(slot[0] + 1) & (capacity - 1)};
-          })[0];
+      auto probe = [&] {
+        return e.loopWhile(
+            {getFirstSlot(row)},
+            [&](const Vals &slot) {
+              Val head = heads.get(slot[0]);
+              return rows.get(select(head == kNone, update, head)) != row;
+            },
+            [&](const Vals &slot) -> Vals {
+              return {(slot[0] + 1) & (capacity - 1)};
+            });
+      };
+      Val slot = e.choose(isDirect, [&] { return Vals{row}; }, probe)[0];
       Val head = heads.get(slot);
       next.set(update, head);
       heads.set(slot, update);
@@ -59,6 +69,7 @@ void Scatter::emitChains() const {
   Buffer next = linkChains(rows);
   Val numColumns = columns.getSize();
   Vals parts = {strips.getSize(), ceilDiv(numColumns, kChainColumns)};
+  Val distance = getPrefetchDistance(numColumns);
   auto sumChain = [&](const Access &sums, Val head, Val strip, Val begin) {
     Val size = min(numColumns - begin, kChainColumns);
     Axis flat(size, 0);
@@ -67,8 +78,7 @@ void Scatter::emitChains() const {
                       .at(columns, begin);
     Access ahead =
         view.dest
-            .at(view.rows,
-                max(rows.get(min(head + kPrefetchUpdates, count - 1)), 0))
+            .at(view.rows, max(rows.get(min(head + distance, count - 1)), 0))
             .at(strips, strip)
             .at(columns, begin);
     forEachPiece(0, size, [&](Val i, Lanes lanes) {
@@ -85,7 +95,7 @@ void Scatter::emitChains() const {
               view.batch, select(following == kNone, head, following));
           forEachPiece(0, size, [&](Val i, Lanes lanes) {
             fromAhead.at(columns, i).prefetch();
-            combineInto(sums, flat, i, from, i, lanes);
+            combineInto(sums, flat, from, {{i, lanes}});
           });
           return {following};
         });

@@ -12,21 +12,33 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-/// The updates for each row from which private copies pay, and how many of
-/// those each copy gets at least.
-static constexpr int64_t kMinUpdatesPerRow = 16, kUpdatesPerCopy = 4;
-static constexpr int64_t kMaxCopies = 16;
+/// Private copies pay once a row gets one update per `kBytesPerUpdate` of it.
+/// That threshold is at least 1, or `kUpdatesPerUncachedRow` beyond the cache,
+/// and at most `kMaxUpdatesPerRow`. Against chains they pay sooner.
+static constexpr int64_t kBytesPerUpdate = 16, kBytesPerChainedUpdate = 64;
+static constexpr int64_t kUpdatesPerUncachedRow = 4, kMaxUpdatesPerRow = 16;
+static constexpr int64_t kMaxCachedCopy = 2 * kCachedBytes;
+/// Beyond the second, each copy gets this many updates for each of its rows.
+static constexpr int64_t kUpdatesPerCopy = 4, kMaxCopies = 16;
 
 Val Scatter::wantsPrivateCopies() const {
-  return e.boolean(view.combiner.commutes()) & (getWork() >= 2 * kTaskWork) &
-         (count / kMinUpdatesPerRow >= view.rows.getSize());
+  Val numRows = view.rows.getSize();
+  Val rowBytes = view.slice.getSize() * element.getBytes();
+  Val bytes = numRows * rowBytes;
+  Val fewest = select(bytes <= kMaxCachedCopy, 1, kUpdatesPerUncachedRow);
+  Val perRow = clamp(rowBytes / kBytesPerUpdate, fewest, kMaxUpdatesPerRow);
+  Val areMany = count / perRow >= numRows;
+  return e.boolean(view.combiner.commutes()) &
+         (needsWideSums() ? areMany | (count >= bytes / kBytesPerChainedUpdate)
+                          : areMany & (getWork() >= 2 * kTaskWork));
 }
 
 void Scatter::emitPrivateCopies() const {
-  Val numRows = view.rows.getSize();
+  Val numRows = view.rows.getSize(), numTasks = getWork() / kTaskWork;
   Val affordable = count / (max(numRows, 1) * kUpdatesPerCopy);
-  Val numCopies = roundDown(
-      clamp(min(affordable, getWork() / kTaskWork), 2, kMaxCopies), 2);
+  Val numCopies =
+      select(numTasks < 2, 1,
+             roundDown(clamp(min(affordable, numTasks), 2, kMaxCopies), 2));
   Vals shape = {numRows, strips.getSize(), columns.getSize()};
   Val size = roundUp(e.product(shape), 2 * kCacheLineBytes);
   Buffer copies = Buffer::onHeap(element.getWideType(), numCopies * size);
@@ -35,62 +47,81 @@ void Scatter::emitPrivateCopies() const {
     return Access(copies, numCopies * size)
         .at(flat, copy * size + (row * shape[1] + strip) * shape[2]);
   };
-  // What both commutes and rounds is a sum. x + -0 is x even for x = -0, so
-  // untouched elements keep their bits.
-  Vals identity = view.combiner.identity(e);
-  if (view.combiner.rounds())
-    identity = llvm::map_to_vector<4>(identity, [](Val zero) { return -zero; });
 
   FirstFailure failure(e);
   Val share = ceilDiv(count, numCopies);
-  e.parallel(numCopies, [&](Val copy) {
-    e.loop(0, size, width,
-           [&](Val i) { copies.store(identity, copy * size + i, width); });
+  Val isCached = size <= kMaxCachedCopy / copies.getElement().getBytes();
+  Val distance = getPrefetchDistance(shape[2]);
+  auto applyShare = [&](Val copy, const Pieces &pieces, bool prefetches) {
     e.loop(copy * share, min((copy + 1) * share, count), 1, [&](Val update) {
       ScatterView::Target target = view.getTarget(update);
+      auto applyStrip = [&](Val strip) {
+        Reader from = view.updates.at(view.batch, update).at(strips, strip);
+        Access to = getCopy(copy, target.row, strip);
+        auto prefetch = [&](Term column) {
+          if (!prefetches)
+            return;
+          Val ahead = min(update + distance, count - 1);
+          getCopy(copy, view.getTarget(ahead).row, strip)
+              .at(flat, column)
+              .prefetch(/*forWriting=*/true);
+        };
+        if (!pieces.empty()) {
+          prefetch(0);
+          if (2 * pieces.front().lanes.getWidth() >= width)
+            prefetch(shape[2] - 1);
+          return combineInto(to, flat, from, pieces);
+        }
+        forEachPiece(0, shape[2], [&](Val i, Lanes lanes) {
+          if (lanes.getWidth() == width)
+            prefetch(i);
+          combineInto(to, flat, from, {{i, lanes}});
+        });
+      };
       e.when(
-          likely(target.exists),
-          [&] {
-            e.loop(0, shape[1], 1, [&](Val strip) {
-              Reader from =
-                  view.updates.at(view.batch, update).at(strips, strip);
-              Access to = getCopy(copy, target.row, strip);
-              forEachPiece(0, shape[2], [&](Val i, Lanes lanes) {
-                combineInto(to, flat, i, from, i, lanes);
-              });
-            });
-          },
+          likely(target.exists), [&] { e.loop(0, shape[1], 1, applyStrip); },
           [&] {
             if (view.checksIndices())
               failure.record(update);
           });
     });
+  };
+  e.parallel(numCopies, [&](Val copy) {
+    e.loop(0, size, width,
+           [&](Val i) { copies.store(getNeutral(), copy * size + i, width); });
+    withShortPieces(shape[2], [&](const Pieces &pieces) {
+      e.when(
+          isCached, [&] { applyShare(copy, pieces, false); },
+          [&] { applyShare(copy, pieces, true); });
+    });
   });
   if (view.checksIndices())
     failure.report([&](Val update) { view.checkIndex(update); });
 
-  auto merge = [&](const Access &dest, const Axis &along, Val begin, Val end,
-                   Val row, Val strip) {
-    forEachPiece(begin, end, [&](Val i, Lanes lanes) {
-      Vals total =
-          e.loop(0, numCopies, 1, dest.load(along, i, lanes),
-                 [&](Val copy, const Vals &in) {
-                   return view.combiner.combine(
-                       in, getCopy(copy, row, strip).load(flat, i, lanes));
-                 });
-      dest.store(total, along, i, lanes);
-    });
-  };
-  parallelRanges(
-      e, numRows, numCopies * view.slice.getSize(), [&](Val from, Val to) {
-        if (view.slice.getSize().is(1) && view.rows.isLinear())
-          return merge(view.dest, view.rows, from, to, e.index(0), e.index(0));
-        e.loop(from, to, 1, [&](Val row) {
-          e.loop(0, shape[1], 1, [&](Val strip) {
-            merge(view.dest.at(view.rows, row).at(strips, strip), columns,
-                  e.index(0), shape[2], row, strip);
-          });
+  // Rows that follow one another are merged as a single long one.
+  const Axis &along =
+      shape[2].is(1) && view.rows.isLinear() ? view.rows : columns;
+  Val areAdjacent = e.boolean(view.rows.isLinear() && view.slice.isLinear());
+  if (areAdjacent.is(true))
+    areAdjacent =
+        view.dest.getStride(view.rows) == shape[2] * view.dest.getStride(along);
+  auto mergeRows = [&](Val from, Val to) {
+    Val rowsAtOnce = select(areAdjacent, to - from, 1);
+    e.loop(from, to, rowsAtOnce, [&](Val row) {
+      e.loop(0, shape[1], 1, [&](Val strip) {
+        Access dest = view.dest.at(view.rows, row).at(strips, strip);
+        forEachPiece(0, rowsAtOnce * shape[2], [&](Val i, Lanes lanes) {
+          auto addCopy = [&](Val copy, const Vals &in) {
+            return view.combiner.combine(
+                in, getCopy(copy, row, strip).load(flat, i, lanes));
+          };
+          Vals total =
+              e.loop(0, numCopies, 1, dest.load(along, i, lanes), addCopy);
+          dest.store(total, along, i, lanes);
         });
       });
+    });
+  };
+  parallelRanges(e, numRows, numCopies * view.slice.getSize(), mergeRows);
   copies.free();
 }

@@ -8,58 +8,24 @@
 
 #include "Scatter.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "Picker.h"
 
 using namespace mlir;
 using namespace mlir::tk;
 
-/// Slices are cut into pieces of at least this many elements, and into few:
-/// long streams are fast ones.
-static constexpr int64_t kMinSlicePiece = 4096, kPiecesPerThread = 4;
-/// An owner picks its updates from this many at a time.
-static constexpr int64_t kBatchSize = 4096, kPickLanes = 8;
-/// How many bytes of updates are fetched ahead, and how many updates at most.
-static constexpr int64_t kPrefetchBytes = 4096, kMaxPrefetchUpdates = 32;
+/// Slices are cut into few pieces: long streams are fast ones.
+static constexpr int64_t kPiecesPerThread = 4;
 /// Neighbouring rows of this size have one owner, and share no cache line with
 /// another's.
 static constexpr int64_t kOwnedBytes = 1024;
 /// An owner's number is a byte.
-static constexpr int64_t kMaxOwners = 255, kNobody = -1;
-/// Slices up to this size have code of their own.
-static constexpr int64_t kMaxTinySlice = 4;
+static constexpr int64_t kMaxOwners = 254, kHub = -2, kNobody = -1;
 
-/// For each set of `kPickLanes` bits, the places of the ones, a byte each.
-static Buffer tabulateSetBits(Emitter &e) {
-  Buffer table = Buffer::onStack(e, e.getI64Type(), 1 << kPickLanes);
-  table.set(0, 0);
-  e.loop(1, 1 << kPickLanes, 1, [&](Val bits) {
-    Val lowest = e.emit<math::CountTrailingZerosOp>(bits.getValue());
-    Val others = table.get(bits & (bits - 1));
-    table.set(bits, (others << 8) | lowest.to(e.getI64Type()));
-  });
-  return table;
-}
-
-/// Appends `first` plus the number of each true lane to the `size` elements of
-/// `list`. It has no branch, which would be mispredicted half of the time.
-static Val appendTrueLanes(const Buffer &list, Val size, Val first, Val lanes,
-                           const Buffer &setBits) {
-  Emitter &e = size.getEmitter();
-  Type i32 = e.getI32Type();
-  Val bits = getLaneBits(lanes);
-  Val places = splitIntoBytes(setBits.get(bits));
-  list.set(size, places.to(i32) + first.to(i32), kPickLanes);
-  return size + e.emit<math::CtPopOp>(bits.getValue());
-}
-
-void Scatter::applyPicked(const Buffer &rows, const Buffer &picked, Val first,
-                          Val numPicked, Val begin, Val size) const {
-  auto apply = [&](Val size, bool prefetches) {
-    Val distance = clamp(kPrefetchBytes / element.getBytes() / size, 1,
-                         kMaxPrefetchUpdates);
-    auto getUpdate = [&](Val n) {
-      return first + picked.get(n).to(e.getIndexType());
-    };
+void Scatter::applyPicked(function_ref<Val(Val)> getRow, const Picker &picker,
+                          Val first, Val numPicked, Val begin, Val size) const {
+  Val distance = getPrefetchDistance(size);
+  auto getUpdate = [&](Val n) { return first + picker.get(n); };
+  auto apply = [&](const Pieces &pieces, bool prefetches) {
     e.loop(0, strips.getSize(), 1, [&](Val strip) {
       Reader updates = view.updates.at(strips, strip).at(columns, begin);
       Access dest = view.dest.at(strips, strip).at(columns, begin);
@@ -67,26 +33,36 @@ void Scatter::applyPicked(const Buffer &rows, const Buffer &picked, Val first,
         Val update = getUpdate(n), ahead = getUpdate(n + distance);
         Reader from = updates.at(view.batch, update);
         Reader fromAhead = updates.at(view.batch, ahead);
-        Access to = dest.at(view.rows, rows.get(update));
-        Access toAhead = dest.at(view.rows, rows.get(ahead));
-        // The processor follows tiny updates by itself.
-        bool isTiny = (size <= kMaxTinySlice).is(true);
-        if (isTiny)
-          toAhead.prefetch(/*forWriting=*/true);
+        Access to = dest.at(view.rows, getRow(update));
+        Access toAhead = dest.at(view.rows, getRow(ahead));
+        auto prefetch = [&](Term column, Lanes lanes) {
+          // The processor follows small updates by itself.
+          if (lanes.getWidth() == width)
+            fromAhead.at(columns, column).prefetch();
+          toAhead.at(columns, column).prefetch(/*forWriting=*/true);
+        };
+        if (!pieces.empty()) {
+          Lanes widest = pieces.front().lanes;
+          prefetch(0, widest);
+          if (2 * widest.getWidth() >= width)
+            prefetch(size - 1, widest);
+          return combineInto(to, columns, from, pieces);
+        }
         forEachPiece(0, size, [&](Val i, Lanes lanes) {
-          if (prefetches && !isTiny) {
-            fromAhead.at(columns, i).prefetch();
-            toAhead.at(columns, i).prefetch(/*forWriting=*/true);
-          }
-          combineInto(to, columns, i, from, i, lanes);
+          if (prefetches && lanes.getWidth() == width)
+            prefetch(i, lanes);
+          combineInto(to, columns, from, {{i, lanes}});
         });
+        if (prefetches)
+          prefetch(size - 1, width);
       });
     });
   };
-  withSizeKnown(size, 1, kMaxTinySlice, [&](Val size) {
+  withShortPieces(size, [&](const Pieces &pieces) {
     e.when(
-        size * element.getBytes() <= kPrefetchBytes, [&] { apply(size, true); },
-        [&] { apply(size, false); });
+        e.boolean(!pieces.empty()) |
+            (size * element.getBytes() <= kPrefetchBytes),
+        [&] { apply(pieces, true); }, [&] { apply(pieces, false); });
   });
 }
 
@@ -112,33 +88,47 @@ void Scatter::emitOwners() const {
                               16);
   };
 
-  Buffer rows = Buffer::onHeap(e.getIndexType(), count);
-  Buffer owners = Buffer::onHeap(i8, count + kPickLanes);
-  owners.set(count, kNobody, kPickLanes);
+  // What one thread writes is slow for another to read, so rows are kept only
+  // where they are much shorter than their indices.
+  Val keepsRows = (view.components.getSize() > 1) &
+                  (view.rows.getSize() <= llvm::maxIntN(32));
+  Buffer rows = Buffer::onHeap(i32, select(keepsRows, count, 0));
+  Buffer owners = Buffer::onHeap(i8, count + Picker::kLanes);
+  owners.set(count, kNobody, Picker::kLanes);
+  Val hub = findHub();
   checkIndices([&](Val update, Lanes lanes, ScatterView::Target target) {
-    rows.set(update, target.row, lanes);
+    e.when(keepsRows, [&] { rows.set(update, target.row.to(i32), lanes); });
     Val owner = getOwner(target.row);
+    if (!hub.is(kNoRow))
+      owner = select(target.row == hub, kHub, owner);
     if (!view.checksIndices())
       owner = select(target.exists, owner, kNobody);
     owners.set(update, owner.to(i8), lanes);
   });
+  auto areOwnedBy = [&](Term owner, Val first) {
+    return owners.get(first, Picker::kLanes) == owner;
+  };
 
+  e.when(hub != kNoRow, [&] {
+    applyToHub(hub, [&](Val first) { return areOwnedBy(kHub, first); });
+  });
   e.parallel(numPieces * numOwners, [&](Val task) {
     Val owner = (task / numPieces).to(i8), begin = task % numPieces * pieceSize;
     Val size =
         numPieces.is(1) ? numColumns : min(numColumns - begin, pieceSize);
-    Buffer setBits = tabulateSetBits(e);
-    Buffer picked = Buffer::onStack(e, i32, kBatchSize + kMaxPrefetchUpdates);
+    Picker picker(e, kBatchSize + kMaxPrefetchUpdates);
     forEachRange(e, 0, count, kBatchSize, [&](Val first, Val last) {
-      Val numPicked =
-          e.loop(0, last - first, kPickLanes, {e.index(0)},
-                 [&](Val i, const Vals &in) -> Vals {
-                   Val isOwn = owners.get(first + i, kPickLanes) == owner;
-                   return {appendTrueLanes(picked, in[0], i, isOwn, setBits)};
-                 })[0];
+      Val numPicked = picker.pick(
+          last - first, [&](Val i) { return areOwnedBy(owner, first + i); });
       // What the last updates fetch ahead.
-      picked.set(numPicked, 0, kMaxPrefetchUpdates);
-      applyPicked(rows, picked, first, numPicked, begin, size);
+      picker.getList().set(numPicked, 0, kMaxPrefetchUpdates);
+      auto apply = [&](function_ref<Val(Val)> getRow) {
+        applyPicked(getRow, picker, first, numPicked, begin, size);
+      };
+      e.when(
+          keepsRows,
+          [&] { apply([&](Val i) { return rows.get(i).to(i.getType()); }); },
+          [&] { apply([&](Val i) { return view.getTarget(i).row; }); });
     });
   });
   rows.free();

@@ -9,6 +9,18 @@
 using namespace mlir;
 using namespace mlir::tk;
 
+/// The outermost loop of `root` that repeats `op` within a task, or else `op`.
+static Operation *getOutermostLoop(Operation *op, Operation *root) {
+  Operation *outermost = op;
+  for (; !isa<scf::ParallelOp>(op); op = op->getParentOp()) {
+    if (isa<scf::ForOp, scf::WhileOp>(op))
+      outermost = op;
+    if (op == root)
+      break;
+  }
+  return outermost;
+}
+
 void tk::moveScratchToHeap(SmallVectorImpl<Operation *> &roots,
                            bool deallocationFollows,
                            bool loopsBecomeFunctions) {
@@ -25,11 +37,11 @@ void tk::moveScratchToHeap(SmallVectorImpl<Operation *> &roots,
           (op->getParentOfType<scf::ParallelOp>() ||
            op.getType().getNumElements() <= kSmallElements))
         return;
-      IRRewriter rewriter(op);
+      IRRewriter rewriter(getOutermostLoop(op, root));
       Location loc = op.getLoc();
       auto alloc = memref::AllocOp::create(rewriter, loc, op.getType(),
                                            op.getAlignmentAttr());
-      rewriter.setInsertionPoint(op->getBlock()->getTerminator());
+      rewriter.setInsertionPoint(alloc->getBlock()->getTerminator());
       if (!deallocationFollows)
         memref::DeallocOp::create(rewriter, loc, alloc);
       if (root == op)

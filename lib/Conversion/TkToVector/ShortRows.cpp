@@ -6,8 +6,8 @@
 //              c2 d0 d1 d2      a2 b2 c2 d2
 //
 // Packed rows are scratch memory with room to spare, so the transposes move
-// whole vectors at any row length. What a load takes from the next row goes
-// unused, and what a store spills into it is overwritten later.
+// several columns at once at any row length. What a load takes from the next
+// row goes unused, and what a store spills into it is overwritten later.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,6 +19,8 @@ using namespace mlir::tk;
 
 /// Elements that are packed at a time: few enough for the first-level cache.
 static constexpr int64_t kPackedElements = 2048;
+/// Columns that are transposed at a time. More would mostly be padding.
+static constexpr int64_t kTransposedColumns = 4;
 
 /// Calls `copy` for each vector of the rows [begin, end), with the place in
 /// the view and the offset among the packed rows.
@@ -37,22 +39,67 @@ static void forEachPackedVector(
   });
 }
 
-/// Moves a square of `width` vectors, whose starts lie a stride apart.
-static void transpose(const Buffer &from, Val fromOffset, Term fromStride,
-                      const Buffer &to, Val toOffset, Term toStride,
+/// Transposes the vectors that `load` gives, and passes them to `store`.
+static void transpose(int64_t count, function_ref<Vals(int64_t)> load,
+                      function_ref<void(int64_t, const Vals &)> store) {
+  SmallVector<Vals> byPart;
+  for (int64_t i : llvm::seq(count)) {
+    Vals parts = load(i);
+    byPart.resize(parts.size());
+    for (auto [vectors, part] : llvm::zip_equal(byPart, parts))
+      vectors.push_back(part);
+  }
+  for (Vals &vectors : byPart)
+    vectors = transposeLanes(vectors);
+  for (int64_t i : llvm::seq(count))
+    store(i, llvm::map_to_vector<4>(
+                 byPart, [&](const Vals &vectors) { return vectors[i]; }));
+}
+
+/// `width` lanes, in pieces of `piece` that start `stride` apart.
+static Vals loadPieces(const Buffer &from, Val offset, Val stride,
+                       int64_t piece, int64_t width) {
+  if (width == piece)
+    return from.load(offset, piece);
+  int64_t half = width / 2;
+  Vals low = loadPieces(from, offset, stride, piece, half);
+  Vals high =
+      loadPieces(from, offset + half / piece * stride, stride, piece, half);
+  for (auto [part, rest] : llvm::zip_equal(low, high))
+    part = shuffleLanes(part, rest, llvm::to_vector(llvm::seq(width)));
+  return low;
+}
+
+/// Moves `columns` elements of each of `width` rows into a tile.
+static void fillTile(const Buffer &rows, Val first, Val rowSize,
+                     const Buffer &tile, Val column, int64_t columns,
+                     int64_t width) {
+  transpose(
+      columns,
+      [&](int64_t row) {
+        return loadPieces(rows, first + row * rowSize + column,
+                          columns * rowSize, columns, width);
+      },
+      [&](int64_t i, const Vals &parts) {
+        tile.store(parts, (column + i) * width, width);
+      });
+}
+
+/// The reverse of `fillTile`. Rows are stored in order.
+static void emptyTile(const Buffer &rows, Val first, Val rowSize,
+                      const Buffer &tile, Val column, int64_t columns,
                       int64_t width) {
-  Emitter &e = from.getEmitter();
-  SmallVector<Vals> squares(from.getElement().getNumParts());
-  for (int64_t row : llvm::seq(width))
-    for (auto [square, part] : llvm::zip_equal(
-             squares, from.load(fromOffset + e.index(row) * fromStride, width)))
-      square.push_back(part);
-  for (Vals &square : squares)
-    square = transposeLanes(square);
-  for (int64_t row : llvm::seq(width))
-    to.store(llvm::map_to_vector<4>(
-                 squares, [&](const Vals &square) { return square[row]; }),
-             toOffset + e.index(row) * toStride, width);
+  SmallVector<Vals> vectors;
+  transpose(
+      columns,
+      [&](int64_t i) { return tile.load((column + i) * width, width); },
+      [&](int64_t, const Vals &parts) { vectors.push_back(parts); });
+  for (int64_t row : llvm::seq(width)) {
+    Vals piece = llvm::map_to_vector<4>(vectors[row % columns], [&](Val part) {
+      return sliceLanes(part, row - row % columns, columns);
+    });
+    rows.store(piece, first + row * rowSize + column, columns);
+  }
 }
 
 /// The initial state of one line of `width` rows from `first` on, if there is
@@ -107,16 +154,17 @@ void tk::forEachTransposedBundle(const LineView &view, const Axis &plane,
   int64_t capacity = std::max<int64_t>(kPackedElements / types.size(),
                                        kMaxTransposedRow * width);
   Val batch = roundDown(capacity / size, width);
-  Val padded = roundUp(size, width);
+  int64_t columns = std::min(width, kTransposedColumns);
+  Val padded = roundUp(size, columns);
   Vals tileShape = {view.length.getSize(), view.inner.getSize(),
                     e.index(width)};
   Axis length(tileShape[0], 0), inner(tileShape[1], 1), rows(tileShape[2], 2);
 
   auto runTile = [&](const Scratch &in, const Scratch &tile, const Scratch &out,
                      Val row, Val first) {
-    e.loop(0, padded, width, [&](Val i) {
+    e.loop(0, padded, columns, [&](Val i) {
       for (auto [from, to] : llvm::zip_equal(in.buffers, tile.buffers))
-        transpose(from, first + i, size, to, i * width, width, width);
+        fillTile(from, first, size, to, i, columns, width);
     });
     e.loop(0, inner.getSize(), 1, [&](Val line) {
       auto lines = llvm::map_to_vector<1>(tile.buffers, [&](const Buffer &b) {
@@ -126,10 +174,22 @@ void tk::forEachTransposedBundle(const LineView &view, const Axis &plane,
             gatherInitial(view, row, line, width)});
     });
     // Backwards, so that the ends of rows are stored before the starts.
-    e.loop(0, padded, width, [&](Val back) {
-      Val i = padded - width - back;
+    e.loop(0, padded, columns, [&](Val back) {
+      Val i = padded - columns - back;
       for (auto [from, to] : llvm::zip_equal(tile.buffers, out.buffers))
-        transpose(from, i * width, width, to, first + i, size, width);
+        emptyTile(to, first, size, from, i, columns, width);
+    });
+  };
+  // While the arithmetic runs, fetch this batch's results and the next batch.
+  auto prefetchForTile = [&](Val row) {
+    if (!areRowsAdjacent(view))
+      return;
+    Reader next = view.reader.at(view.outer, row + batch);
+    Writer results = view.writer.at(view.outer, row);
+    int64_t perLine = kCacheLineBytes / view.reader.getElement().getBytes();
+    e.loop(0, size * width, perLine, [&](Val i) {
+      next.at(plane, i).prefetch();
+      results.at(plane, i).prefetch();
     });
   };
   auto runTask = [&](Val firstRow, Val endRow) {
@@ -141,8 +201,10 @@ void tk::forEachTransposedBundle(const LineView &view, const Axis &plane,
           [&](const LineView &here, Val i, Lanes lanes, Val offset) {
             in.store(here.reader.read(plane, i, lanes), offset, width);
           });
-      e.loop(0, end - begin, width,
-             [&](Val row) { runTile(in, tile, out, begin + row, row * size); });
+      e.loop(0, end - begin, width, [&](Val row) {
+        prefetchForTile(begin + row);
+        runTile(in, tile, out, begin + row, row * size);
+      });
       forEachPackedVector(
           view, plane, width, begin, end,
           [&](const LineView &here, Val i, Lanes lanes, Val offset) {

@@ -86,10 +86,11 @@ private:
     emitShortSoftmax(math, bundle);
   }
   void emitRows(const LineView &rows) override {
-    emitSoftmaxRows(math, Rows(machine, rows, /*unroll=*/4));
+    emitSoftmaxRows(
+        math, Rows(machine, rows, /*unroll=*/4).withLikelyInners({2, 3, 4}));
   }
   void emitColumns() override {
-    emitSoftmaxColumns(math, view, getColumnWidth());
+    emitSoftmaxColumns(math, machine, view, getColumnWidth());
   }
 
   SoftmaxMath math;
@@ -101,5 +102,5 @@ void tk::emitSchedule(Emitter &e, const Machine &machine, SoftmaxKernelOp op) {
   ElementType element = view.reader.getElement();
   SoftmaxSchedules(e, machine, view,
                    SoftmaxMath(e, machine, op, element.getComputeType()))
-      .choose(kMaxShortSoftmax);
+      .choose(kMaxShortSoftmax, machine.getWidth(element) - 1);
 }

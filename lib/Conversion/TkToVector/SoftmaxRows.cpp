@@ -9,8 +9,8 @@ using namespace mlir::tk;
 static constexpr int64_t kMaxKeptRow = 16384;
 /// Shorter rows are taken in batches of up to this many elements and rows.
 static constexpr int64_t kBatchElements = 2048, kMaxBatchRows = 32;
-/// The vectors in a block of a longer row; it stays in the first-level cache.
-static constexpr int64_t kBlockVectors = 512, kBlocksPerTask = 2;
+/// A block of a longer row stays in the first-level cache, beside the next one.
+static constexpr int64_t kBlockBytes = 16384, kBlocksPerTask = 2;
 /// The additions in a row that f32 takes before its sum goes into an f64.
 static constexpr int64_t kRunSteps = 32;
 /// The elements of long rows that a thread can keep in its own cache.
@@ -30,21 +30,27 @@ static Val findMax(const SoftmaxMath &math, const Rows &row, Term begin,
       })[0];
 }
 
-/// The sum in f64 of what `weigh` gives.
+static Val getRunSize(const Rows &row) { return row.getWideStep() * kRunSteps; }
+
+/// The sum of what `weigh` gives.
 static Val findSum(const SoftmaxMath &math, const Rows &row, Term begin,
-                   Term end, Load weigh) {
+                   Term end, bool isOneRun, Load weigh) {
   Emitter &e = row.getStep().getEmitter();
   Type f64 = e.getF64Type();
-  Val zero = e.constant(math.getType(), 0);
-  auto addRun = [&](Val from, Val to, const Vals &sum) {
-    Vals run = row.reduce(
-        from, to, {zero},
-        [&](Val i, Lanes lanes) -> Vals { return {weigh(i, lanes)}; },
-        [](const Vals &a, const Vals &b) { return add(a, b); });
-    return add(sum, convertParts(run, f64));
+  Vals zero = {e.constant(math.getType(), 0)};
+  auto plus = [](const Vals &a, const Vals &b) { return add(a, b); };
+  auto sumRun = [&](Term from, Term to) {
+    auto term = [&](Val i, Lanes lanes) -> Vals { return {weigh(i, lanes)}; };
+    return row.reduceInLanes(from, to, zero, term, plus);
   };
-  return forEachRange(e, begin, end, row.getWideStep() * kRunSteps,
-                      {zero.to(f64).splat(row.getLineLanes())}, addRun)[0];
+  auto addRun = [&](Val from, Val to, const Vals &sums) {
+    return add(sums, convertParts(sumRun(from, to), f64));
+  };
+  Vals sums =
+      isOneRun ? sumRun(begin, end)
+               : forEachRange(e, begin, end, getRunSize(row),
+                              {zero[0].to(f64).splat(row.getWidth())}, addRun);
+  return row.joinLanes(convertParts(sums, math.getType()), zero, plus)[0];
 }
 
 namespace {
@@ -52,9 +58,9 @@ namespace {
 /// instructions, so a pass takes a batch of rows, whose chains overlap.
 class WholeRows {
 public:
-  WholeRows(const SoftmaxMath &math, const Rows &rows)
-      : math(math), rows(rows), e(rows.getSize().getEmitter()),
-        size(rows.getSize()),
+  WholeRows(const SoftmaxMath &math, const Rows &rows, bool isOneRun)
+      : math(math), rows(rows), isOneRun(isOneRun),
+        e(rows.getSize().getEmitter()), size(rows.getSize()),
         stride(roundUp(size + (rows.isInterleaved() ? rows.getWidth() : 0),
                        rows.getWidth())),
         batch(clamp(kBatchElements / stride, 1, kMaxBatchRows)),
@@ -113,7 +119,7 @@ private:
   void weigh(const Rows &row, Val n) const {
     Val max = maxima.get(n * slots, slots);
     Val distance = tk::max(batch * size, kMinPrefetchDistance);
-    Val sum = findSum(math, row, 0, size, [&](Val i, Lanes lanes) {
+    Val sum = findSum(math, row, 0, size, isOneRun, [&](Val i, Lanes lanes) {
       row.prefetch(i + distance, lanes);
       row.prefetchResult(i, lanes);
       Val weight = math.weigh(reread(row, n, i, lanes), max);
@@ -121,20 +127,27 @@ private:
         keep(weight, n, i, lanes);
       return weight;
     });
-    factors.set(n * slots, sum.to(math.getType()), slots);
+    factors.set(n * slots, sum, slots);
   }
 
   void normalize(const Rows &row, Val n) const {
     Normalizer line = {maxima.get(n * slots, slots),
                        factors.get(n * slots, slots)};
-    row.forEachVector(0, size, [&](Val i, Lanes lanes) {
+    auto write = [&](Val i, Lanes lanes) {
       Val from = math.isLog() ? reread(row, n, i, lanes) : getKept(n, i, lanes);
       row.write(math.normalizeKept(from, line), i, lanes);
+    };
+    row.forEachVector(0, size, [&](Val i, Lanes lanes) {
+      // Writing some results twice is quicker than writing part of a vector.
+      int64_t width = lanes.getWidth();
+      e.when((size >= width) & (lanes.isPartial() && !rows.isInterleaved()),
+             [&] { write(size - width, width); }, [&] { write(i, lanes); });
     });
   }
 
   const SoftmaxMath &math;
   const Rows &rows;
+  bool isOneRun;
   Emitter &e;
   Val size, stride, batch;
   int64_t slots;
@@ -145,9 +158,17 @@ private:
 } // namespace
 
 static void emitWholeRows(const SoftmaxMath &math, const Rows &rows) {
-  parallelRanges(
-      rows.getSize().getEmitter(), rows.getCount(), 2 * rows.getSize(),
-      [&](Val from, Val to) { WholeRows(math, rows).emit(from, to); });
+  Val size = rows.getSize();
+  Emitter &e = size.getEmitter();
+  auto emit = [&](bool isOneRun) {
+    parallelRanges(e, rows.getCount(), 2 * size, [&](Val from, Val to) {
+      WholeRows(math, rows, isOneRun).emit(from, to);
+    });
+  };
+  // In short rows, even a loop over a single run shows.
+  e.when(
+      e.boolean(!rows.isInterleaved()) & (size <= getRunSize(rows)),
+      [&] { emit(/*isOneRun=*/true); }, [&] { emit(/*isOneRun=*/false); });
 }
 
 namespace {
@@ -158,7 +179,9 @@ class RowsInBlocks {
 public:
   RowsInBlocks(const SoftmaxMath &math, const Rows &rows)
       : math(math), rows(rows), e(rows.getSize().getEmitter()),
-        size(rows.getSize()), blockSize(rows.getStep() * kBlockVectors),
+        size(rows.getSize()),
+        blockSize(rows.getStep() *
+                  (kBlockBytes / rows.getMachine().getVectorBytes())),
         numBlocks(ceilDiv(size, blockSize)), slots(rows.getLineLanes()),
         table(math, rows.getCount() * numBlocks * slots, slots) {
     const Writer &writer = rows.getView().writer;
@@ -209,15 +232,16 @@ private:
       return row.read(i, lanes)[0];
     });
     Rows weights = row.inResult();
-    Val sum = findSum(math, row, begin, end, [&](Val i, Lanes lanes) {
-      row.prefetch(i + blockSize, lanes);
-      Val weight = math.weigh(row.read(i, lanes)[0], max);
-      e.when(keeps, [&] {
-        weights.prefetchResult(i + kMinPrefetchDistance, lanes);
-        weights.write(weight, i, lanes);
-      });
-      return weight;
-    });
+    Val sum = findSum(
+        math, row, begin, end, /*isOneRun=*/false, [&](Val i, Lanes lanes) {
+          row.prefetch(i + blockSize, lanes);
+          Val weight = math.weigh(row.read(i, lanes)[0], max);
+          e.when(keeps, [&] {
+            weights.prefetchResult(i + kMinPrefetchDistance, lanes);
+            weights.write(weight, i, lanes);
+          });
+          return weight;
+        });
     table.maxima.set(block * slots, max, slots);
     table.sums.set(block * slots, sum, slots);
   }

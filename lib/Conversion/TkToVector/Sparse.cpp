@@ -33,11 +33,9 @@ void BadEntries::report() const {
 
 Vals SparseRows::withColumn(Val entry, Val numColumns, const Vals &unchanged,
                             function_ref<Vals(Val)> use) const {
-  Val column = getColumn(entry, Lanes());
-  if (!bad)
-    return use(column);
-  return bad->guard(entry, unsignedLess(column, numColumns), unchanged,
-                    [&] { return use(column); });
+  Val column = getColumn(entry);
+  return bad.guard(entry, unsignedLess(column, numColumns), unchanged,
+                   [&] { return use(column); });
 }
 
 /// Fails the call on bad offsets, unless the op says to clamp them. Returns
@@ -103,24 +101,23 @@ static void multiplyAnyForm(Emitter &e, const Machine &machine,
                             const SparseView &view, const BadEntries &bad,
                             Val areOffsetsInOrder) {
   auto multiplyRows = [&](const SparseRows &a) {
-    e.when((view.columns.getSize() == 1) & (view.inner.getSize() != 0),
-           [&] { multiplyByVector(machine, view.asVector(), a); },
-           [&] { multiplyByMatrix(machine, view, a); });
+    multiplyByMatrix(machine, view, a);
   };
-  if (view.isCsr() && !view.isAdjoint())
-    return multiplyRows(
-        {[&](Val row) { return view.getRange(row); },
-         [&](Val entry, Lanes lanes) { return view.getColumn(entry, lanes); },
-         [&](Val entry, Lanes lanes) { return view.getValue(entry, lanes); },
-         [&](Val entry) {
-           view.entryColumns.at(view.entries, entry).prefetch();
-           view.values.at(view.entries, entry).prefetch();
-         },
-         view.entries.getSize(), areOffsetsInOrder, &bad});
-  // Rows that share entries could have too many to sort.
-  Val maySort = areOffsetsInOrder & isSortWorthwhile(machine, view);
-  withSortedEntries(view, bad, maySort, multiplyRows,
-                    [&] { multiplyUnsorted(machine, view, bad); });
+  if (!view.isCsr() || view.isAdjoint()) {
+    // Rows that share entries could have too many to sort.
+    Val maySort = areOffsetsInOrder & isSortWorthwhile(machine, view);
+    return withSortedEntries(view, bad, maySort, multiplyRows,
+                             [&] { multiplyUnsorted(machine, view, bad); });
+  }
+  SparseRows a = {[&](Val row) { return view.getRange(row); },
+                  [&](Val entry) { return view.getColumn(entry); },
+                  [&](Val entry) { return view.getValue(entry); },
+                  view.entries.getSize(),
+                  areOffsetsInOrder,
+                  bad};
+  e.when((view.columns.getSize() == 1) & (view.inner.getSize() != 0),
+         [&] { multiplyByVector(machine, view.asVector(), a); },
+         [&] { multiplyRows(a); });
 }
 
 void tk::emitSchedule(Emitter &e, const Machine &machine,

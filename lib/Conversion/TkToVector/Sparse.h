@@ -29,25 +29,22 @@ private:
 struct SparseRows {
   /// The entries of a row.
   std::function<std::pair<Val, Val>(Val row)> getRange;
-  std::function<Val(Val entry, Lanes)> getColumn;
-  std::function<Vals(Val entry, Lanes)> getValue;
-  /// Fetches the column and value of an entry, which need not exist.
-  std::function<void(Val entry)> prefetch;
+  std::function<Val(Val entry)> getColumn;
+  std::function<Vals(Val entry)> getValue;
   Val numEntries;
   /// If not, rows may share entries.
   Val areOffsetsInOrder;
-  /// Null if the columns are known to be in bounds.
-  const BadEntries *bad;
+  const BadEntries &bad;
 
   /// Runs `use` on the column of `entry`, unless it is bad.
   Vals withColumn(Val entry, Val numColumns, const Vals &unchanged,
                   function_ref<Vals(Val column)> use) const;
 };
 
-/// Writes op(A) times `view.dense`, which must have at least one row.
+/// Writes CSR, with no adjoint, times `view.dense`, a column that is not empty.
 void multiplyByVector(const Machine &machine, const SparseView &view,
                       const SparseRows &a);
-/// Likewise for any number of columns but 0.
+/// Writes op(A) times `view.dense`, which has any number of columns but 0.
 void multiplyByMatrix(const Machine &machine, const SparseView &view,
                       const SparseRows &a);
 
@@ -59,11 +56,14 @@ void multiplyUnsorted(const Machine &machine, const SparseView &view,
 Val isSortWorthwhile(const Machine &machine, const SparseView &view);
 
 /// Calls `use` on the entries of a COO matrix or an adjoint, by their row in
-/// op(A) and in their own order within each. If that takes a sort and `maySort`
-/// is false, it calls `decline` instead.
+/// op(A) and in their own order within each. It calls `decline` instead if
+/// `maySort` is false and either that takes a sort or there is one column.
 void withSortedEntries(const SparseView &view, const BadEntries &bad,
                        Val maySort, function_ref<void(const SparseRows &)> use,
                        function_ref<void()> decline);
+
+/// The range of one of `numShares` equal parts of [0, total).
+std::pair<Val, Val> getEvenShare(Val total, Val share, Val numShares);
 
 /// Calls `visit` for each good entry of one of `numShares` shares, with its row
 /// and column in op(A).

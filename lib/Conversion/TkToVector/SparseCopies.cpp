@@ -16,6 +16,7 @@ static constexpr int64_t kMaxCopies = 16;
 
 /// The most vectors in a row of a copy; a wider result takes several rounds.
 static constexpr int64_t kMaxVectors = 4;
+
 Val tk::isSortWorthwhile(const Machine &machine, const SparseView &view) {
   ElementType wide(view.dense.getElement().getWideType());
   Val size = view.columns.getSize(), bytes = size * wide.getBytes();
@@ -85,11 +86,13 @@ void tk::multiplyUnsorted(const Machine &machine, const SparseView &view,
                           const BadEntries &bad) {
   Val size = view.columns.getSize();
   Emitter &e = size.getEmitter();
-  int64_t width = machine.getWidth(view.dense.getElement());
+  ElementType element = view.dense.getElement();
+  int64_t width = machine.getWidth(element);
   auto multiplyColumns = [&](Val begin, Val end) {
-    withPieces(end - begin, width, kMaxVectors, [&](const Pieces &pieces) {
-      multiplyInCopies(view, bad, begin, pieces);
-    });
+    machine.withPieces(end - begin, element, kMaxVectors,
+                       [&](const Pieces &pieces) {
+                         multiplyInCopies(view, bad, begin, pieces);
+                       });
   };
   e.when(
       size == 1,

@@ -1,7 +1,7 @@
 //===- SparseMatrix.cpp - CSR times a dense matrix ------------------------===//
 //
-// B is cut into panels of columns, half as wide as all registers. A row of the
-// result stays in those while the entries of that row of A go by.
+// B is cut into panels of columns, at most half as wide as all registers. A row
+// of the result stays in those while the entries of that row of A go by.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,27 +10,37 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-/// How far ahead the rows of a panel are fetched, if it outgrows the cache.
-static constexpr int64_t kPrefetchEntries = 16;
+/// Wider panels would seldom stay in the cache.
+static constexpr int64_t kMaxPanelRowBytes = 256;
+/// With one that does not, how far ahead rows of B and the result are fetched.
+static constexpr int64_t kPrefetchEntries = 16, kPrefetchRows = 4;
+/// Rows up to two vectors are so little work that the processor looks ahead by
+/// itself, if their panel stays in the last-level cache.
+static constexpr int64_t kMaxUnfetchedVectors = 2, kUnfetchedBytes = 6 << 20;
 /// A task packs its panel if it reads each row this often, and work is not cut
 /// finer than `kComfortableReuse` for the sake of balance.
 static constexpr int64_t kMinReuse = 4, kComfortableReuse = 64;
+/// A copy larger than this pushes B out of the cache, and needs more reuse.
+static constexpr int64_t kCheapPanelBytes = 256 << 10;
 
-/// It takes this many independent sums to hide the latency of an addition.
-static constexpr int64_t kMinSums = 4;
+/// It takes this many independent sums to hide the latency of an addition. That
+/// is worth a second loop only for rows of `kMinMeanRow` entries.
+static constexpr int64_t kMinSums = 4, kMinMeanRow = 16;
 
 namespace {
 
 class Product {
 public:
   Product(const Machine &machine, const SparseView &view, const SparseRows &a)
-      : e(a.numEntries.getEmitter()), view(view), a(a), shares(view, a),
-        element(view.dense.getElement()),
+      : e(a.numEntries.getEmitter()), machine(machine), view(view), a(a),
+        shares(view, a), element(view.dense.getElement()),
         packed(view.dense.isPlain() && machine.widensOnLoad(element)
                    ? element.getType()
                    : element.getWideType()),
         width(machine.getWidth(element)),
-        panelVectors(machine.getNumRegisters() / 2 / element.getNumParts()),
+        panelVectors(
+            std::min(machine.getNumRegisters() / 2 / element.getNumParts(),
+                     kMaxPanelRowBytes / (width * packed.getBytes()))),
         panelColumns(panelVectors * width) {}
 
   void emit() const;
@@ -44,9 +54,24 @@ private:
     Val packs;
   };
 
+  Val getRowBytes(Term numColumns) const {
+    return max(e.index(numColumns) * element.getBytes(), kCacheLineBytes);
+  }
+  /// A panel gets half of the cache; the entries and the result take the rest.
   Val isCached(Term numColumns) const {
-    Val bytes = max(e.index(numColumns) * element.getBytes(), kCacheLineBytes);
-    return view.inner.getSize() <= kCachedBytes / bytes;
+    return view.inner.getSize() <=
+           machine.getPrivateCacheBytes() / 2 / getRowBytes(numColumns);
+  }
+
+  /// Whether B is one panel that a copy would not improve.
+  Val isPackedAlready() const {
+    if (!view.dense.isPlain() || packed.getType() != element.getType())
+      return e.boolean(false);
+    const Access &b = view.dense.getInputs().front();
+    Val size = view.columns.getSize();
+    return (size <= panelColumns) & (size % width == 0) &
+           (b.getStride(view.inner) == size) &
+           b.getBuffer().isAligned(b.getOffset(), kCacheLineBytes);
   }
 
   /// Whether a row of a panel had better bypass the cache, and it can.
@@ -70,6 +95,7 @@ private:
   void multiplyPanel(const Block &block) const;
 
   Emitter &e;
+  const Machine &machine;
   const SparseView &view;
   const SparseRows &a;
   RowShares shares;
@@ -79,23 +105,32 @@ private:
 
 } // namespace
 
+/// A column in each cache line that `pieces` touch, however they are aligned.
+static Vals getLineColumns(const Pieces &pieces, ElementType element) {
+  const auto &[lastColumn, lanes] = pieces.back();
+  size_t perLine = std::max<size_t>(
+      kCacheLineBytes / element.getBytes() / lanes.getWidth(), 1);
+  Vals columns;
+  for (size_t i = 0; i < pieces.size(); i += perLine)
+    columns.push_back(pieces[i].column);
+  columns.push_back(lastColumn + lanes.getCount(lastColumn.getEmitter()) - 1);
+  return columns;
+}
+
 /// The sum for each piece.
 SmallVector<Vals> Product::sumSpan(const RowShares::Span &span,
                                    const Reader &dense, const Pieces &pieces,
                                    Val prefetches) const {
   size_t numParts = element.getNumParts(), numSums = pieces.size() * numParts;
+  int64_t lanes = pieces.front().lanes.getWidth();
   auto prefetch = [&](Val entry) {
-    Val k =
-        a.getColumn(min(entry + kPrefetchEntries, a.numEntries - 1), Lanes());
-    size_t perLine =
-        std::max<size_t>(kCacheLineBytes / element.getBytes() / width, 1);
-    for (size_t i = 0; i < pieces.size(); i += perLine)
-      dense.at(view.inner, k).at(view.columns, pieces[i].column).prefetch();
+    Val k = a.getColumn(min(entry + kPrefetchEntries, a.numEntries - 1));
+    for (Val column : getLineColumns(pieces, element))
+      dense.at(view.inner, k).at(view.columns, column).prefetch();
   };
   auto addEntry = [&](Val entry, const Vals &sums) {
-    e.when(prefetches, [&] { prefetch(entry); });
     return a.withColumn(entry, view.inner.getSize(), sums, [&](Val k) {
-      Vals value = splatParts(a.getValue(entry, Lanes()), width), next;
+      Vals value = splatParts(a.getValue(entry), lanes), next;
       Reader b = dense.at(view.inner, k);
       for (const Piece &piece : pieces)
         next.append(multiplyAdd(value,
@@ -105,14 +140,16 @@ SmallVector<Vals> Product::sumSpan(const RowShares::Span &span,
     });
   };
 
-  Val zero = e.constant(getLaneType(element.getComputeType(), width), 0);
+  Val zero = e.constant(getLaneType(element.getComputeType(), lanes), 0);
   Vals sums(numSums, zero);
   Val rest = span.begin;
   if (size_t unroll = kMinSums / numSums; unroll > 1) {
     auto setOf = [&](const Vals &sets, size_t set) {
       return Vals(ArrayRef(sets).slice(set * numSums, numSums));
     };
-    rest = span.begin + roundDown(span.end - span.begin, unroll);
+    Val pays =
+        !prefetches & (a.numEntries >= view.rows.getSize() * kMinMeanRow);
+    rest = select(pays, span.end - (span.end - span.begin) % unroll, rest);
     Vals sets = e.loop(span.begin, rest, unroll, Vals(unroll * numSums, zero),
                        [&](Val entry, const Vals &in) {
                          Vals out;
@@ -124,7 +161,13 @@ SmallVector<Vals> Product::sumSpan(const RowShares::Span &span,
     for (size_t set : llvm::seq<size_t>(1, unroll))
       sums = add(sums, setOf(sets, set));
   }
-  sums = e.loop(rest, span.end, 1, sums, addEntry);
+  sums = e.loop(rest, span.end, 1, sums, [&](Val entry, const Vals &in) {
+    // In so short a loop, one more taken branch would show.
+    Val skips = !prefetches;
+    e.when(pieces.size() <= kMaxUnfetchedVectors ? likely(skips) : skips,
+           nullptr, [&] { prefetch(entry); });
+    return addEntry(entry, in);
+  });
   return llvm::map_to_vector(llvm::seq(pieces.size()), [&](size_t piece) {
     return Vals(ArrayRef(sums).slice(piece * numParts, numParts));
   });
@@ -135,26 +178,29 @@ void Product::accumulate(const Block &block, const Reader &dense,
                          const Pieces &read, const Pieces &written,
                          Val prefetches) const {
   Val isWhole = e.boolean(written.back().column.is(panelColumns - width));
-  shares.forEachSpan(
-      block.share, {}, [&](const RowShares::Span &span, const Vals &) {
-        SmallVector<Vals> sums = sumSpan(span, dense, read, prefetches);
-        auto write = [&](const Writer &row) {
-          Writer to = row.at(view.columns, block.column);
-          for (auto [sum, piece] : llvm::zip_equal(sums, written))
-            to.write(sum, view.columns, piece.column, piece.lanes);
-        };
-        auto writeResult = [&](const Writer &row) {
-          Access start = row.getDestination().at(view.columns, block.column);
-          e.when(
-              isWhole & shouldStream(start),
-              [&] {
-                write(row.streaming(width * start.getElement().getBytes()));
-              },
-              [&] { write(row); });
-        };
-        shares.write(span, writeResult, write);
-        return Vals();
-      });
+  shares.forEachSpan(block.share, [&](const RowShares::Span &span) {
+    SmallVector<Vals> sums = sumSpan(span, dense, read, prefetches);
+    auto write = [&](const Writer &row) {
+      Writer to = row.at(view.columns, block.column);
+      for (auto [sum, piece] : llvm::zip_equal(sums, written))
+        to.write(sum, view.columns, piece.column, piece.lanes);
+    };
+    auto writeResult = [&](const Writer &row) {
+      Access start = row.getDestination().at(view.columns, block.column);
+      e.when(
+          isWhole & shouldStream(start),
+          [&] { write(row.streaming(width * start.getElement().getBytes())); },
+          [&] {
+            e.when(isWhole & prefetches, [&] {
+              Access ahead = start.at(view.rows, kPrefetchRows);
+              for (Val column : getLineColumns(written, ahead.getElement()))
+                ahead.at(view.columns, column).prefetch(/*forWriting=*/true);
+            });
+            write(row);
+          });
+    };
+    shares.write(span, writeResult, write);
+  });
 }
 
 /// In B, the rows of a block may straddle cache lines, and compete for a few
@@ -162,11 +208,12 @@ void Product::accumulate(const Block &block, const Reader &dense,
 void Product::multiply(const Block &block, const Pieces &pieces) const {
   Reader dense = view.dense.at(view.columns, block.column);
   auto numVectors = static_cast<int64_t>(pieces.size());
+  int64_t lanes = pieces.front().lanes.getWidth();
   auto multiplyPacked = [&] {
-    Vals shape = {view.inner.getSize(), e.index(numVectors * width)};
+    Vals shape = {view.inner.getSize(), e.index(numVectors * lanes)};
     Access copy(Buffer::onHeap(packed.getType(), e.product(shape)), shape);
     Pieces whole = llvm::map_to_vector(llvm::seq(numVectors), [&](int64_t i) {
-      return Piece{e.index(i * width), width};
+      return Piece{e.index(i * lanes), lanes};
     });
     e.loop(0, shape[0], 1, [&](Val k) {
       Reader row = dense.at(view.inner, k);
@@ -178,15 +225,21 @@ void Product::multiply(const Block &block, const Pieces &pieces) const {
     accumulate(block, Reader(copy), whole, pieces, e.boolean(false));
     copy.getBuffer().free();
   };
-  Val fits = isCached(numVectors * width);
+  Val fits = isCached(numVectors * lanes), prefetches = !fits;
+  if (numVectors <= kMaxUnfetchedVectors) {
+    Val rowBytes =
+        min(view.columns.getSize() * element.getBytes(), 2 * kCacheLineBytes);
+    prefetches =
+        prefetches & (view.inner.getSize() > kUnfetchedBytes / rowBytes);
+  }
   e.when(block.packs & fits, multiplyPacked,
-         [&] { accumulate(block, dense, pieces, pieces, !fits); });
+         [&] { accumulate(block, dense, pieces, pieces, prefetches); });
 }
 
 void Product::multiplyPanel(const Block &block) const {
   auto multiplyColumns = [&](Term count) {
-    withPieces(e.index(count), width, panelVectors,
-               [&](const Pieces &pieces) { multiply(block, pieces); });
+    machine.withPieces(e.index(count), element, panelVectors,
+                       [&](const Pieces &pieces) { multiply(block, pieces); });
   };
   Val numColumns = view.columns.getSize(), rest = numColumns % panelColumns;
   Val isWhole = (rest == 0) | ((numColumns > panelColumns) &
@@ -201,8 +254,11 @@ void Product::emit() const {
   Val numColumns = view.columns.getSize();
   Val numPanels = ceilDiv(numColumns, panelColumns);
   Val threads = countThreadsFor(shares.getCost() * (numColumns / 2 + 4));
-  Val reuse = a.numEntries / max(view.inner.getSize(), 1);
-  Val mayPack = isCached(min(roundUp(numColumns, width), panelColumns));
+  Val packedColumns = min(roundUp(numColumns, width), panelColumns);
+  Val mayPack = isCached(packedColumns) & !isPackedAlready();
+  Val dearness = ceilDiv(view.inner.getSize(),
+                         kCheapPanelBytes / getRowBytes(packedColumns));
+  Val reuse = a.numEntries / max(view.inner.getSize(), 1) / max(dearness, 1);
 
   Val fewest = ceilDiv(threads, numPanels);
   Val most = ceilDiv(threads * kSparseTasksPerThread, numPanels);
@@ -214,7 +270,7 @@ void Product::emit() const {
 
   e.parallel(numPanels * numShares / panelsPerTask, [&](Val task) {
     Block block;
-    block.packs = reuse >= kMinReuse * numShares;
+    block.packs = !isPackedAlready() & (reuse >= kMinReuse * numShares);
     block.share = shares.getShare(task % numShares, numShares);
     Val first = task / numShares;
     e.loop(first, first + panelsPerTask, 1, [&](Val panel) {

@@ -7,7 +7,6 @@ using namespace mlir::tk;
 
 /// What a row costs beyond its entries, in entries.
 static constexpr int64_t kRowCost = 2;
-static constexpr int64_t kMinSegmentSize = 4096;
 /// The search for long rows passes over this many at once.
 static constexpr int64_t kRowsPerProbe = 64;
 
@@ -96,11 +95,10 @@ RowShares::Share RowShares::getShare(Val share, Val numShares) const {
 }
 
 // One loop takes the rows and then the segments, so `body` is built once.
-Vals RowShares::forEachSpan(
-    const Share &share, const Vals &initial,
-    function_ref<Vals(const Span &, const Vals &)> body) const {
+void RowShares::forEachSpan(const Share &share,
+                            function_ref<void(const Span &)> body) const {
   Val last = share.endRow + (share.endSegment - share.firstSegment);
-  return e.loop(share.firstRow, last, 1, initial, [&](Val i, const Vals &in) {
+  e.loop(share.firstRow, last, 1, [&](Val i) {
     Val isSegment = numSegments.is(0) ? e.boolean(false) : i >= share.endRow;
     Vals span = e.choose(
         !likely(!isSegment),
@@ -114,10 +112,8 @@ Vals RowShares::forEachSpan(
           auto [begin, end] = a.getRange(i);
           return {begin, end, i};
         });
-    return e.choose(
-        likely(!isLong(span[0], span[1])),
-        [&] { return body({span[0], span[1], isSegment, span[2]}, in); },
-        [&] { return in; });
+    e.when(likely(!isLong(span[0], span[1])),
+           [&] { body({span[0], span[1], isSegment, span[2]}); });
   });
 }
 

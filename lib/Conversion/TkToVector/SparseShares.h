@@ -9,6 +9,8 @@ namespace mlir::tk {
 
 /// Tasks for each thread, so that one that is late holds up little.
 constexpr int64_t kSparseTasksPerThread = 8;
+/// No row up to this length is cut.
+constexpr int64_t kMinSegmentSize = 4096;
 
 /// Divides the work of a product into shares of about equal cost. A long row is
 /// cut into *segments*, whose sums are added up afterwards. The cuts depend on
@@ -31,8 +33,8 @@ public:
   /// The cost of multiplying by one column, in entries.
   Val getCost() const;
   Share getShare(Val share, Val numShares) const;
-  Vals forEachSpan(const Share &share, const Vals &initial,
-                   function_ref<Vals(const Span &, const Vals &)> body) const;
+  void forEachSpan(const Share &share,
+                   function_ref<void(const Span &)> body) const;
   /// Calls one of the two with the place for the sums of `span`.
   void write(const Span &span, function_ref<void(const Writer &)> toResult,
              function_ref<void(const Writer &)> toScratch) const;

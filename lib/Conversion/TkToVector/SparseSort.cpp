@@ -10,57 +10,21 @@
 
 #include "Sparse.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "Picker.h"
 
 using namespace mlir;
 using namespace mlir::tk;
 
 /// How many entries are tested for order at a time.
-static constexpr int64_t kTestLanes = 8;
+static constexpr int64_t kTestedEntries = 1024;
 /// How many entries ahead the sort fetches the place that one goes to.
 static constexpr int64_t kPrefetchEntries = 16;
-
-/// The row and column in op(A) of an entry that stands in `row` of A.
-static std::pair<Val, Val> locate(const SparseView &view, Val entry, Val row,
-                                  Lanes lanes = {}) {
-  Val column = view.getColumn(entry, lanes);
-  return view.isAdjoint() ? std::pair(column, row) : std::pair(row, column);
-}
-
-static std::pair<Val, Val> getShare(Val total, Val share, Val numShares) {
-  Val size = ceilDiv(total, numShares);
-  return {share * size, min((share + 1) * size, total)};
-}
-
-void tk::forEachEntry(const SparseView &view, const BadEntries &bad, Val share,
-                      Val numShares, function_ref<void(Val, Val, Val)> visit) {
-  Emitter &e = share.getEmitter();
-  auto visitIfGood = [&](Val entry, Val rowOfA) {
-    bad.guard(entry, view.isInBounds(entry), {}, [&] {
-      auto [row, column] = locate(view, entry, rowOfA);
-      visit(entry, row, column);
-      return Vals();
-    });
-  };
-  auto [first, last] = getShare(view.isCsr() ? view.getSparseShape().front()
-                                             : view.entries.getSize(),
-                                share, numShares);
-  e.loop(first, last, 1, [&](Val i) {
-    if (!view.isCsr())
-      return visitIfGood(i, view.getRow(i));
-    auto [begin, end] = view.getRange(i);
-    e.loop(begin, end, 1, [&](Val entry) { visitIfGood(entry, i); });
-  });
-}
 
 namespace {
 
 /// A list with an element for each entry.
 struct List {
-  Vals load(Val entry, Lanes lanes) const {
-    return buffer.load(offset + entry * stride, lanes, stride);
-  }
-  void prefetch(Val entry) const { buffer.prefetch(offset + entry * stride); }
+  Vals load(Val entry) const { return buffer.load(offset + entry * stride); }
 
   Buffer buffer;
   Val offset, stride;
@@ -81,10 +45,10 @@ public:
         values(Buffer::onHeap(view.values.getElement().getType(),
                               select(isSorted, 0, numEntries))) {}
 
-  /// Whether the entries came good and in order.
+  /// Whether the entries came in order, in rows that exist.
   Val wasSorted() const { return isSorted; }
   void sort(const BadEntries &bad) const;
-  SparseRows getRows() const;
+  SparseRows getRows(const BadEntries &bad) const;
 
   void free() const {
     for (const Buffer &buffer : {offsets, columns, values})
@@ -107,7 +71,8 @@ private:
     e.loop(e.index(previous) + 1, row + 1, 1,
            [&](Val i) { offsets.set(i, entry); });
   }
-  Val followEntries(Val entry, int64_t width, Val lastRow) const;
+  Val followEntries(const Picker &picker, Val begin, Val end,
+                    Val lastRow) const;
   Val areSharesInOrder(Val numShares) const;
   Val findOffsetsIfSorted() const;
   List choose(const Access &given, const Buffer &sorted) const;
@@ -123,57 +88,63 @@ private:
 
 } // namespace
 
-/// Returns whether the entries are good, and in order up to `lastRow`. If
-/// so, it sets the offsets of the rows that they begin.
-Val Sorter::followEntries(Val entry, int64_t width, Val lastRow) const {
-  Val previous = getRow(entry - 1, width), row = getRow(entry, width);
-  Val isBad = !view.isInBounds(entry, width) | (previous > row) |
-              (previous < 0) | (row > lastRow);
-  Val isGood = getLaneBits(isBad) == 0;
-  e.loopWhile(
-      {select(isGood, getLaneBits(previous != row), 0)},
-      [](const Vals &starts) { return starts[0] != 0; },
-      [&](const Vals &starts) -> Vals {
-        Val first =
-            entry + e.emit<math::CountTrailingZerosOp>(starts[0].getValue());
-        beginRows(getRow(first - 1), getRow(first), first);
-        return {starts[0] & (starts[0] - 1)};
-      });
-  return isGood;
+/// Returns whether [begin, end) goes on in order, up to `lastRow`, from the
+/// entry before. As far as it does, it sets the offsets of the rows that begin.
+Val Sorter::followEntries(const Picker &picker, Val begin, Val end,
+                          Val lastRow) const {
+  Val whole = roundDown(end - begin, Picker::kLanes);
+  Val numStarts = picker.pick(whole, [&](Val i) {
+    Val previous = getRow(begin + i - 1, Picker::kLanes);
+    return previous != getRow(begin + i, Picker::kLanes);
+  });
+  // The last few entries count as starts too. The state is the highest row so
+  // far, and whether all was in order.
+  auto follow = [&](Val n, const Vals &in) -> Vals {
+    Val entry =
+        begin + e.choose(
+                    likely(n < numStarts),
+                    [&]() -> Vals { return {picker.get(n)}; },
+                    [&]() -> Vals { return {whole + n - numStarts}; })[0];
+    Val row = getRow(entry), next = clamp(row, in[0], lastRow);
+    beginRows(in[0], next, entry);
+    return {next, in[1] & (next == row)};
+  };
+  return e.loop(0, numStarts + (end - begin - whole), 1,
+                {getRow(begin - 1), e.boolean(true)}, follow)[1];
 }
 
-/// Whether the first entry is good, and shares end in rising rows. No two of
-/// them then set the same offset.
+/// Whether the shares end in rising rows that exist. No two of them then set
+/// the same offset.
 Val Sorter::areSharesInOrder(Val numShares) const {
-  Vals first = {view.isInBounds(e.index(0)), getRow(0)};
+  Vals first = {getRow(0) >= 0, getRow(0)};
   return e.loop(0, numShares, 1, first, [&](Val share, const Vals &in) -> Vals {
-    Val row = getRow(getShare(numEntries, share, numShares).second - 1);
-    return {in[0] & (in[1] <= row), row};
+    Val row = getRow(getEvenShare(numEntries, share, numShares).second - 1);
+    return {in[0] & (in[1] <= row) & (row < numRows), row};
   })[0];
 }
 
 Val Sorter::findOffsetsIfSorted() const {
-  if (view.isCsr())
+  // For one column, the test costs more than the order saves.
+  Val isWorthTesting = (view.columns.getSize() != 1) & (numEntries != 0);
+  if (view.isCsr() || isWorthTesting.is(false))
     return e.boolean(false);
   FirstFailure disorder(e);
   Val numShares = countThreadsFor(numEntries);
   Val mayBeSorted = e.choose(
-      numEntries != 0, [&]() -> Vals { return {areSharesInOrder(numShares)}; },
+      isWorthTesting, [&]() -> Vals { return {areSharesInOrder(numShares)}; },
       [&]() -> Vals { return {e.boolean(false)}; })[0];
   e.parallel(select(mayBeSorted, numShares, 0), [&](Val share) {
-    auto [first, last] = getShare(numEntries, share, numShares);
+    auto [first, last] = getEvenShare(numEntries, share, numShares);
     Val lastRow = getRow(last - 1);
-    // The state is the next entry, and whether all before it were good.
-    Vals state = {max(first, 1), e.boolean(true)};
-    for (int64_t width : {kTestLanes, int64_t{1}})
-      state = e.loopWhile(
-          state,
-          [&, end = last](const Vals &in) {
-            return (in[0] + width <= end) & in[1];
-          },
-          [&](const Vals &in) -> Vals {
-            return {in[0] + width, followEntries(in[0], width, lastRow)};
-          });
+    Picker picker(e, kTestedEntries);
+    // The state is the next entry, and whether all before it were in order.
+    Vals state = e.loopWhile(
+        {max(first, 1), e.boolean(true)},
+        [&, last = last](const Vals &in) { return (in[0] < last) & in[1]; },
+        [&, last = last](const Vals &in) -> Vals {
+          Val end = min(in[0] + kTestedEntries, last);
+          return {end, followEntries(picker, in[0], end, lastRow)};
+        });
     e.when(!state[1], [&] { disorder.record(state[0]); });
   });
   Val isSorted = mayBeSorted & !disorder.hasHappened();
@@ -235,27 +206,23 @@ List Sorter::choose(const Access &given, const Buffer &sorted) const {
           select(isSorted, given.getStride(view.entries), 1)};
 }
 
-SparseRows Sorter::getRows() const {
+SparseRows Sorter::getRows(const BadEntries &bad) const {
   List columnList = choose(givenColumns, columns);
   List valueList = choose(view.values, values);
   return {[this](Val row) {
             Val begin = offsets.get(row);
             return std::pair(begin, offsets.get(row + 1));
           },
-          [this, columnList](Val entry, Lanes lanes) {
-            return columnList.load(entry, lanes)[0].to(e.getIndexType());
+          [this, columnList](Val entry) {
+            return columnList.load(entry)[0].to(e.getIndexType());
           },
-          [this, valueList](Val entry, Lanes lanes) {
-            Vals value = valueList.load(entry, lanes);
+          [this, valueList](Val entry) {
+            Vals value = valueList.load(entry);
             return view.isAdjoint() ? conjugate(value) : value;
-          },
-          [columnList, valueList](Val entry) {
-            columnList.prefetch(entry);
-            valueList.prefetch(entry);
           },
           offsets.get(numRows),
           /*areOffsetsInOrder=*/e.boolean(true),
-          /*bad=*/nullptr};
+          bad};
 }
 
 void tk::withSortedEntries(const SparseView &view, const BadEntries &bad,
@@ -269,7 +236,7 @@ void tk::withSortedEntries(const SparseView &view, const BadEntries &bad,
       isSorted | maySort,
       [&] {
         e.when(!isSorted, [&] { sorter.sort(bad); });
-        use(sorter.getRows());
+        use(sorter.getRows(bad));
       },
       decline);
   sorter.free();

@@ -1,8 +1,8 @@
 //===- SparseVector.cpp - CSR times one column ----------------------------===//
 //
-// A loop over each row's entries would end in a mispredicted branch. Instead,
-// products are formed in a window that ignores rows, and a row then sums its
-// part of the window, mostly in one masked step.
+// A loop over each short row's entries would end in a mispredicted branch.
+// Instead, the products of a batch of rows are formed in a window that ignores
+// rows. Several rows then sum their parts of it side by side, under masks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,44 +13,91 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-/// The products that are held at a time, and that a row sums in one step.
-static constexpr int64_t kWindow = 256, kStep = 32;
+/// A batch whose entries do not fit the window is taken row by row.
+static constexpr int64_t kBatchRows = 64, kWindow = 1536;
+static_assert(kWindow < kMinSegmentSize, "a batch has no segments");
+static constexpr int64_t kPrefetchEntries = 512, kGatherPrefetchEntries = 256;
 /// More columns at once would not stay in the integer registers.
 static constexpr int64_t kGatherLanes = 4;
+
+/// Whether one instruction can load the elements of B for a vector of entries.
+static bool canGather(const SparseView &view) {
+  ElementType element = view.dense.getElement();
+  return view.dense.isPlain() && !element.isComplex() &&
+         element.getBytes() >= 4 &&
+         view.dense.getInputs().front().getStride(view.inner).is(1);
+}
 
 namespace {
 
 class Product {
 public:
-  Product(const Machine &machine, const SparseView &view, const SparseRows &a)
-      : e(a.numEntries.getEmitter()), view(view), a(a),
-        element(view.dense.getElement()), width(machine.getWidth(element)),
+  Product(const Machine &machine, const SparseView &view, const SparseRows &a,
+          const RowShares &shares)
+      : e(a.numEntries.getEmitter()), view(view), a(a), shares(shares),
+        element(view.dense.getElement()),
+        usesGathers(machine.hasFastGather() && canGather(view)),
+        width(machine.getNarrowWidth(element)),
+        windowWidth(usesGathers ? machine.getWidth(element) : width),
         zero(element.getNumParts(), e.constant(element.getComputeType(), 0)) {}
 
-  void multiplyShare(const RowShares &shares,
-                     const RowShares::Share &share) const;
+  void multiplyShare(const RowShares::Share &share) const;
 
 private:
+  Vals getGoodColumns(Val entry, int64_t count) const;
   Vals gather(Val entry, int64_t count) const;
-  Val areColumnsGood(Val entry) const;
-  Val fill(const Buffer &window, Val first) const;
+  Vals multiplyOneByOne(Val entry, int64_t count) const;
+  Vals multiplyEntries(Val entry, int64_t count) const;
+
+  void multiplySpans(const RowShares::Share &share) const;
+  void multiplyBatch(Val firstRow) const;
 
   Emitter &e;
   const SparseView &view;
   const SparseRows &a;
+  const RowShares &shares;
   ElementType element;
-  int64_t width;
+  bool usesGathers;
+  /// The lanes of sums, and of products on their way into the window.
+  int64_t width, windowWidth;
   Vals zero;
 };
 
 } // namespace
 
-/// The elements of B for a vector of entries. Gather instructions are slower.
+/// Loads are what limits the speed, so narrow columns are loaded in pairs.
+Vals Product::getGoodColumns(Val entry, int64_t count) const {
+  if (count == 1 || view.entryColumns.getElement().getBytes() != 4)
+    return llvm::map_to_vector<4>(
+        llvm::seq(count), [&](int64_t i) { return view.getColumn(entry + i); });
+  Vals columns;
+  for (int64_t i = 0; i < count; i += 2) {
+    Val pair = view.entryColumns.load(view.entries, entry + i, 2)[0];
+    Val bits =
+        e.emit<vector::BitCastOp>(VectorType::get(1, e.getI64Type()), pair)
+            .lane(0)
+            .to(e.getIndexType());
+    columns.append({bits & llvm::maxUIntN(32), unsignedShiftRight(bits, 32)});
+  }
+  return columns;
+}
+
+/// The elements of B for `count` entries.
 Vals Product::gather(Val entry, int64_t count) const {
+  if (usesGathers) {
+    const Access &b = view.dense.getInputs().front();
+    Val columns = view.entryColumns.load(view.entries, entry, count)[0];
+    return {b.getBuffer().gather(b.getOffset(), columns)};
+  }
+  if (int64_t half = count / 2; count > kGatherLanes) {
+    Vals low = gather(entry, half), high = gather(entry + half, half);
+    for (auto [part, rest] : llvm::zip_equal(low, high))
+      part = shuffleLanes(part, rest, llvm::to_vector(llvm::seq(count)));
+    return low;
+  }
   SmallVector<SmallVector<Value>> scalars(zero.size());
-  for (int64_t lane : llvm::seq(count)) {
-    Vals b =
-        view.dense.at(view.inner, a.getColumn(entry + lane, Lanes())).read();
+  for (Val k : getGoodColumns(entry, count)) {
+    Vals b = view.dense.at(view.inner, k).read();
     for (auto [list, part] : llvm::zip_equal(scalars, b))
       list.push_back(part);
   }
@@ -60,75 +107,129 @@ Vals Product::gather(Val entry, int64_t count) const {
   });
 }
 
-Val Product::areColumnsGood(Val entry) const {
-  if (!a.bad)
-    return e.boolean(true);
-  return e.emit<vector::ReductionOp>(
-      vector::CombiningKind::AND,
-      unsignedLess(a.getColumn(entry, width), view.inner.getSize()).getValue());
+Vals Product::multiplyOneByOne(Val entry, int64_t count) const {
+  auto insert = [&](Val lane, const Vals &products) {
+    return a.withColumn(
+        entry + lane, view.inner.getSize(), products, [&](Val k) {
+          Vals b = view.dense.at(view.inner, k).read();
+          Type i32 = e.getI32Type();
+          return selectParts(e.iota(i32, count) == lane.to(i32),
+                             multiply(a.getValue(entry + lane), b), products);
+        });
+  };
+  return e.loop(0, min(a.numEntries - entry, count), 1, splatParts(zero, count),
+                insert);
 }
 
-/// Fills the window from entry `first` on, and returns where it ends.
-Val Product::fill(const Buffer &window, Val first) const {
-  Val size = min(a.numEntries - first, kWindow);
-  auto fillOneByOne = [&](Val begin, Val end) {
-    e.loop(begin, end, 1, [&](Val i) {
-      Vals product =
-          a.withColumn(first + i, view.inner.getSize(), zero, [&](Val k) {
-            Vals b = view.dense.at(view.inner, k).read();
-            return multiply(a.getValue(first + i, Lanes()), b);
-          });
-      window.store(product, i);
-    });
+/// `count` products from `entry` on, with 0 for bad and absent entries.
+Vals Product::multiplyEntries(Val entry, int64_t count) const {
+  auto areInBounds = [&]() -> Vals {
+    // In the columns' own type, of which a register holds more.
+    Val columns = view.entryColumns.load(view.entries, entry, count)[0];
+    Type type = columns.getElementType();
+    Val last =
+        min(view.inner.getSize() - 1, llvm::maxIntN(8 * getByteWidth(type)));
+    return {getLaneBits(unsignedLess(last.to(type), columns)) == 0};
   };
-  Val whole = roundDown(size, width);
-  e.loop(0, whole, width, [&](Val i) {
-    a.prefetch(first + i + 2 * kWindow);
-    e.when(
-        likely(areColumnsGood(first + i)),
-        [&] {
-          int64_t count = std::min(width, kGatherLanes);
-          for (int64_t lane = 0; lane < width; lane += count) {
-            Val entry = first + i + lane;
-            Vals b = gather(entry, count);
-            window.store(multiply(a.getValue(entry, count), b), i + lane,
-                         count);
-          }
-        },
-        [&] { fillOneByOne(i, i + width); });
+  Val areGood = e.choose(likely(entry <= a.numEntries - count), areInBounds,
+                         [&]() -> Vals { return {e.boolean(false)}; })[0];
+  return e.choose(
+      likely(areGood),
+      [&] {
+        Vals b = gather(entry, count);
+        return multiply(view.getValue(entry, count), b);
+      },
+      [&] { return multiplyOneByOne(entry, count); });
+}
+
+void Product::multiplySpans(const RowShares::Share &share) const {
+  shares.forEachSpan(share, [&](const RowShares::Span &span) {
+    auto addVector = [&](Val entry, Lanes lanes, const Vals &sums) {
+      return add(sums, lanes.fill(multiplyEntries(entry, width), zero));
+    };
+    Vals sum = forEachVector(e, span.begin, span.end, width,
+                             splatParts(zero, width), addVector);
+    for (Val &part : sum)
+      part = reduceLanes(part, [](Val x, Val y) { return x + y; });
+    auto write = [&](const Writer &to) { to.write(sum); };
+    shares.write(span, write, write);
   });
-  fillOneByOne(whole, size);
-  return first + size;
 }
 
-void Product::multiplyShare(const RowShares &shares,
-                            const RowShares::Share &share) const {
-  Buffer window = Buffer::onStack(e, element.getWideType(), kWindow + kStep);
-  // The state is the entries that the window holds, and then the row's sum.
-  auto addStep = [&](Val begin, Val end, const Vals &state) {
-    Vals next = e.choose((begin < state[0]) | (end > state[1]),
-                         [&]() -> Vals { return {begin, fill(window, begin)}; },
-                         [&]() -> Vals { return {state[0], state[1]}; });
-    Vals terms = Lanes(kStep, end - begin)
-                     .fill(window.load(begin - next[0], kStep), zero);
-    for (auto [sum, term] :
-         llvm::zip_equal(ArrayRef(state).drop_front(2), terms))
-      next.push_back(sum +
-                     reduceLanes(term, [](Val x, Val y) { return x + y; }));
-    return next;
-  };
-  shares.forEachSpan(share, {e.index(0), e.index(0)},
-                     [&](const RowShares::Span &span, Vals state) {
-                       state.append(zero);
-                       state = forEachRange(e, span.begin, span.end, kStep,
-                                            state, addStep);
-                       auto write = [&](const Writer &to) {
-                         to.write(ArrayRef(state).drop_front(2));
-                       };
-                       shares.write(span, write, write);
-                       state.truncate(2);
-                       return state;
-                     });
+void Product::multiplyBatch(Val firstRow) const {
+  // A short row reads as far as the longest beside it.
+  Buffer window =
+      Buffer::onStack(e, element.getWideType(), 2 * kWindow + width);
+  Val first = a.getRange(firstRow).first;
+  Val last = a.getRange(firstRow + kBatchRows - 1).second;
+  e.loop(first, last, windowWidth, [&](Val entry) {
+    Val ahead =
+        entry + (usesGathers ? kGatherPrefetchEntries : kPrefetchEntries);
+    for (const Access &list : {view.entryColumns, view.values})
+      list.at(view.entries, ahead).prefetch();
+    window.store(multiplyEntries(entry, windowWidth), entry - first,
+                 windowWidth);
+  });
+
+  // Masks are quickest from integers as wide as what they mask.
+  Type counter = e.getIntegerType(8 * getByteWidth(element.getComputeType()));
+  Buffer lengths = Buffer::onStack(e, counter, kBatchRows);
+  e.loop(0, kBatchRows, width, [&](Val i) {
+    auto [begins, ends] = view.getRange(firstRow + i, width);
+    lengths.set(i, (ends - begins).to(counter), width);
+  });
+  e.loop(0, kBatchRows, width, [&](Val i) {
+    size_t numParts = zero.size();
+    Val longest = reduceLanes(lengths.get(i, width),
+                              [](Val x, Val y) { return max(x, y); });
+    auto addStep = [&](Val step, const Vals &in) {
+      Val positions = e.iota(counter, width) + step.to(counter);
+      Vals out;
+      for (int64_t row : llvm::seq(width)) {
+        Val begin = a.getRange(firstRow + i + row).first;
+        Vals terms =
+            selectParts(positions < lengths.get(i + row),
+                        window.load(begin - first + step, width), zero);
+        out.append(add(ArrayRef(in).slice(out.size(), numParts), terms));
+      }
+      return out;
+    };
+    Vals sums = e.loop(0, longest.to(e.getIndexType()), width,
+                       Vals(width * numParts, zero[0].splat(width)), addStep);
+    auto totals = llvm::map_to_vector<4>(llvm::seq(numParts), [&](size_t part) {
+      Vals lanes = transposeLanes(
+          llvm::map_to_vector(llvm::seq(width), [&](int64_t row) {
+            return sums[row * numParts + part];
+          }));
+      for (size_t next = 0; next + 1 < lanes.size(); next += 2)
+        lanes.push_back(lanes[next] + lanes[next + 1]);
+      return lanes.back();
+    });
+    view.writer.write(totals, view.rows, firstRow + i, width);
+  });
+}
+
+/// Batches lie where they do for any shares. One that fits the window goes with
+/// its first row.
+void Product::multiplyShare(const RowShares::Share &share) const {
+  Val none = e.index(0), numRows = view.rows.getSize();
+  e.loop(roundDown(share.firstRow, kBatchRows), share.endRow, kBatchRows,
+         [&](Val from) {
+           Val to = min(from + kBatchRows, numRows);
+           Val size = a.getRange(to - 1).second - a.getRange(from).first;
+           Val fits = a.areOffsetsInOrder & (numRows >= kBatchRows) &
+                      (to - from == kBatchRows) & (size <= kWindow);
+           e.when(
+               fits,
+               [&] {
+                 e.when(from >= share.firstRow, [&] { multiplyBatch(from); });
+               },
+               [&] {
+                 multiplySpans({max(from, share.firstRow),
+                                min(to, share.endRow), none, none});
+               });
+         });
+  multiplySpans({none, none, share.firstSegment, share.endSegment});
 }
 
 void tk::multiplyByVector(const Machine &machine, const SparseView &view,
@@ -137,8 +238,8 @@ void tk::multiplyByVector(const Machine &machine, const SparseView &view,
   Val threads = countThreadsFor(2 * shares.getCost());
   Val numShares = select(threads == 1, 1, threads * kSparseTasksPerThread);
   threads.getEmitter().parallel(numShares, [&](Val share) {
-    Product(machine, view, a)
-        .multiplyShare(shares, shares.getShare(share, numShares));
+    Product(machine, view, a, shares)
+        .multiplyShare(shares.getShare(share, numShares));
   });
   shares.finish(/*width=*/1);
 }

@@ -33,6 +33,7 @@ static SmallVector<Operation *> schedule(KernelOpInterface op,
   Block code;
   Emitter e(op);
   e.setInsertionPointToEnd(&code);
+  e.masksStores = machine.hasMasks();
   TypeSwitch<Operation *>(op)
       .Case<SoftmaxKernelOp, ScanKernelOp, AssociativeScanKernelOp,
             ScatterKernelOp, SparseMatmulKernelOp>(
@@ -51,7 +52,10 @@ static void lower(Operation *root, const Machine &machine, bool keepSupportOps,
     bool isAmongTensors =
         llvm::any_of(op.getDpsInitsMutable()[0].get().getUsers(),
                      llvm::IsaPred<bufferization::ToTensorOp>);
-    SmallVector<Operation *> ops = schedule(op, machine);
+    Machine allowed = machine;
+    if (isAmongTensors)
+      allowed.forbidIntrinsics();
+    SmallVector<Operation *> ops = schedule(op, allowed);
     moveScratchToHeap(ops, /*deallocationFollows=*/isAmongTensors,
                       /*loopsBecomeFunctions=*/keepSupportOps);
     expandMath(ops);

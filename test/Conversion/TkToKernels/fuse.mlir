@@ -97,3 +97,38 @@ func.func @reads_before_scatter(%x: !row, %indices: tensor<?x1xi64>, %updates: !
   %z = tk.scan add %negated axis(0) : !row
   return %y, %z : !row, !row
 }
+
+// CHECK-LABEL: @reshapes
+// CHECK: linalg.broadcast
+// CHECK: tk.kernel.scan
+// CHECK: linalg.add
+func.func @reshapes(%row: tensor<4xf32>, %x: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  // expected-remark @below {{a reshape between them merges or splits dimensions}}
+  %rows = linalg.broadcast ins(%row : tensor<4xf32>) outs(%x : tensor<4x4xf32>) dimensions = [0]
+  %flat = tensor.collapse_shape %rows [[0, 1]] : tensor<4x4xf32> into tensor<16xf32>
+  %sums = tk.scan add %flat axis(0) : tensor<16xf32>
+  %square = tensor.expand_shape %sums [[0, 1]] output_shape [4, 4]
+    : tensor<16xf32> into tensor<4x4xf32>
+  // expected-remark @below {{a reshape between them merges or splits dimensions}}
+  %y = linalg.add ins(%square, %x : tensor<4x4xf32>, tensor<4x4xf32>)
+         outs(%x : tensor<4x4xf32>) -> tensor<4x4xf32>
+  return %y : tensor<4x4xf32>
+}
+
+// CHECK-LABEL: @donated
+// CHECK: tk.kernel.scan
+// CHECK: linalg.exp
+// CHECK: tk.kernel.scan
+// CHECK: math.exp
+// CHECK: into %arg1
+func.func @donated(%x: !row {bufferization.writable = true},
+                   %out: !row {bufferization.writable = true}) -> (!row, !row) {
+  %a = tk.scan add %x axis(0) : !row
+  // expected-remark @below {{it would no longer update a donated argument in place}}
+  %y = linalg.exp ins(%a : !row) outs(%x : !row) -> !row
+  %viewed = tensor.extract_slice %y[0] [4] [1] : !row to tensor<4xf32>
+  %any = tensor.cast %viewed : tensor<4xf32> to !row
+  %b = tk.scan add %any axis(0) : !row
+  %z = linalg.exp ins(%b : !row) outs(%out : !row) -> !row
+  return %y, %z : !row, !row
+}

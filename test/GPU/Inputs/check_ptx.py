@@ -28,6 +28,7 @@ for program in [*write_programs(Path(folder)), Path(__file__).parent / "linalg.m
     ptx = path.read_text()
     assert ".entry" in ptx, path
     assert not re.search(r"__nv_|\.extern|\bcall\b", ptx), f"{path} needs a library"
+    assert ".p2align" not in ptx, f"{path} has a directive that PTX lacks"
     # Where atomics set the pace, neighbouring threads take neighbouring elements.
     if not re.search(r"scatter_nd|coo\(", program.read_text()):
         assert re.search(rf"\bld\.{WIDE}", ptx), f"{path} has no 16-byte load"

@@ -54,6 +54,8 @@ public:
   Vals load(Term offset, Lanes lanes = {}, Term stride = 1) const;
   void store(ArrayRef<Val> parts, Term offset, Lanes lanes = {},
              Term stride = 1) const;
+  /// The elements at `offset` plus each lane of `steps`. They have one part.
+  Val gather(Val offset, Val steps) const;
   /// `load` and `store` for elements of one part.
   Val get(Term offset, Lanes lanes = {}) const {
     return load(offset, lanes).front();
@@ -74,6 +76,7 @@ public:
 private:
   Buffer(ElementType element, Val memory) : element(element), memory(memory) {}
 
+  Val widen(Val loaded) const;
   Val loadParts(Val position, int64_t width) const;
   void storeParts(Val parts, Val position) const;
   void storeFirstParts(Val parts, Val position, Val count) const;

@@ -26,11 +26,20 @@ public:
   /// a second part, which is 0 just if the product is exactly that.
   static Combiner forParallelScan(CombinerKind kind, ElementType element);
 
+  /// For a scan that takes one element after another. A float product then
+  /// needs neither that part nor a wider carry.
+  Combiner forSerialScan() const;
+
   bool is(CombinerKind other) const { return !body && kind == other; }
   bool isBuiltIn() const { return !body; }
   /// These two are not for a user's combiner.
   CombinerKind getKind() const { return kind; }
   ElementType getElement() const { return element; }
+
+  /// Whether a state has a part beyond the element's, against overflow.
+  bool guardsRange() const { return tracksZero || is(CombinerKind::LogAddExp); }
+  /// Whether combining takes an exp, and not an instruction or two.
+  bool isHeavy() const { return is(CombinerKind::LogAddExp); }
 
   /// Whether combining may round, so that order and precision matter.
   bool rounds() const;
@@ -43,7 +52,7 @@ public:
   /// Whether there is an error bound to keep. If so, the *carry* that takes a
   /// state over any length is in f64; otherwise it is the state itself. Carries
   /// combine like states.
-  bool boundsError() const { return !body && rounds(); }
+  bool boundsError() const { return !body && rounds() && !isSerialProduct; }
   Vals toCarry(ArrayRef<Val> state) const;
   Vals fromCarry(ArrayRef<Val> carry) const;
   /// For a `state` that will only ever be the earlier operand: puts the
@@ -65,7 +74,7 @@ private:
 
   CombinerKind kind = CombinerKind::Assign;
   ElementType element;
-  bool tracksZero = false;
+  bool tracksZero = false, isSerialProduct = false;
 
   /// Of a user's combiner.
   Block *body = nullptr;

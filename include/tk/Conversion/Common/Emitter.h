@@ -179,6 +179,9 @@ public:
   /// the next of the integer `values`.
   void check(Val condition, const Twine &message, ArrayRef<Val> values = {});
 
+  /// Whether part of a vector is best stored under a mask, and not in pieces.
+  bool masksStores = false;
+
 private:
   /// Runs `build` with this emitter at the insertion point of `nested`.
   void buildIn(OpBuilder &nested, function_ref<void()> build);

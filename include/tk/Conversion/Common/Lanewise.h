@@ -3,6 +3,7 @@
 #ifndef TK_CONVERSION_COMMON_LANEWISE_H
 #define TK_CONVERSION_COMMON_LANEWISE_H
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tk/Conversion/Common/Buffer.h"
 
 namespace mlir::tk {
@@ -11,8 +12,15 @@ namespace mlir::tk {
 bool runsLanewise(Operation &op);
 bool runsLanewise(Block &body);
 
+/// Whether two bodies are short enough to join. A long one runs out of
+/// registers, and its compile time grows faster than its length.
+bool fitInOneBody(Block &a, Block &b);
+
 /// Whether `op` may run on any operands.
 bool cannotTrap(Operation &op);
+
+/// Replaces `branch` by both its sides and a select, if that is harmless.
+void flatten(scf::IfOp branch);
 
 /// Builds a copy of `body` on parts, and returns the parts of what it yields.
 /// Scalars among the arguments are the same in every lane. `getIndex` gives the

@@ -87,6 +87,7 @@ public:
   void write(ArrayRef<Val> parts) const;
   void write(ArrayRef<Val> parts, const Axis &axis, Term steps,
              Lanes lanes) const;
+  void prefetch() const;
 
 private:
   Writer withDestinations(function_ref<Access(const Access &)> change) const;

@@ -99,7 +99,7 @@ struct SparseView {
   Val getColumn(Term entry, Lanes lanes = {}) const;
   Val getOffset(Term row, Lanes lanes = {}) const;
   /// The entries of a CSR row; clamped, if bad offsets are not an error.
-  std::pair<Val, Val> getRange(Val row) const;
+  std::pair<Val, Val> getRange(Val row, Lanes lanes = {}) const;
   /// Conjugated for an adjoint.
   Vals getValue(Term entry, Lanes lanes = {}) const;
 

@@ -8,31 +8,53 @@
 
 namespace mlir::tk {
 
+/// Where a vector lies in a short row.
+struct Piece {
+  Val column;
+  Lanes lanes;
+};
+using Pieces = SmallVector<Piece>;
+
 /// The vector unit that a schedule is built for.
 class Machine {
 public:
-  explicit Machine(const Processor &processor)
-      : vectorBytes(processor.vectorBits / 8),
-        numRegisters(processor.vectorRegisters), hasAVX2(processor.hasAVX2),
-        convertsHalf(processor.convertsHalf),
-        fusesMultiplyAdd(processor.hasFMA) {}
+  explicit Machine(Processor processor) : processor(std::move(processor)) {}
+  /// Upstream's deallocation refuses a call of an intrinsic.
+  void forbidIntrinsics() { callsIntrinsics = false; }
 
   /// The lanes of one register that holds a part of `element`.
   int64_t getWidth(ElementType element) const;
-  int64_t getVectorBytes() const { return vectorBytes; }
-  int64_t getNumRegisters() const { return numRegisters; }
-  bool hasFMA() const { return fusesMultiplyAdd; }
+  /// No more than half a cache line: at a random place, a vector as long as a
+  /// line touches two, even under a mask.
+  int64_t getNarrowWidth(ElementType element) const;
+  int64_t getVectorBytes() const { return processor.vectorBits / 8; }
+  int64_t getNumRegisters() const { return processor.vectorRegisters; }
+  bool hasFMA() const { return processor.hasFMA; }
+  bool hasMasks() const { return processor.hasMasks; }
+  bool hasFastGather() const { return processor.hasFastGather; }
+  int64_t getPrivateCacheBytes() const { return processor.privateCacheBytes; }
+  bool hasSlowSharedCache() const { return processor.hasSlowSharedCache; }
+  /// Whether `count` elements of `bytes` each overflow into such a cache.
+  Val isSlowToRead(Val count, int64_t bytes) const {
+    return (count >= getPrivateCacheBytes() / bytes) & hasSlowSharedCache();
+  }
   /// Whether one instruction loads and widens `element`.
   bool widensOnLoad(ElementType element) const {
-    return convertsHalf && element.getType().isF16();
+    return processor.convertsHalf && element.getType().isF16();
   }
 
   /// Picks the lanes of `vector` that the i32 vector `lanes` names.
   Val permute(Val vector, Val lanes) const;
 
+  /// Covers [0, size) without a loop; it takes at most `maxVectors`, a power of
+  /// two. The last pieces may overlap. If `size` is dynamic, `body` is built
+  /// for 1, 2, 3, 4, 6, 8, 12, ... pieces.
+  void withPieces(Val size, ElementType element, int64_t maxVectors,
+                  function_ref<void(const Pieces &)> body) const;
+
 private:
-  int64_t vectorBytes, numRegisters;
-  bool hasAVX2, convertsHalf, fusesMultiplyAdd;
+  Processor processor;
+  bool callsIntrinsics = true;
 };
 
 constexpr int64_t kCacheLineBytes = 64;
@@ -52,19 +74,6 @@ void forEachVector(Emitter &e, Term begin, Term end, int64_t width,
 Vals forEachVector(Emitter &e, Term begin, Term end, int64_t width,
                    const Vals &initial,
                    function_ref<Vals(Val, Lanes, const Vals &)> body);
-
-/// Where a vector lies in a short row.
-struct Piece {
-  Val column;
-  Lanes lanes;
-};
-using Pieces = SmallVector<Piece>;
-
-/// Covers [0, size) without a loop; it takes at most `maxVectors`, a power of
-/// two. The last pieces may overlap. If `size` is dynamic, `body` is built for
-/// 1, 2, 3, 4, 6, 8, 12, ... pieces.
-void withPieces(Val size, int64_t width, int64_t maxVectors,
-                function_ref<void(const Pieces &)> body);
 
 /// Builds `body` for each constant `size` in [low, high], and for any other.
 void withSizeKnown(Val size, int64_t low, int64_t high,
@@ -98,7 +107,8 @@ Val getLaneBits(Val conditions);
 /// The bytes of an integer as lanes, the lowest first.
 Val splitIntoBytes(Val integer);
 
-/// Transposes a square of vectors, whose width is a power of two.
+/// Transposes squares of `rows.size()` lanes, which lie side by side in the
+/// vectors. Both sizes are powers of two.
 Vals transposeLanes(ArrayRef<Val> rows);
 
 } // namespace mlir::tk
