@@ -148,6 +148,12 @@ void tk::parallelRanges(Emitter &e, Term count, Term workPerItem,
   });
 }
 
+std::pair<Val, Val> tk::getEvenShare(Val total, Val share, Val numShares,
+                                     int64_t multiple) {
+  Val size = roundUp(ceilDiv(total, numShares), multiple);
+  return {share * size, min((share + 1) * size, total)};
+}
+
 Val tk::countThreadsFor(Val work) {
   Emitter &e = work.getEmitter();
   Val useful = max(work / kTaskWork, 1);
@@ -162,11 +168,30 @@ Val tk::likely(Val condition) {
              : e.emit<LLVM::ExpectOp>(condition, e.boolean(true));
 }
 
+Vals tk::concatLanes(Vals low, const Vals &high) {
+  auto all = llvm::to_vector(llvm::seq(2 * low[0].getWidth()));
+  for (auto [part, rest] : llvm::zip_equal(low, high))
+    part = shuffleLanes(part, rest, all);
+  return low;
+}
+
+Vals tk::narrowLanes(Vals state, int64_t width,
+                     function_ref<Vals(const Vals &, const Vals &)> combine) {
+  for (int64_t half = state[0].getWidth() / 2; half >= width; half /= 2) {
+    auto slice = [&](int64_t begin) {
+      return llvm::map_to_vector<4>(
+          state, [&](Val part) { return sliceLanes(part, begin, half); });
+    };
+    Vals low = slice(0);
+    state = combine(low, slice(half));
+  }
+  return state;
+}
+
 Val tk::reduceLanes(Val vector, function_ref<Val(Val, Val)> combine) {
-  for (int64_t half = vector.getWidth() / 2; half >= 1; half /= 2)
-    vector =
-        combine(sliceLanes(vector, 0, half), sliceLanes(vector, half, half));
-  return vector;
+  return narrowLanes({vector}, 1, [&](const Vals &a, const Vals &b) -> Vals {
+    return {combine(a[0], b[0])};
+  })[0];
 }
 
 Val tk::getLaneBits(Val conditions) {

@@ -208,33 +208,20 @@ void Rows::forEachVector(Term begin, Term end,
   });
 }
 
-/// Combines the halves of `state` until it is `width` lanes wide.
-static Vals narrow(Vals state, int64_t width, Rows::Combine combine) {
-  for (int64_t half = state[0].getWidth() / 2; half >= width; half /= 2) {
-    auto slice = [&](int64_t begin) {
-      return llvm::map_to_vector<4>(
-          state, [&](Val part) { return sliceLanes(part, begin, half); });
-    };
-    Vals low = slice(0);
-    state = combine(low, slice(half));
-  }
-  return state;
-}
-
 Vals Rows::reduceInLanes(Term begin, Term end, const Vals &identity,
                          function_ref<Vals(Val, Lanes)> term,
                          Combine combine) const {
   return forEachVector(begin, end, splatParts(identity, width),
                        [&](Val i, Lanes lanes, const Vals &in) {
                          Vals terms = lanes.fill(term(i, lanes), identity);
-                         return combine(in, narrow(terms, width, combine));
+                         return combine(in, narrowLanes(terms, width, combine));
                        });
 }
 
 Vals Rows::joinLanes(const Vals &state, const Vals &identity,
                      Combine combine) const {
   return isInterleaved() ? getLast(scanLanes(state, identity, combine))
-                         : narrow(state, 1, combine);
+                         : narrowLanes(state, 1, combine);
 }
 
 //===----------------------------------------------------------------------===//

@@ -32,9 +32,8 @@ Vals Run::lift(const Vals &element) const {
 Vals Run::finish(const Vals &state) const {
   if (checksum) {
     int64_t width = std::min(math.registerWidth, state[0].getWidth());
-    Val sum = state[0];
-    for (int64_t half = sum.getWidth() / 2; half >= width; half /= 2)
-      sum = sliceLanes(sum, 0, half) + sliceLanes(sum, half, half);
+    auto plus = [](const Vals &a, const Vals &b) { return add(a, b); };
+    Val sum = narrowLanes({state[0]}, width, plus)[0];
     checksum->set(0, checksum->get(0, width) + sum, width);
   }
   if (reference.isNull())

@@ -44,11 +44,22 @@ Val Scatter::ceilLog2(Val value) {
                   (value - 1).getValue());
 }
 
+Scatter::PrivateMemory Scatter::allocatePrivateMemory(Val numTasks,
+                                                      Val numElements) const {
+  Val size = roundUp(numElements, 2 * kCacheLineBytes);
+  return {Buffer::onHeap(element.getWideType(), numTasks * size), numTasks,
+          size};
+}
+
 // What both commutes and rounds is a sum. x + -0 is x even for x = -0, so
 // untouched elements keep their values.
-Vals Scatter::getNeutral() const {
-  return llvm::map_to_vector<4>(view.combiner.identity(e), [&](Val part) {
-    return view.combiner.rounds() ? -part : part;
+void Scatter::clear(const PrivateMemory &memory, Val task) const {
+  Vals neutral =
+      llvm::map_to_vector<4>(view.combiner.identity(e), [&](Val part) {
+        return view.combiner.rounds() ? -part : part;
+      });
+  e.loop(0, memory.size, width, [&](Val i) {
+    memory.buffer.store(neutral, task * memory.size + i, width);
   });
 }
 
@@ -98,6 +109,15 @@ void Scatter::combineInto(const Access &target, const Axis &along,
   });
   for (auto [parts, piece] : llvm::zip_equal(combined, pieces))
     target.store(parts, along, piece.column, piece.lanes);
+}
+
+void Scatter::combineRun(const Access &target, const Axis &along, Piece piece,
+                         Term begin, Term end,
+                         function_ref<Vals(Val)> get) const {
+  Vals total = e.loop(
+      begin, end, 1, target.load(along, piece.column, piece.lanes),
+      [&](Val i, const Vals &in) { return view.combiner.combine(in, get(i)); });
+  target.store(total, along, piece.column, piece.lanes);
 }
 
 void Scatter::prefetchIndices(Val update) const {

@@ -36,8 +36,18 @@ private:
     return element.isNarrow() && view.combiner.rounds() && !isUnique;
   }
 
-  /// What private memory starts with.
-  Vals getNeutral() const;
+  /// `size` elements for each task, in which it combines updates by itself.
+  struct PrivateMemory {
+    Access at(Val task, const Axis &flat, Val offset) const {
+      return Access(buffer, numTasks * size).at(flat, task * size + offset);
+    }
+
+    Buffer buffer;
+    Val numTasks, size;
+  };
+  PrivateMemory allocatePrivateMemory(Val numTasks, Val numElements) const;
+  /// Fills the part of `task` with what changes nothing when it is merged.
+  void clear(const PrivateMemory &memory, Val task) const;
 
   Val getWork() const { return count * (view.slice.getSize() + 4); }
   /// How many updates of `size` elements ahead memory is fetched.
@@ -55,6 +65,10 @@ private:
   /// Combines `pieces` of `update` into `target`, whose columns are `along`.
   void combineInto(const Access &target, const Axis &along,
                    const Reader &update, ArrayRef<Piece> pieces) const;
+  /// Combines what `get` gives for [begin, end) into one piece of `target`,
+  /// which stays in registers meanwhile.
+  void combineRun(const Access &target, const Axis &along, Piece piece,
+                  Term begin, Term end, function_ref<Vals(Val)> get) const;
   /// Fetches the indices some way ahead of a vector of them.
   void prefetchIndices(Val update) const;
   /// Checks all indices, and shows `visit` each at least once.

@@ -40,20 +40,19 @@ void Scatter::emitPrivateCopies() const {
       select(numTasks < 2, 1,
              roundDown(clamp(min(affordable, numTasks), 2, kMaxCopies), 2));
   Vals shape = {numRows, strips.getSize(), columns.getSize()};
-  Val size = roundUp(e.product(shape), 2 * kCacheLineBytes);
-  Buffer copies = Buffer::onHeap(element.getWideType(), numCopies * size);
+  PrivateMemory copies = allocatePrivateMemory(numCopies, e.product(shape));
   Axis flat(e.product(shape), 0);
   auto getCopy = [&](Val copy, Val row, Val strip) {
-    return Access(copies, numCopies * size)
-        .at(flat, copy * size + (row * shape[1] + strip) * shape[2]);
+    return copies.at(copy, flat, (row * shape[1] + strip) * shape[2]);
   };
 
   FirstFailure failure(e);
-  Val share = ceilDiv(count, numCopies);
-  Val isCached = size <= kMaxCachedCopy / copies.getElement().getBytes();
+  Val isCached =
+      copies.size <= kMaxCachedCopy / copies.buffer.getElement().getBytes();
   Val distance = getPrefetchDistance(shape[2]);
-  auto applyShare = [&](Val copy, const Pieces &pieces, bool prefetches) {
-    e.loop(copy * share, min((copy + 1) * share, count), 1, [&](Val update) {
+  auto applyShare = [&](Val copy, Val first, Val last, const Pieces &pieces,
+                        bool prefetches) {
+    e.loop(first, last, 1, [&](Val update) {
       ScatterView::Target target = view.getTarget(update);
       auto applyStrip = [&](Val strip) {
         Reader from = view.updates.at(view.batch, update).at(strips, strip);
@@ -87,12 +86,13 @@ void Scatter::emitPrivateCopies() const {
     });
   };
   e.parallel(numCopies, [&](Val copy) {
-    e.loop(0, size, width,
-           [&](Val i) { copies.store(getNeutral(), copy * size + i, width); });
+    clear(copies, copy);
+    Val first, last;
+    std::tie(first, last) = getEvenShare(count, copy, numCopies);
     withShortPieces(shape[2], [&](const Pieces &pieces) {
       e.when(
-          isCached, [&] { applyShare(copy, pieces, false); },
-          [&] { applyShare(copy, pieces, true); });
+          isCached, [&] { applyShare(copy, first, last, pieces, false); },
+          [&] { applyShare(copy, first, last, pieces, true); });
     });
   });
   if (view.checksIndices())
@@ -111,17 +111,13 @@ void Scatter::emitPrivateCopies() const {
       e.loop(0, shape[1], 1, [&](Val strip) {
         Access dest = view.dest.at(view.rows, row).at(strips, strip);
         forEachPiece(0, rowsAtOnce * shape[2], [&](Val i, Lanes lanes) {
-          auto addCopy = [&](Val copy, const Vals &in) {
-            return view.combiner.combine(
-                in, getCopy(copy, row, strip).load(flat, i, lanes));
-          };
-          Vals total =
-              e.loop(0, numCopies, 1, dest.load(along, i, lanes), addCopy);
-          dest.store(total, along, i, lanes);
+          combineRun(dest, along, {i, lanes}, 0, numCopies, [&](Val copy) {
+            return getCopy(copy, row, strip).load(flat, i, lanes);
+          });
         });
       });
     });
   };
   parallelRanges(e, numRows, numCopies * view.slice.getSize(), mergeRows);
-  copies.free();
+  copies.buffer.free();
 }

@@ -52,12 +52,10 @@ Val Scatter::findHub() const {
 
 void Scatter::applyToHub(Val hub, function_ref<Val(Val)> areOfHub) const {
   Val numTasks = countHubTasks(), numColumns = columns.getSize();
-  Val size = roundUp(view.slice.getSize(), 2 * kCacheLineBytes);
-  Buffer slices = Buffer::onHeap(element.getWideType(), numTasks * size);
+  PrivateMemory slices = allocatePrivateMemory(numTasks, view.slice.getSize());
   Axis flat(numColumns, 0);
   auto getStrip = [&](Val task, Val strip) {
-    return Access(slices, numTasks * size)
-        .at(flat, task * size + strip * numColumns);
+    return slices.at(task, flat, strip * numColumns);
   };
   auto forEachPieceOfSlice = [&](function_ref<void(Val, Piece)> body) {
     e.loop(0, strips.getSize(), 1, [&](Val strip) {
@@ -65,21 +63,10 @@ void Scatter::applyToHub(Val hub, function_ref<Val(Val)> areOfHub) const {
                    [&](Val i, Lanes lanes) { body(strip, {i, lanes}); });
     });
   };
-  auto combineRun = [&](const Access &target, const Axis &along, Piece piece,
-                        Val begin, Val end, function_ref<Vals(Val)> get) {
-    Vals total =
-        e.loop(begin, end, 1, target.load(along, piece.column, piece.lanes),
-               [&](Val i, const Vals &in) {
-                 return view.combiner.combine(in, get(i));
-               });
-    target.store(total, along, piece.column, piece.lanes);
-  };
 
   Val runLength = ceilDiv(kRunBytes / element.getBytes(), view.slice.getSize());
-  Val share = roundUp(ceilDiv(count, numTasks), Picker::kLanes);
   e.parallel(numTasks, [&](Val task) {
-    e.loop(0, size, width,
-           [&](Val i) { slices.store(getNeutral(), task * size + i, width); });
+    clear(slices, task);
     Picker picker(e, kBatchSize);
     auto applyBatch = [&](Val first, Val last) {
       Val numPicked =
@@ -96,16 +83,16 @@ void Scatter::applyToHub(Val hub, function_ref<Val(Val)> areOfHub) const {
         });
       });
     };
-    forEachRange(e, task * share, min((task + 1) * share, count), kBatchSize,
-                 applyBatch);
+    auto [from, to] = getEvenShare(count, task, numTasks, Picker::kLanes);
+    forEachRange(e, from, to, kBatchSize, applyBatch);
   });
 
   forEachPieceOfSlice([&](Val strip, Piece piece) {
     combineRun(
-        view.dest.at(view.rows, hub).at(strips, strip), columns, piece,
-        e.index(0), numTasks, [&](Val task) {
+        view.dest.at(view.rows, hub).at(strips, strip), columns, piece, 0,
+        numTasks, [&](Val task) {
           return getStrip(task, strip).load(flat, piece.column, piece.lanes);
         });
   });
-  slices.free();
+  slices.buffer.free();
 }

@@ -65,9 +65,7 @@ static Vals loadPieces(const Buffer &from, Val offset, Val stride,
   Vals low = loadPieces(from, offset, stride, piece, half);
   Vals high =
       loadPieces(from, offset + half / piece * stride, stride, piece, half);
-  for (auto [part, rest] : llvm::zip_equal(low, high))
-    part = shuffleLanes(part, rest, llvm::to_vector(llvm::seq(width)));
-  return low;
+  return concatLanes(low, high);
 }
 
 /// Moves `columns` elements of each of `width` rows into a tile.

@@ -62,9 +62,6 @@ void withSortedEntries(const SparseView &view, const BadEntries &bad,
                        Val maySort, function_ref<void(const SparseRows &)> use,
                        function_ref<void()> decline);
 
-/// The range of one of `numShares` equal parts of [0, total).
-std::pair<Val, Val> getEvenShare(Val total, Val share, Val numShares);
-
 /// Calls `visit` for each good entry of one of `numShares` shares, with its row
 /// and column in op(A).
 void forEachEntry(const SparseView &view, const BadEntries &bad, Val share,

@@ -14,11 +14,6 @@ static std::pair<Val, Val> locate(const SparseView &view, Val entry, Val row) {
   return view.isAdjoint() ? std::pair(column, row) : std::pair(row, column);
 }
 
-std::pair<Val, Val> tk::getEvenShare(Val total, Val share, Val numShares) {
-  Val size = ceilDiv(total, numShares);
-  return {share * size, min((share + 1) * size, total)};
-}
-
 /// A loop over each short row would end in a mispredicted branch. This one
 /// takes all entries of the rows [from, to), and looks up the row of each.
 static void takeInOneLoop(const SparseView &view, Val from, Val to,

@@ -90,10 +90,8 @@ Vals Product::gather(Val entry, int64_t count) const {
     return {b.getBuffer().gather(b.getOffset(), columns)};
   }
   if (int64_t half = count / 2; count > kGatherLanes) {
-    Vals low = gather(entry, half), high = gather(entry + half, half);
-    for (auto [part, rest] : llvm::zip_equal(low, high))
-      part = shuffleLanes(part, rest, llvm::to_vector(llvm::seq(count)));
-    return low;
+    Vals low = gather(entry, half);
+    return concatLanes(low, gather(entry + half, half));
   }
   SmallVector<SmallVector<Value>> scalars(zero.size());
   for (Val k : getGoodColumns(entry, count)) {

@@ -92,11 +92,23 @@ void parallelRanges(Emitter &e, Term count, Term workPerItem,
                     function_ref<void(Val begin, Val end)> body,
                     int64_t multiple = 1);
 
+/// The range of one of `numShares` equal parts of [0, total), which start at
+/// multiples of `multiple`.
+std::pair<Val, Val> getEvenShare(Val total, Val share, Val numShares,
+                                 int64_t multiple = 1);
+
 /// How many threads `work` can keep busy. It must not affect any rounding.
 Val countThreadsFor(Val work);
 
 /// `condition`, with the hint that it is true. Registers then go to that path.
 Val likely(Val condition);
+
+/// The lanes of `low` and then those of `high`, part by part.
+Vals concatLanes(Vals low, const Vals &high);
+
+/// Combines the halves of `state` until it is `width` lanes wide.
+Vals narrowLanes(Vals state, int64_t width,
+                 function_ref<Vals(const Vals &, const Vals &)> combine);
 
 /// Combines the lanes of a vector pairwise, into a scalar.
 Val reduceLanes(Val vector, function_ref<Val(Val, Val)> combine);
