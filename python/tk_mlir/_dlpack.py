@@ -4,7 +4,7 @@ np.from_dlpack would not do: it has no bf16, and its arrays are read-only.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import (
     PYFUNCTYPE,
     Structure,
@@ -45,6 +45,7 @@ _new_capsule: Callable[[int, bytes, None], object] = PYFUNCTYPE(
 _CAPSULE_NAME = b"dltensor"
 _NO_SYNCHRONIZATION = -1
 _READ_ONLY, _COPIED = 1, 2
+_NUMPY_EXPORTS = frozenset(map(np.dtype, "?bBhHiIlLqQefdFD"))
 
 
 class _VersionedHeader(Structure):
@@ -102,15 +103,32 @@ def view(
     return array.view(dtype) if dtype.kind == "V" else array
 
 
-def export(array: Array) -> tuple[int, object]:
-    """The address of a DLTensor for a plain array, and what keeps it valid."""
-    # NumPy is quicker, but exports neither bf16 nor read-only arrays.
-    if array.flags.writeable and array.dtype.char in "?bBhHiIlLqQefdFD":
-        capsule = array.__dlpack__()
-        return _capsule_pointer(capsule, b"dltensor"), capsule
+def export_by_numpy(values: Sequence[Any], owners: list[object]) -> list[int] | None:
+    """Like `export`, but quicker, if all `values` are arrays that NumPy exports.
+
+    It exports neither bf16 nor read-only arrays.
+    """
+    addresses = []
+    for value in values:
+        if not (
+            type(value) is np.ndarray
+            and value.flags.carray
+            and value.dtype in _NUMPY_EXPORTS
+        ):
+            return None
+        owners.append(capsule := value.__dlpack__())
+        addresses.append(_capsule_pointer(capsule, _CAPSULE_NAME))
+    return addresses
+
+
+def export(array: Array, owners: list[object]) -> int:
+    """The address of a DLTensor for a plain array, valid while `owners` lives."""
+    if addresses := export_by_numpy([array], owners):
+        return addresses[0]
     dtype, shape = dlpack_dtype(array.dtype), (c_int64 * array.ndim)(*array.shape)
     tensor = DLTensor(array.ctypes.data, _abi.CPU, 0, array.ndim, dtype, shape)
-    return addressof(tensor), (tensor, array)
+    owners.append((tensor, array))
+    return addressof(tensor)
 
 
 def data_of(address: int) -> int:
@@ -254,19 +272,18 @@ def _deleter(address: int) -> Callable[[int], None]:
 class Result:
     """Owns a DLManagedTensor that a call returned."""
 
-    __slots__ = ("_address", "_capsule", "_delete", "_device", "data", "shape")
+    __slots__ = ("_address", "_capsule", "_delete", "_tensor", "data", "shape")
 
     def __init__(self, address: int) -> None:
-        tensor = DLManagedTensor.from_address(address)
+        self._tensor = tensor = DLManagedTensor.from_address(address)
         self._address = address
         self._delete = _deleter(tensor.deleter)
         self._capsule: object = None
-        self._device: tuple[int, int] = tensor.device_type, tensor.device_id
         self.data: int = tensor.data
         self.shape: tuple[int, ...] = tuple(tensor.shape[: tensor.ndim])
 
     def is_on_host(self) -> bool:
-        return self._device[0] == _abi.CPU
+        return bool(self._tensor.device_type == _abi.CPU)
 
     def give_to(self, framework: Framework) -> Any:
         """The framework's tensor, which is ready on its current stream."""
@@ -277,7 +294,7 @@ class Result:
         return self._capsule
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return self._device
+        return self._tensor.device_type, self._tensor.device_id
 
     def __del__(self) -> None:
         # A consumer renames the capsule, and calls the deleter itself.

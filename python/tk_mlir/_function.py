@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _abi
 from ._device import Place, make_context
-from ._dlpack import Imported, Result, data_of, view
+from ._dlpack import Imported, Result, data_of, export, export_by_numpy, view
 from ._error import Error
 from ._tensors import (
     Tensor,
@@ -18,7 +18,6 @@ from ._tensors import (
     as_donation,
     as_input,
     as_writable,
-    describe,
     is_on_host,
     is_plain,
     plain_copy,
@@ -29,14 +28,14 @@ from ._types import Array, DType, TensorType, read_type
 class _Frame:
     """The tensors of one call, by position: the arguments, then the outputs."""
 
-    __slots__ = ("addresses", "copies", "keep_alive", "place", "tensors")
+    __slots__ = ("addresses", "copies", "owners", "place", "tensors")
 
     def __init__(self, size: int) -> None:
         self.tensors: dict[int, Tensor] = {}
         # What the runtime gets in place of each tensor that is not plain.
         self.copies: dict[int, Array] = {}
         self.addresses = [0] * size
-        self.keep_alive: list[object] = []
+        self.owners: list[object] = []
         # Where the device tensors are, if there are any.
         self.place: Place | None = None
 
@@ -46,8 +45,11 @@ class _Frame:
         self.tensors[position] = tensor
         if not is_plain(tensor):
             tensor = self.copies[position] = plain_copy(tensor)
-        self.addresses[position], owner = describe(tensor)
-        self.keep_alive.append(owner)
+        self.addresses[position] = (
+            tensor.address
+            if isinstance(tensor, Imported)
+            else export(tensor, self.owners)
+        )
 
     def _add_place(self, tensor: Imported) -> None:
         if not tensor.is_plain():
@@ -98,31 +100,19 @@ class Function:
         None for each result. Those objects are returned; other results are
         NumPy arrays or, if any tensor is on a GPU, tensors of its library.
         """
-        frame, count = self._pass_arguments(arguments), len(arguments)
-        outputs = None
-        if out is not None:
-            out = out if isinstance(out, tuple) else (out,)
-            self._pass_outputs(frame, out)
-            outputs = self._pack_results(*frame.addresses[count:])
-        if frame.copies:
-            self._refuse_hidden_overlap(frame)
-
-        inputs = self._pack_arguments(*frame.addresses[:count])
-        pointers, error = self._ResultPointers(), _abi.TkError()
-        context = self._context_for(frame)
-        if self._call(self._entry, inputs, outputs, pointers, context, error):
-            raise Error(_abi.decode(error.value))
-
-        # All have owners before any can raise.
-        results, owners = [], [pointer and Result(pointer) for pointer in pointers[:]]
-        for i, owner in enumerate(owners):
-            if owner:
-                results.append(self._wrap(owner, self.results[i].dtype, frame))
-                continue
-            if count + i in frame.copies:
-                as_array(frame.tensors[count + i])[...] = frame.copies[count + i]
-            results.append(out[i])
-        return results[0] if len(results) == 1 else tuple(results) or None
+        # The usual call needs no frame, which takes as long as a small kernel.
+        owners: list[object] = []
+        if (
+            out is None
+            and len(self.results) == 1
+            and len(arguments) == len(self.arguments)
+            and (addresses := export_by_numpy(arguments, owners))
+        ):
+            result = Result(self._run(addresses, None, self._context)[0])
+            return self._wrap_on_host(
+                result, self.results[0].dtype, arguments, addresses
+            )
+        return self._call_in_frame(arguments, out)
 
     def result_shapes(self, *arguments: Any) -> tuple[tuple[int, ...], ...]:
         """The shape that each result would have. Writes to no argument."""
@@ -134,6 +124,36 @@ class Function:
         if self._result_shapes(self._entry, inputs, pointers, context, error):
             raise Error(_abi.decode(error.value))
         return tuple(map(tuple, shapes))
+
+    def _call_in_frame(self, arguments: Sequence[Any], out: Any) -> Any:
+        frame, count = self._pass_arguments(arguments), len(arguments)
+        outputs = None
+        if out is not None:
+            out = out if isinstance(out, tuple) else (out,)
+            self._pass_outputs(frame, out)
+            outputs = self._pack_results(*frame.addresses[count:])
+        if frame.copies:
+            self._refuse_hidden_overlap(frame)
+        pointers = self._run(frame.addresses[:count], outputs, self._context_for(frame))
+
+        # All have owners before any can raise.
+        results, owners = [], [pointer and Result(pointer) for pointer in pointers]
+        for i, owner in enumerate(owners):
+            if owner:
+                results.append(self._wrap(owner, self.results[i].dtype, frame))
+                continue
+            if count + i in frame.copies:
+                as_array(frame.tensors[count + i])[...] = frame.copies[count + i]
+            results.append(out[i])
+        return results[0] if len(results) == 1 else tuple(results) or None
+
+    def _run(self, addresses: list[int], outputs: object, context: object) -> list[Any]:
+        """The address of each result, or None where it went to an output."""
+        inputs = self._pack_arguments(*addresses)
+        pointers, error = self._ResultPointers(), _abi.TkError()
+        if self._call(self._entry, inputs, outputs, pointers, context, error):
+            raise Error(_abi.decode(error.value))
+        return pointers[:]
 
     def _context_for(self, frame: _Frame) -> object:
         if frame.place and self._library.device:
@@ -182,11 +202,20 @@ class Function:
     def _wrap(self, result: Result, dtype: DType, frame: _Frame) -> Any:
         if frame.place and not result.is_on_host():
             return self._wrap_on_device(result, frame.place, frame)
+        return self._wrap_on_host(result, dtype, frame.tensors, frame.addresses)
+
+    def _wrap_on_host(
+        self,
+        result: Result,
+        dtype: DType,
+        tensors: Sequence[Tensor] | dict[int, Tensor],
+        addresses: list[int],
+    ) -> Array:
         for position in self._donated:
-            if data_of(frame.addresses[position]) == result.data:
+            if data_of(addresses[position]) == result.data:
                 # The donor or a view of it, so that a loop that donates its last result
                 # grows no chain of owners.
-                donor = as_array(frame.tensors[position])
+                donor = as_array(tensors[position])
                 if donor.shape == result.shape and donor.dtype == dtype:
                     return donor
                 return np.ndarray(result.shape, dtype, donor)

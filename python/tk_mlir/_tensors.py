@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import _abi
-from ._dlpack import Imported, export, import_tensor
+from ._dlpack import Imported, import_tensor
 from ._error import Error
 from ._types import Array, DType, dlpack_dtype, mlir_name
 
@@ -131,10 +131,3 @@ def is_plain(tensor: Tensor) -> bool:
 
 def plain_copy(tensor: Tensor) -> Array:
     return as_array(tensor).astype(tensor.dtype.newbyteorder("="), order="C")
-
-
-def describe(tensor: Tensor) -> tuple[int, object]:
-    """The address of a DLTensor for a plain tensor, and what keeps it valid."""
-    if isinstance(tensor, Imported):
-        return tensor.address, tensor
-    return export(tensor)
