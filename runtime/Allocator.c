@@ -22,10 +22,12 @@ enum {
 /// A Xeon takes addresses a multiple of `kAliasedBytes` apart for equal, and
 /// holds up a load behind such a store. A scan between two blocks that start on
 /// huge pages would be up to six times slower, so each starts at another
-/// offset.
+/// offset. Other processors do the same, more mildly, within a page, at whose
+/// start the large arrays of other allocators lie.
 enum {
   kAliasedBytes = 1 << 20,
-  kOffsetStep = 4 << 10,
+  kPageBytes = 4 << 10,
+  kOffsetStep = 5 << 10,
   kOffsetLimit = 64 << 10,
 };
 
@@ -74,7 +76,9 @@ static void *allocateAligned(size_t bytes, size_t alignment) {
 static void *allocateBlock(size_t bytes) {
   if (bytes < kAliasedBytes)
     return allocateAligned(bytes, kCacheLine);
-  cache.offset = cache.offset % (kOffsetLimit - kOffsetStep) + kOffsetStep;
+  do
+    cache.offset = (cache.offset + kOffsetStep) % kOffsetLimit;
+  while (cache.offset % kPageBytes == 0);
   bool isHuge = bytes >= kHugePageBytes;
   bytes += cache.offset;
   char *memory = allocateAligned(bytes, isHuge ? kHugePageBytes : kOffsetLimit);
