@@ -67,6 +67,11 @@ void withSortedEntries(const SparseView &view, const BadEntries &bad,
 void forEachEntry(const SparseView &view, const BadEntries &bad, Val share,
                   Val numShares,
                   function_ref<void(Val entry, Val row, Val column)> visit);
+/// Likewise for a COO matrix or an adjoint times one column, with the entry's
+/// term of the result.
+void forEachProduct(const SparseView &view, const BadEntries &bad, Val share,
+                    Val numShares, int64_t width,
+                    function_ref<void(Val row, const Vals &product)> visit);
 
 } // namespace mlir::tk
 

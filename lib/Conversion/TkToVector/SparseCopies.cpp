@@ -33,53 +33,109 @@ static Val countCopies(const SparseView &view, int64_t rowSize) {
   return select((perRow == 0) | (tasks < 2), 1, roundDown(count, 2));
 }
 
+namespace {
+/// The copies of some columns of the result.
+class Copies {
+public:
+  Copies(const SparseView &view, int64_t rowSize)
+      : e(view.rows.getSize().getEmitter()), view(view), rowSize(rowSize),
+        count(countCopies(view, rowSize)),
+        size(roundUp(view.rows.getSize() * rowSize, 2 * kCacheLineBytes)),
+        memory(Buffer::onHeap(view.dense.getElement().getWideType(),
+                              count * size)) {}
+
+  Val getCount() const { return count; }
+
+  /// Clears each copy in a task of its own, which goes on with `fill`.
+  void forEach(function_ref<void(Val copy)> fill) const {
+    ElementType element = memory.getElement();
+    e.parallel(count, [&](Val copy) {
+      Vals zero(element.getNumParts(), e.constant(element.getComputeType(), 0));
+      e.loop(0, size, kCacheLineBytes, [&](Val i) {
+        memory.store(zero, copy * size + i, kCacheLineBytes);
+      });
+      fill(copy);
+    });
+  }
+
+  void update(Val copy, Val offset, int64_t width,
+              function_ref<Vals(const Vals &)> change) const {
+    Val at = copy * size + offset;
+    memory.store(change(memory.load(at, width)), at, width);
+  }
+
+  Vals getTotal(Val offset, int64_t width) const {
+    return e.loop(1, count, 1, memory.load(offset, width),
+                  [&](Val copy, const Vals &in) {
+                    return add(in, memory.load(copy * size + offset, width));
+                  });
+  }
+
+  /// Runs `write` on ranges of rows, in parallel, and frees the copies.
+  void finish(function_ref<void(Val, Val)> write) const {
+    parallelRanges(e, view.rows.getSize(), count * rowSize, write,
+                   /*multiple=*/kCacheLineBytes);
+    memory.free();
+  }
+
+private:
+  Emitter &e;
+  const SparseView &view;
+  int64_t rowSize;
+  Val count, size;
+  Buffer memory;
+};
+} // namespace
+
+static void multiplyOneColumn(const SparseView &view, const BadEntries &bad,
+                              int64_t width) {
+  Emitter &e = view.rows.getSize().getEmitter();
+  Copies copies(view, /*rowSize=*/1);
+  copies.forEach([&](Val copy) {
+    forEachProduct(view, bad, copy, copies.getCount(), width,
+                   [&](Val row, const Vals &product) {
+                     copies.update(copy, row, 1, [&](const Vals &sum) {
+                       return add(sum, product);
+                     });
+                   });
+  });
+  copies.finish([&](Val from, Val to) {
+    forEachVector(e, from, to, width, [&](Val row, Lanes lanes) {
+      view.writer.write(copies.getTotal(row, width), view.rows, row, lanes);
+    });
+  });
+}
+
 /// Writes the `pieces` of each row, from column `first` on.
-static void multiplyInCopies(const SparseView &view, const BadEntries &bad,
-                             Val first, const Pieces &pieces) {
+static void multiplyPieces(const SparseView &view, const BadEntries &bad,
+                           Val first, const Pieces &pieces) {
   Emitter &e = first.getEmitter();
-  ElementType element = view.dense.getElement();
   int64_t width = pieces.front().lanes.getWidth();
   int64_t rowSize = width * static_cast<int64_t>(pieces.size());
-  Val numCopies = countCopies(view, rowSize);
-  Val size = roundUp(view.rows.getSize() * rowSize, 2 * kCacheLineBytes);
-  Buffer copies = Buffer::onHeap(element.getWideType(), numCopies * size);
-  auto locate = [&](Term copy, Val row, size_t piece) {
-    return copy * size + row * rowSize + piece * width;
-  };
+  Copies copies(view, rowSize);
 
-  e.parallel(numCopies, [&](Val copy) {
-    Vals zero(element.getNumParts(), e.constant(element.getComputeType(), 0));
-    e.loop(0, size, kCacheLineBytes, [&](Val i) {
-      copies.store(zero, copy * size + i, kCacheLineBytes);
-    });
+  copies.forEach([&](Val copy) {
     Reader dense = view.dense.at(view.columns, first);
-    forEachEntry(view, bad, copy, numCopies, [&](Val entry, Val row, Val k) {
+    auto addEntry = [&](Val entry, Val row, Val k) {
       Vals value = splatParts(view.getValue(entry), width);
       Reader b = dense.at(view.inner, k);
       for (auto [i, piece] : llvm::enumerate(pieces)) {
-        Val at = locate(copy, row, i);
         Vals factor = b.read(view.columns, piece.column, piece.lanes);
-        copies.store(multiplyAdd(value, factor, copies.load(at, width)), at,
-                     width);
+        copies.update(
+            copy, row * rowSize + i * width, width,
+            [&](const Vals &sum) { return multiplyAdd(value, factor, sum); });
       }
-    });
+    };
+    forEachEntry(view, bad, copy, copies.getCount(), addEntry);
   });
 
   auto writeRow = [&](Val row) {
     Writer to = view.writer.at(view.rows, row).at(view.columns, first);
-    for (auto piece : llvm::enumerate(pieces)) {
-      auto load = [&](Term copy) {
-        return copies.load(locate(copy, row, piece.index()), width);
-      };
-      Vals total =
-          e.loop(1, numCopies, 1, load(0),
-                 [&](Val copy, const Vals &in) { return add(in, load(copy)); });
-      to.write(total, view.columns, piece.value().column, piece.value().lanes);
-    }
+    for (auto [i, piece] : llvm::enumerate(pieces))
+      to.write(copies.getTotal(row * rowSize + i * width, width), view.columns,
+               piece.column, piece.lanes);
   };
-  parallelRanges(e, view.rows.getSize(), numCopies * rowSize,
-                 [&](Val from, Val to) { e.loop(from, to, 1, writeRow); });
-  copies.free();
+  copies.finish([&](Val from, Val to) { e.loop(from, to, 1, writeRow); });
 }
 
 void tk::multiplyUnsorted(const Machine &machine, const SparseView &view,
@@ -91,14 +147,10 @@ void tk::multiplyUnsorted(const Machine &machine, const SparseView &view,
   auto multiplyColumns = [&](Val begin, Val end) {
     machine.withPieces(end - begin, element, kMaxVectors,
                        [&](const Pieces &pieces) {
-                         multiplyInCopies(view, bad, begin, pieces);
+                         multiplyPieces(view, bad, begin, pieces);
                        });
   };
   e.when(
-      size == 1,
-      [&] {
-        multiplyInCopies(view.asVector(), bad, e.index(0),
-                         {{e.index(0), Lanes()}});
-      },
+      size == 1, [&] { multiplyOneColumn(view.asVector(), bad, width); },
       [&] { forEachRange(e, 0, size, kMaxVectors * width, multiplyColumns); });
 }

@@ -6,62 +6,113 @@ using namespace mlir;
 using namespace mlir::tk;
 
 /// A batch of CSR rows with more entries than this is taken row by row.
-static constexpr int64_t kBatchRows = 64, kBatchEntries = 4096;
+static constexpr int64_t kBatchRows = 64, kBatchEntries = 1024;
 
-/// The row and column in op(A) of an entry that stands in `row` of A.
-static std::pair<Val, Val> locate(const SparseView &view, Val entry, Val row) {
-  Val column = view.getColumn(entry);
-  return view.isAdjoint() ? std::pair(column, row) : std::pair(row, column);
-}
+using EntryVisitor = function_ref<void(Val entry, Val row, Val column)>;
 
-/// A loop over each short row would end in a mispredicted branch. This one
-/// takes all entries of the rows [from, to), and looks up the row of each.
-static void takeInOneLoop(const SparseView &view, Val from, Val to,
-                          function_ref<void(Val entry, Val row)> visit) {
-  constexpr int64_t kLanes = 32;
-  Emitter &e = from.getEmitter();
-  Buffer rows = Buffer::onStack(e, e.getI8Type(), kBatchEntries + kLanes);
-  Val first = view.getOffset(from);
-  // What a row spills, the next one overwrites.
-  e.loop(from, to, 1, [&](Val row) {
-    auto [begin, end] = view.getRange(row);
-    e.loop(begin - first, max(end, begin + 1) - first, kLanes,
-           [&](Val i) { rows.set(i, (row - from).to(e.getI8Type()), kLanes); });
-  });
-  e.loop(first, view.getOffset(to), 1, [&](Val entry) {
-    visit(entry, from + rows.get(entry - first).to(e.getIndexType()));
-  });
-}
-
-void tk::forEachEntry(const SparseView &view, const BadEntries &bad, Val share,
-                      Val numShares, function_ref<void(Val, Val, Val)> visit) {
-  Emitter &e = share.getEmitter();
-  auto visitIfGood = [&](Val entry, Val rowOfA) {
+/// Visits the entries [begin, end) of COO, or these rows of CSR.
+static void visitRange(const SparseView &view, const BadEntries &bad, Val begin,
+                       Val end, EntryVisitor visit) {
+  Emitter &e = begin.getEmitter();
+  auto visitIfGood = [&](Val entry, Val row) {
     bad.guard(entry, view.isInBounds(entry), {}, [&] {
-      auto [row, column] = locate(view, entry, rowOfA);
+      Val column = view.getColumn(entry);
+      if (view.isAdjoint())
+        std::swap(row, column);
       visit(entry, row, column);
       return Vals();
     });
   };
-  auto [first, last] = getEvenShare(view.isCsr() ? view.getSparseShape().front()
-                                                 : view.entries.getSize(),
-                                    share, numShares);
-  if (!view.isCsr())
-    return e.loop(first, last, 1,
-                  [&](Val i) { visitIfGood(i, view.getRow(i)); });
-  auto takeRowByRow = [&](Val from, Val to) {
-    e.loop(from, to, 1, [&](Val row) {
-      auto [begin, end] = view.getRange(row);
-      e.loop(begin, end, 1, [&](Val entry) { visitIfGood(entry, row); });
+  e.loop(begin, end, 1, [&](Val i) {
+    if (!view.isCsr())
+      return visitIfGood(i, view.getRow(i));
+    auto [first, last] = view.getRange(i);
+    e.loop(first, last, 1, [&](Val entry) { visitIfGood(entry, i); });
+  });
+}
+
+static std::pair<Val, Val> getShare(const SparseView &view, Val share,
+                                    Val numShares) {
+  return getEvenShare(view.isCsr() ? view.getSparseShape().front()
+                                   : view.entries.getSize(),
+                      share, numShares);
+}
+
+void tk::forEachEntry(const SparseView &view, const BadEntries &bad, Val share,
+                      Val numShares, EntryVisitor visit) {
+  auto [begin, end] = getShare(view, share, numShares);
+  visitRange(view, bad, begin, end, visit);
+}
+
+using ProductVisitor = function_ref<void(Val row, const Vals &product)>;
+
+static Val areAllInBounds(const SparseView &view, Val begin, Val end,
+                          int64_t width) {
+  Emitter &e = begin.getEmitter();
+  auto addBadLanes = [&](Val entry, Lanes lanes, const Vals &in) -> Vals {
+    return {in[0] | getLaneBits(lanes.fill(!view.isInBounds(entry, lanes), 0))};
+  };
+  return forEachVector(e, begin, end, width, {e.index(0)}, addBadLanes)[0] == 0;
+}
+
+/// In a CSR adjoint, a loop over each short row would end in a mispredicted
+/// branch. Instead the rows [from, to) spread their elements of B over a
+/// window, with a place for each entry, and loops over that ignore rows. The
+/// entries must be good.
+static void multiplyInWindow(const SparseView &view, Val from, Val to,
+                             int64_t width, ProductVisitor visit) {
+  constexpr int64_t kUnroll = 8;
+  Emitter &e = from.getEmitter();
+  Buffer window = Buffer::onStack(e, view.dense.getElement().getWideType(),
+                                  kBatchEntries + width);
+  Val first = view.getOffset(from), count = view.getOffset(to) - first;
+  // What a row spills, the next one overwrites.
+  e.loop(from, to, 1, [&](Val row) {
+    Val begin = view.getOffset(row) - first;
+    Val end = view.getOffset(row + 1) - first;
+    Vals b = splatParts(view.dense.at(view.inner, row).read(), width);
+    auto store = [&](Val i) { window.store(b, i, width); };
+    store(begin);
+    e.when(!likely(begin + width >= end),
+           [&] { e.loop(begin + width, end, width, store); });
+  });
+  forEachVector(e, 0, count, width, [&](Val i, Lanes lanes) {
+    Vals b = window.load(i, width);
+    window.store(multiply(view.getValue(first + i, lanes), b), i, width);
+  });
+  auto take = [&](Val i) { visit(view.getColumn(first + i), window.load(i)); };
+  Val rest = roundDown(count, kUnroll);
+  e.loop(0, rest, kUnroll, [&](Val i) {
+    for (const Access &list : {view.entryColumns, view.values})
+      list.at(view.entries, first + count + i).prefetch();
+    for (int64_t step : llvm::seq(kUnroll))
+      take(i + step);
+  });
+  e.loop(rest, count, 1, take);
+}
+
+void tk::forEachProduct(const SparseView &view, const BadEntries &bad,
+                        Val share, Val numShares, int64_t width,
+                        ProductVisitor visit) {
+  Emitter &e = share.getEmitter();
+  auto multiplyOneByOne = [&](Val from, Val to) {
+    visitRange(view, bad, from, to, [&](Val entry, Val row, Val k) {
+      Vals b = view.dense.at(view.inner, k).read();
+      visit(row, multiply(view.getValue(entry), b));
     });
   };
-  // Clamped offsets may be out of order, and wider rows hide a misprediction.
-  if (view.skipsBadEntries() || !view.columns.getSize().is(1))
-    return takeRowByRow(first, last);
-  forEachRange(e, first, last, kBatchRows, [&](Val from, Val to) {
+  auto [begin, end] = getShare(view, share, numShares);
+  // Clamped offsets may be out of order.
+  if (!view.isCsr() || view.skipsBadEntries())
+    return multiplyOneByOne(begin, end);
+  forEachRange(e, begin, end, kBatchRows, [&](Val from, Val to) {
+    Val first = view.getOffset(from), last = view.getOffset(to);
+    Val suitsWindow = e.choose(
+        last - first <= kBatchEntries,
+        [&]() -> Vals { return {areAllInBounds(view, first, last, width)}; },
+        [&]() -> Vals { return {e.boolean(false)}; })[0];
     e.when(
-        view.getOffset(to) - view.getOffset(from) <= kBatchEntries,
-        [&] { takeInOneLoop(view, from, to, visitIfGood); },
-        [&] { takeRowByRow(from, to); });
+        suitsWindow, [&] { multiplyInWindow(view, from, to, width, visit); },
+        [&] { multiplyOneByOne(from, to); });
   });
 }
