@@ -70,33 +70,32 @@ static Vals loadPieces(const Buffer &from, Val offset, Val stride,
 
 /// Moves `columns` elements of each of `width` rows into a tile.
 static void fillTile(const Buffer &rows, Val first, Val rowSize,
-                     const Buffer &tile, Val column, int64_t columns,
+                     const Buffer &tiles, Val offset, int64_t columns,
                      int64_t width) {
   transpose(
       columns,
       [&](int64_t row) {
-        return loadPieces(rows, first + row * rowSize + column,
-                          columns * rowSize, columns, width);
+        return loadPieces(rows, first + row * rowSize, columns * rowSize,
+                          columns, width);
       },
       [&](int64_t i, const Vals &parts) {
-        tile.store(parts, (column + i) * width, width);
+        tiles.store(parts, offset + i * width, width);
       });
 }
 
 /// The reverse of `fillTile`. Rows are stored in order.
 static void emptyTile(const Buffer &rows, Val first, Val rowSize,
-                      const Buffer &tile, Val column, int64_t columns,
+                      const Buffer &tiles, Val offset, int64_t columns,
                       int64_t width) {
   SmallVector<Vals> vectors;
   transpose(
-      columns,
-      [&](int64_t i) { return tile.load((column + i) * width, width); },
+      columns, [&](int64_t i) { return tiles.load(offset + i * width, width); },
       [&](int64_t, const Vals &parts) { vectors.push_back(parts); });
   for (int64_t row : llvm::seq(width)) {
     Vals piece = llvm::map_to_vector<4>(vectors[row % columns], [&](Val part) {
       return sliceLanes(part, row - row % columns, columns);
     });
-    rows.store(piece, first + row * rowSize + column, columns);
+    rows.store(piece, first + row * rowSize, columns);
   }
 }
 
@@ -151,33 +150,13 @@ void tk::forEachTransposedBundle(const LineView &view, const Axis &plane,
   TypeRange types = view.reader.getTypes();
   int64_t capacity = std::max<int64_t>(kPackedElements / types.size(),
                                        kMaxTransposedRow * width);
-  Val batch = roundDown(capacity / size, width);
   int64_t columns = std::min(width, kTransposedColumns);
   Val padded = roundUp(size, columns);
+  Val batch = roundDown(capacity / padded, width);
   Vals tileShape = {view.length.getSize(), view.inner.getSize(),
                     e.index(width)};
   Axis length(tileShape[0], 0), inner(tileShape[1], 1), rows(tileShape[2], 2);
 
-  auto runTile = [&](const Scratch &in, const Scratch &tile, const Scratch &out,
-                     Val row, Val first) {
-    e.loop(0, padded, columns, [&](Val i) {
-      for (auto [from, to] : llvm::zip_equal(in.buffers, tile.buffers))
-        fillTile(from, first, size, to, i, columns, width);
-    });
-    e.loop(0, inner.getSize(), 1, [&](Val line) {
-      auto lines = llvm::map_to_vector<1>(tile.buffers, [&](const Buffer &b) {
-        return Access(b, tileShape).at(inner, line);
-      });
-      body({Reader(lines), Writer(lines), length, rows, width,
-            gatherInitial(view, row, line, width)});
-    });
-    // Backwards, so that the ends of rows are stored before the starts.
-    e.loop(0, padded, columns, [&](Val back) {
-      Val i = padded - columns - back;
-      for (auto [from, to] : llvm::zip_equal(tile.buffers, out.buffers))
-        emptyTile(to, first, size, from, i, columns, width);
-    });
-  };
   // While the arithmetic runs, fetch this batch's results and the next batch.
   auto prefetchForTile = [&](Val row) {
     if (!areRowsAdjacent(view))
@@ -190,19 +169,48 @@ void tk::forEachTransposedBundle(const LineView &view, const Axis &plane,
       results.at(plane, i).prefetch();
     });
   };
+  // Rows are the inner loop of the transposes: with a dynamic size, that keeps
+  // the addresses of a tile's rows out of the loop.
+  auto runBatch = [&](const Scratch &in, const Scratch &tiles,
+                      const Scratch &out, Val begin, Val count) {
+    e.loop(0, padded, columns, [&](Val i) {
+      e.loop(0, count, width, [&](Val row) {
+        for (auto [from, to] : llvm::zip_equal(in.buffers, tiles.buffers))
+          fillTile(from, row * size + i, size, to, row * padded + i * width,
+                   columns, width);
+      });
+    });
+    e.loop(0, count, width, [&](Val row) {
+      prefetchForTile(begin + row);
+      e.loop(0, inner.getSize(), 1, [&](Val line) {
+        auto lines = llvm::map_to_vector<1>(tiles.buffers, [&](const Buffer
+                                                                   &b) {
+          return Access(b, tileShape).at(rows, row * padded).at(inner, line);
+        });
+        body({Reader(lines), Writer(lines), length, rows, width,
+              gatherInitial(view, begin + row, line, width)});
+      });
+    });
+    // Backwards, so that the ends of rows are stored before the starts.
+    e.loop(0, padded, columns, [&](Val back) {
+      Val i = padded - columns - back;
+      e.loop(0, count, width, [&](Val row) {
+        for (auto [from, to] : llvm::zip_equal(tiles.buffers, out.buffers))
+          emptyTile(to, row * size + i, size, from, row * padded + i * width,
+                    columns, width);
+      });
+    });
+  };
   auto runTask = [&](Val firstRow, Val endRow) {
     Scratch in(e, types, capacity + width), out(e, types, capacity + width);
-    Scratch tile(e, types, kMaxTransposedRow * width);
+    Scratch tiles(e, types, capacity);
     forEachRange(e, firstRow, endRow, batch, [&](Val begin, Val end) {
       forEachPackedVector(
           view, plane, width, begin, end,
           [&](const LineView &here, Val i, Lanes lanes, Val offset) {
             in.store(here.reader.read(plane, i, lanes), offset, width);
           });
-      e.loop(0, end - begin, width, [&](Val row) {
-        prefetchForTile(begin + row);
-        runTile(in, tile, out, begin + row, row * size);
-      });
+      runBatch(in, tiles, out, begin, end - begin);
       forEachPackedVector(
           view, plane, width, begin, end,
           [&](const LineView &here, Val i, Lanes lanes, Val offset) {
