@@ -12,7 +12,8 @@ using namespace mlir::tk;
 
 /// Wider panels would seldom stay in the cache.
 static constexpr int64_t kMaxPanelRowBytes = 256;
-/// With one that does not, how far ahead rows of B and the result are fetched.
+/// With one past `kCachedBytes`, how far ahead rows of B and the result are
+/// fetched.
 static constexpr int64_t kPrefetchEntries = 16, kPrefetchRows = 4;
 /// Rows up to two vectors are so little work that the processor looks ahead by
 /// itself, if their panel stays in the last-level cache.
@@ -225,14 +226,15 @@ void Product::multiply(const Block &block, const Pieces &pieces) const {
     accumulate(block, Reader(copy), whole, pieces, e.boolean(false));
     copy.getBuffer().free();
   };
-  Val fits = isCached(numVectors * lanes), prefetches = !fits;
+  Val prefetches =
+      view.inner.getSize() > kCachedBytes / getRowBytes(numVectors * lanes);
   if (numVectors <= kMaxUnfetchedVectors) {
     Val rowBytes =
         min(view.columns.getSize() * element.getBytes(), 2 * kCacheLineBytes);
     prefetches =
         prefetches & (view.inner.getSize() > kUnfetchedBytes / rowBytes);
   }
-  e.when(block.packs & fits, multiplyPacked,
+  e.when(block.packs & isCached(numVectors * lanes), multiplyPacked,
          [&] { accumulate(block, dense, pieces, pieces, prefetches); });
 }
 

@@ -17,6 +17,8 @@ using namespace mlir::tk;
 static constexpr int64_t kBatchRows = 64, kWindow = 1536;
 static_assert(kWindow < kMinSegmentSize, "a batch has no segments");
 static constexpr int64_t kPrefetchEntries = 512, kGatherPrefetchEntries = 256;
+/// In the units of `kTaskWork`.
+static constexpr int64_t kEntryWork = 6;
 /// More columns at once would not stay in the integer registers.
 static constexpr int64_t kGatherLanes = 4;
 
@@ -233,7 +235,7 @@ void Product::multiplyShare(const RowShares::Share &share) const {
 void tk::multiplyByVector(const Machine &machine, const SparseView &view,
                           const SparseRows &a) {
   RowShares shares(view, a);
-  Val threads = countThreadsFor(2 * shares.getCost());
+  Val threads = countThreadsFor(kEntryWork * shares.getCost());
   Val numShares = select(threads == 1, 1, threads * kSparseTasksPerThread);
   threads.getEmitter().parallel(numShares, [&](Val share) {
     Product(machine, view, a, shares)
