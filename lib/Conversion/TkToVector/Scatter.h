@@ -96,6 +96,13 @@ private:
   // ScatterChains.cpp
   void emitChains() const;
   Buffer linkChains(const Buffer &rows) const;
+  struct Part;
+  /// These take the chain of updates of `row` that starts at `head`.
+  void prefetchChain(const Part &part, Val head, Val row) const;
+  void sumShortChain(const Part &part, const Buffer &next, Val head, Val row,
+                     const Pieces &pieces) const;
+  void sumLongChain(const Part &part, const Buffer &next, Val head, Val row,
+                    Val rowAhead) const;
 
   Emitter &e;
   ScatterView view;

@@ -12,6 +12,8 @@ using namespace mlir::tk;
 
 /// The columns that a chain sums at a time.
 static constexpr int64_t kChainColumns = 1024;
+/// More prefetches in one burst would hold up the loads.
+static constexpr int64_t kChainPrefetchBytes = 512;
 /// Stands for a row or an update where there is none.
 static constexpr int64_t kNone = -1;
 static constexpr int64_t kMaxSlotsPerUpdate = 8;
@@ -61,6 +63,78 @@ Buffer Scatter::linkChains(const Buffer &rows) const {
   return next;
 }
 
+/// Some columns of one strip of every slice.
+struct Scatter::Part {
+  Access dest;
+  Reader updates;
+  Val size;
+};
+
+/// The sums of a short slice stay in registers.
+void Scatter::sumShortChain(const Part &part, const Buffer &next, Val head,
+                            Val row, const Pieces &pieces) const {
+  Access dest = part.dest.at(view.rows, row);
+  Vals state = {head};
+  for (const Piece &piece : pieces)
+    state.append(dest.load(columns, piece.column, piece.lanes));
+  state = e.loopWhile(
+      state, [](const Vals &in) { return in[0] != kNone; },
+      [&](const Vals &in) {
+        Reader from = part.updates.at(view.batch, in[0]);
+        Vals out = {next.get(in[0])};
+        for (auto [sum, piece] :
+             llvm::zip_equal(llvm::drop_begin(in), pieces)) {
+          Vals later =
+              view.combiner.lift(from.read(columns, piece.column, piece.lanes));
+          out.append(view.combiner.combine({sum}, later));
+        }
+        return out;
+      });
+  for (auto [sum, piece] : llvm::zip_equal(llvm::drop_begin(state), pieces))
+    dest.store(sum, columns, piece.column, piece.lanes);
+}
+
+void Scatter::sumLongChain(const Part &part, const Buffer &next, Val head,
+                           Val row, Val rowAhead) const {
+  Access dest = part.dest.at(view.rows, row);
+  Access sums(Buffer::onStack(e, element.getWideType(), kChainColumns),
+              e.index(kChainColumns));
+  Axis flat(part.size, 0);
+  forEachPiece(0, part.size, [&](Val i, Lanes lanes) {
+    part.dest.at(view.rows, rowAhead)
+        .at(columns, i)
+        .prefetch(/*forWriting=*/true);
+    sums.store(dest.load(columns, i, lanes), flat, i, lanes);
+  });
+  e.loopWhile(
+      {head}, [](const Vals &update) { return update[0] != kNone; },
+      [&](const Vals &update) -> Vals {
+        Val following = next.get(update[0]);
+        Reader from = part.updates.at(view.batch, update[0]);
+        Reader fromAhead = part.updates.at(
+            view.batch, select(following == kNone, head, following));
+        forEachPiece(0, part.size, [&](Val i, Lanes lanes) {
+          fromAhead.at(columns, i).prefetch();
+          combineInto(sums, flat, from, {{i, lanes}});
+        });
+        return {following};
+      });
+  forEachPiece(0, part.size, [&](Val i, Lanes lanes) {
+    dest.store(sums.load(flat, i, lanes), columns, i, lanes);
+  });
+}
+
+/// Most chains are short, so their first loads are what they wait for.
+void Scatter::prefetchChain(const Part &part, Val head, Val row) const {
+  Val size = min(part.size, kChainPrefetchBytes / element.getBytes());
+  auto prefetch = [&](Val i) {
+    part.dest.at(view.rows, row).at(columns, i).prefetch(/*forWriting=*/true);
+    part.updates.at(view.batch, head).at(columns, i).prefetch();
+  };
+  e.loop(0, size - 1, kCacheLineBytes / element.getBytes(), prefetch);
+  prefetch(size - 1);
+}
+
 void Scatter::emitChains() const {
   Buffer rows = Buffer::onHeap(e.getIndexType(), count);
   checkIndices([&](Val update, Lanes lanes, ScatterView::Target target) {
@@ -68,53 +142,32 @@ void Scatter::emitChains() const {
   });
   Buffer next = linkChains(rows);
   Val numColumns = columns.getSize();
-  Vals parts = {strips.getSize(), ceilDiv(numColumns, kChainColumns)};
   Val distance = getPrefetchDistance(numColumns);
-  auto sumChain = [&](const Access &sums, Val head, Val strip, Val begin) {
-    Val size = min(numColumns - begin, kChainColumns);
-    Axis flat(size, 0);
-    Access dest = view.dest.at(view.rows, rows.get(head))
-                      .at(strips, strip)
-                      .at(columns, begin);
-    Access ahead =
-        view.dest
-            .at(view.rows, max(rows.get(min(head + distance, count - 1)), 0))
-            .at(strips, strip)
-            .at(columns, begin);
-    forEachPiece(0, size, [&](Val i, Lanes lanes) {
-      ahead.at(columns, i).prefetch(/*forWriting=*/true);
-      sums.store(dest.load(columns, i, lanes), flat, i, lanes);
-    });
-    e.loopWhile(
-        {head}, [](const Vals &update) { return update[0] != kNone; },
-        [&](const Vals &update) -> Vals {
-          Val following = next.get(update[0]);
-          Reader updates = view.updates.at(strips, strip).at(columns, begin);
-          Reader from = updates.at(view.batch, update[0]);
-          Reader fromAhead = updates.at(
-              view.batch, select(following == kNone, head, following));
-          forEachPiece(0, size, [&](Val i, Lanes lanes) {
-            fromAhead.at(columns, i).prefetch();
-            combineInto(sums, flat, from, {{i, lanes}});
-          });
-          return {following};
+  auto sumChains = [&](const Part &part, Val first, Val last) {
+    withShortPieces(part.size, [&](const Pieces &pieces) {
+      e.loop(first, last, 1, [&](Val update) {
+        Val ahead = min(update + distance, count - 1);
+        Val row = rows.get(update), rowAhead = rows.get(ahead);
+        e.when(rowAhead != kNone,
+               [&] { prefetchChain(part, ahead, rowAhead); });
+        e.when(row != kNone, [&] {
+          pieces.empty()
+              ? sumLongChain(part, next, update, row, max(rowAhead, 0))
+              : sumShortChain(part, next, update, row, pieces);
         });
-    forEachPiece(0, size, [&](Val i, Lanes lanes) {
-      dest.store(sums.load(flat, i, lanes), columns, i, lanes);
+      });
     });
   };
+  Vals parts = {strips.getSize(), ceilDiv(numColumns, kChainColumns)};
   Val work = min(numColumns, kChainColumns) + 4;
   parallelRanges(e, e.product(parts) * count, work, [&](Val from, Val to) {
-    Access sums(Buffer::onStack(e, element.getWideType(), kChainColumns),
-                e.index(kChainColumns));
     e.loop(from / count, ceilDiv(to, count), 1, [&](Val part) {
       Vals at = e.delinearize(part, parts);
-      e.loop(max(from - part * count, 0), min(to - part * count, count), 1,
-             [&](Val update) {
-               e.when(rows.get(update) != kNone, [&] {
-                 sumChain(sums, update, at[0], at[1] * kChainColumns);
-               });
-             });
+      Val begin = at[1] * kChainColumns;
+      sumChains({view.dest.at(strips, at[0]).at(columns, begin),
+                 view.updates.at(strips, at[0]).at(columns, begin),
+                 min(numColumns - begin, kChainColumns)},
+                max(from - part * count, 0), min(to - part * count, count));
     });
   });
   next.free();
