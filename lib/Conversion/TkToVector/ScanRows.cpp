@@ -16,7 +16,8 @@ static constexpr int64_t kBlockVectors = 2048;
 static constexpr int64_t kManyRows = 8;
 static constexpr int64_t kMinSharedRow = 65536, kMaxWholeRow = 262144;
 /// Rows up to this size are short: a carry and a partial vector would show.
-static constexpr int64_t kMaxShortRow = 128;
+/// With a dynamic size, so would setting up the loops over runs.
+static constexpr int64_t kMaxShortRow = 128, kMaxShortDynamicRow = 256;
 /// How often a thread looks for another's total before it finds it itself.
 static constexpr int64_t kMaxPolls = 4096;
 
@@ -117,10 +118,14 @@ static void emitWholeRows(const ScanMath &math, const Rows &rows,
                           bool maySpill) {
   Emitter &e = math.e;
   const LineView &view = rows.getView();
+  int64_t longest = rows.getSize().getConstant()
+                        ? kMaxShortRow
+                        : std::clamp(kRunVectors * rows.getWidth(),
+                                     kMaxShortRow, kMaxShortDynamicRow);
   Val areShort = e.boolean(maySpill && math.isCheap() &&
                            !rows.isInterleaved() && areRowsAdjacent(view)) &
                  (rows.getSize() >= rows.getWidth()) &
-                 (rows.getSize() <= kMaxShortRow);
+                 (rows.getSize() <= longest);
   parallelRanges(e, rows.getCount(), rows.getSize(), [&](Val from, Val to) {
     // Memory is a single stream, in either direction.
     auto getRow = [&](Val n) {

@@ -169,8 +169,9 @@ void tk::forEachTransposedBundle(const LineView &view, const Axis &plane,
       results.at(plane, i).prefetch();
     });
   };
-  // Rows are the inner loop of the transposes: with a dynamic size, that keeps
-  // the addresses of a tile's rows out of the loop.
+  // Each step takes a whole batch, so that the chains of its tiles overlap.
+  // With the loops of a transpose the other way round, LLVM would keep a
+  // counter on the stack for each row of a dynamic size.
   auto runBatch = [&](const Scratch &in, const Scratch &tiles,
                       const Scratch &out, Val begin, Val count) {
     e.loop(0, padded, columns, [&](Val i) {
@@ -183,10 +184,10 @@ void tk::forEachTransposedBundle(const LineView &view, const Axis &plane,
     e.loop(0, count, width, [&](Val row) {
       prefetchForTile(begin + row);
       e.loop(0, inner.getSize(), 1, [&](Val line) {
-        auto lines = llvm::map_to_vector<1>(tiles.buffers, [&](const Buffer
-                                                                   &b) {
-          return Access(b, tileShape).at(rows, row * padded).at(inner, line);
-        });
+        SmallVector<Access, 1> lines;
+        for (const Buffer &buffer : tiles.buffers)
+          lines.push_back(
+              Access(buffer, tileShape).at(rows, row * padded).at(inner, line));
         body({Reader(lines), Writer(lines), length, rows, width,
               gatherInitial(view, begin + row, line, width)});
       });

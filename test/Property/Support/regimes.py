@@ -19,6 +19,8 @@ LINES = {
     "short rows on threads": ((4000, 6000), (2, 24), (1, 3)),
     # kMaxShortRow, kBatchElements, kMaxBatchRows
     "batches of rows": ((2, 300), (16, 140), (1, 1)),
+    # kMaxShortDynamicRow
+    "rows of one run": ((2, 9), (250, 260), (1, 1)),
     # kRunSteps, kRunVectors
     "vector tails": ((1, 5), (16, 2100), (1, 1)),
     "rows on threads": ((40, 70), (500, 1100), (1, 1)),
@@ -65,8 +67,8 @@ SCATTER = {
     "owned slices": ((1300, 1500), (1100, 2100), (56, 70)),
     # Either side of kMaxSlotsPerUpdate, and short of kBytesPerChainedUpdate
     "direct chains": ((100, 1024), (128, 190), (62, 70)),
-    "hashed chains": ((4097, 5000), (400, 512), (5, 9)),
-    # kChainColumns, kMinSlicePiece
+    "hashed chains": ((4097, 5000), (400, 512), (5, 34)),
+    # kChainColumns, kChainPrefetchBytes, kMinSlicePiece
     "slices in pieces": ((1, 9), (2, 20), (1000, 9000)),
     "few long slices": ((1, 4), (1, 4), (16000, 40000)),
     # kMaxCachedCopy: for f16 and bf16 sums, and for any four-byte elements
@@ -100,8 +102,7 @@ SPARSE = {
     "long wide rows": ((1, 3), (10, 300), (4097, 9000), (33, 70)),
     "long rows among many": ((65, 200), (10, 300), (9000, 17000), (1, 9)),
     "mostly empty rows": ((4000, 9000), (1, 9000), (1, 300), (1, 17)),
-    # Half the largest privateCacheBytes, and kMaxUnfetchedVectors, for four-byte
-    # elements
+    # kCachedBytes and kMaxUnfetchedVectors, for four-byte elements
     "prefetched": ((10, 100), (8193, 8200), (100, 2000), (33, 36)),
     # Also kTestedEntries
     "prefetched panels": ((5, 40), (4097, 4100), (1024, 1100), (256, 260)),
