@@ -2,6 +2,8 @@
 
 #include "tk/Conversion/Common/Views.h"
 
+#include "tk/Conversion/Common/Lanewise.h"
+
 using namespace mlir;
 using namespace mlir::tk;
 
@@ -101,6 +103,11 @@ std::optional<Axis> LineView::getPlane() const {
                       (!initial || a == axis || initial->merges(a, b));
              });
   return plane.isLinear() ? std::optional(plane) : std::nullopt;
+}
+
+bool LineView::mayOverwrite() const {
+  Region &body = KernelOpInterface(op).getWriter();
+  return llvm::all_of(body.front().without_terminator(), cannotTrap);
 }
 
 LineView LineView::at(const Axis &along, Term steps) const {

@@ -23,30 +23,53 @@ void Bundle::write(ArrayRef<Val> parts, Val position) const {
   writer.at(length, position).write(parts, across, 0, lanes);
 }
 
-void Panel::forEachColumn(function_ref<void(Val, Lanes)> body) const {
-  Emitter &e = outer.getEmitter();
+/// What spills must be overwritten, so then the last vector comes first.
+static void coverColumns(const Panel &panel, Val spills,
+                         function_ref<void(Val, Lanes)> body) {
+  Emitter &e = spills.getEmitter();
+  int64_t width = panel.width;
   // Only the last panel has a partial vector, so its size may well be static.
-  Val rest = view.inner.getSize() % width, tail = view.inner.getSize() - rest;
-  e.loop(firstColumn, min(endColumn, tail), width,
-         [&](Val column) { body(column, width); });
-  e.when((rest != 0) & (endColumn > tail),
+  Val inner = panel.view.inner.getSize();
+  Val rest = inner % width, tail = inner - rest;
+  e.loop(panel.firstColumn, min(panel.endColumn, select(spills, inner, tail)),
+         width, [&](Val i) { body(select(spills, tail - i, i), width); });
+  e.when((rest != 0) & (panel.endColumn > tail) & !spills,
          [&] { body(tail, Lanes(width, rest)); });
+}
+
+void Panel::forEachColumn(function_ref<void(Val, Lanes)> body) const {
+  coverColumns(*this, outer.getEmitter().boolean(false), body);
 }
 
 void Panel::forEachRun(
     Term run, function_ref<void(const Bundle &, Val, Val, Val)> body) const {
   forEachRange(outer.getEmitter(), begin, end, run, [&](Val from, Val to) {
-    forEachColumn([&](Val column, Lanes lanes) {
+    coverColumns(*this, spills & (to < end), [&](Val column, Lanes lanes) {
       body(Bundle::of(view, column, lanes), column, from, to);
     });
   });
 }
 
-Panels::Panels(const LineView &view, int64_t width, Val blockLength,
-               Val columns)
+/// Without masks, a dynamic part of a vector is stored by a chain of branches.
+/// That shows in a narrow row.
+static Val shouldSpill(const Machine &machine, const LineView &view,
+                       int64_t width, Val columns) {
+  constexpr int64_t kMaxColumns = 64;
+  Val inner = view.inner.getSize();
+  if (machine.hasMasks() || inner.getConstant() || !view.getPlane() ||
+      !view.mayOverwrite())
+    return inner.getEmitter().boolean(false);
+  // A spill stays within the next row, and within the panel.
+  return (inner % width != 0) & (inner >= width / 2) &
+         (inner <= min(columns, kMaxColumns));
+}
+
+Panels::Panels(const Machine &machine, const LineView &view, int64_t width,
+               Val blockLength, Val columns, bool maySpill)
     : view(view), width(width), blockLength(blockLength), columns(columns),
       numBlocks(ceilDiv(view.length.getSize(), blockLength)),
-      paddedInner(roundUp(view.inner.getSize(), width)) {}
+      paddedInner(roundUp(view.inner.getSize(), width)),
+      spills(shouldSpill(machine, view, width, columns) & maySpill) {}
 
 void Panels::forEach(Val blocks, function_ref<void(const Panel &)> body) const {
   Emitter &e = blocks.getEmitter();
@@ -59,7 +82,7 @@ void Panels::forEach(Val blocks, function_ref<void(const Panel &)> body) const {
       Val begin = at[1] * blockLength, column = at[2] * columns;
       body({view.at(view.outer, at[0]), width, at[0], at[1], begin,
             min(begin + blockLength, length), column,
-            min(column + columns, inner)});
+            min(column + columns, inner), spills});
     });
   });
 }

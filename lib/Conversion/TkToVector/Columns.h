@@ -50,13 +50,17 @@ struct Panel {
   int64_t width;
   Val outer, block;
   Val begin, end, firstColumn, endColumn;
+  /// Whether all runs but the last take only whole vectors. A row's last one
+  /// then reaches into the next row, where its lanes mean nothing.
+  Val spills;
 };
 
 /// Divides a view into panels. Along `length` these are called blocks.
 class Panels {
 public:
-  /// `columns` is a multiple of `width`.
-  Panels(const LineView &view, int64_t width, Val blockLength, Val columns);
+  /// `columns` is a multiple of `width`. To spill, steps must go forwards.
+  Panels(const Machine &machine, const LineView &view, int64_t width,
+         Val blockLength, Val columns, bool maySpill);
 
   Val getNumBlocks() const { return numBlocks; }
   /// Runs `body`, in parallel, on the panels of the first `blocks` blocks.
@@ -71,7 +75,7 @@ public:
 private:
   LineView view;
   int64_t width;
-  Val blockLength, columns, numBlocks, paddedInner;
+  Val blockLength, columns, numBlocks, paddedInner, spills;
 };
 
 } // namespace mlir::tk

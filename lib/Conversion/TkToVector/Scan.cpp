@@ -3,7 +3,6 @@
 #include "Scan.h"
 
 #include "Schedules.h"
-#include "tk/Conversion/Common/Lanewise.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -22,12 +21,7 @@ static int64_t getMaxInterleaved(const Machine &machine, int64_t width) {
 ScanMath::ScanMath(Emitter &e, const ScanView &scan, int64_t width)
     : e(e), combiner(scan.combiner), width(width), registerWidth(width),
       exclusive(scan.exclusive), reverse(scan.reverse),
-      mayOverwrite(llvm::all_of(KernelOpInterface(scan.lines.op)
-                                    .getWriter()
-                                    .front()
-                                    .without_terminator(),
-                                cannotTrap)),
-      triesUnguarded(mayOverwrite && combiner.guardsRange()),
+      triesUnguarded(scan.lines.mayOverwrite() && combiner.guardsRange()),
       identity(splatParts(combiner.identity(e), width)) {}
 
 ScanMath ScanMath::withUnguarded(const Combiner &other) const {
@@ -103,7 +97,7 @@ private:
       bool isWorthCode = view.inner.getSize().is(1);
       lineMath.triesUnguarded &= isWorthCode;
       emitScanRows(lineMath, lanes,
-                   /*maySpill=*/isWorthCode && math.mayOverwrite);
+                   /*maySpill=*/isWorthCode && view.mayOverwrite());
     });
   }
   void emitColumns() override {

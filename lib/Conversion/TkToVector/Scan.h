@@ -38,8 +38,6 @@ public:
   Combiner combiner;
   int64_t width, registerWidth;
   bool exclusive, reverse;
-  /// Whether the writer may be given wrong values, to be overwritten later.
-  bool mayOverwrite;
   /// Whether to try without the combiner's guard first, and to start again if
   /// the range was left. That is faster, and twice the code.
   bool triesUnguarded;

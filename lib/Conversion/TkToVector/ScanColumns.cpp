@@ -110,8 +110,9 @@ void tk::emitScanColumns(const ScanMath &math, const Machine &machine,
   Emitter &e = math.e;
   Val runLength = max(chooseRunLength(math, view), kMinTotalRunLength);
   Val blockLength = chooseBlockLength(math, machine, view);
-  Panels panels(view, math.width, blockLength,
-                chooseColumns(view, blockLength));
+  Panels panels(machine, view, math.width, blockLength,
+                chooseColumns(view, blockLength),
+                /*maySpill=*/math.isCheap() && !math.reverse);
   // Nothing follows the last block, so it needs no total.
   Val numTotals = panels.getNumBlocks() - 1;
   Carries totals = Carries::onHeap(math, panels.getNumSlots(numTotals));

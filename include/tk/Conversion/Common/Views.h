@@ -27,6 +27,8 @@ struct LineView {
   LineView asRows() const;
   /// `length` and `inner` together, if that is linear.
   std::optional<Axis> getPlane() const;
+  /// Whether the writer may be given wrong values, to be overwritten later.
+  bool mayOverwrite() const;
   LineView at(const Axis &along, Term steps) const;
 
   Reader reader;
