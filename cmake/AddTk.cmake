@@ -35,6 +35,9 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
 add_library(TkPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
 target_link_libraries(TkPrecompiled PRIVATE TkHeaders)
 target_compile_options(TkPrecompiled PRIVATE ${TK_COMPILE_OPTIONS})
+# An upgraded package's headers look old to Ninja, but changed to Clang.
+target_compile_options(TkPrecompiled PRIVATE
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_precompile_headers(TkPrecompiled PRIVATE
   ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
 
