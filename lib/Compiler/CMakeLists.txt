@@ -1,4 +1,5 @@
 tk_add_library(TkCompiler
+  Backend.cpp
   Compiler.cpp
   Installation.cpp
   Jit.cpp

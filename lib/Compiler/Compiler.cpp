@@ -2,6 +2,7 @@
 
 #include "tk/Compiler/Compiler.h"
 
+#include "Backend.h"
 #include "LibraryTable.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -14,23 +15,9 @@
 #include "tk/Pipelines/Pipelines.h"
 #include "tk/Target/Processor.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/LegacyPassManager.h"
-#include "llvm/MC/TargetRegistry.h"
-#include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/TargetSelect.h"
-
-#include <mutex>
 
 using namespace mlir;
 using namespace mlir::tk;
-
-/// The schedules have already vectorised and unrolled what should be, so LLVM
-/// only tidies up. That takes a fraction of the time of its own -O2.
-static constexpr StringLiteral kLLVMPipeline =
-    "function(lower-expect,sroa,early-cse,simplifycfg,"
-    "instcombine<no-verify-fixpoint>,loop(loop-rotate),"
-    "loop-mssa(licm,indvars,loop-deletion),early-cse<memssa>,"
-    "instcombine<no-verify-fixpoint>,simplifycfg,adce),constmerge,globaldce";
 
 static llvm::Expected<Target> findTarget(StringRef name) {
   for (const Target &target : getTargets())
@@ -58,26 +45,6 @@ static LogicalResult runPipeline(ModuleOp program, const Target &target,
   pm.enableTiming(timing);
   target.buildPipeline(pm, pipelineOptions);
   return pm.run(program);
-}
-
-static std::unique_ptr<llvm::TargetMachine>
-createMachine(const Processor &processor) {
-  static std::once_flag registered;
-  std::call_once(registered, [] {
-    llvm::InitializeAllTargets();
-    llvm::InitializeAllAsmPrinters();
-  });
-  llvm::Triple triple(processor.triple);
-  llvm::TargetOptions options;
-  // A loop of a few instructions is much slower across two cache lines. PTX has
-  // no way to align code.
-  if (!triple.isNVPTX())
-    options.LoopAlignment = 32;
-  std::string error;
-  return std::unique_ptr<llvm::TargetMachine>(
-      llvm::TargetRegistry::lookupTarget(triple, error)
-          ->createTargetMachine(triple, processor.chip, processor.features,
-                                options, llvm::Reloc::PIC_));
 }
 
 static std::unique_ptr<llvm::Module>
@@ -112,41 +79,6 @@ static void setFunctionAttributes(llvm::Module &module,
     function.addFnAttr("probe-stack", "inline-asm");
     function.setUWTableKind(llvm::UWTableKind::Default);
   }
-}
-
-static void optimize(llvm::Module &module, llvm::TargetMachine &machine,
-                     StringRef pipeline = kLLVMPipeline) {
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager components;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
-  builder.registerLoopAnalyses(loops);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerModuleAnalyses(modules);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-
-  llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
-  passes.run(module, modules);
-}
-
-static std::string emit(llvm::Module &module, llvm::TargetMachine &machine,
-                        CodeFormat format) {
-  SmallString<0> code;
-  llvm::raw_svector_ostream os(code);
-  if (format == CodeFormat::LLVM) {
-    os << module;
-  } else {
-    llvm::legacy::PassManager passes;
-    machine.addPassesToEmitFile(passes, os, nullptr,
-                                format == CodeFormat::Object
-                                    ? llvm::CodeGenFileType::ObjectFile
-                                    : llvm::CodeGenFileType::AssemblyFile);
-    passes.run(module);
-  }
-  return std::string(code);
 }
 
 //===----------------------------------------------------------------------===//
@@ -231,9 +163,10 @@ static llvm::Expected<Processor> getHost(Device device,
                                             : "");
 }
 
-llvm::Expected<std::string> tk::compile(ModuleOp program,
-                                        const CompileOptions &options,
-                                        CodeFormat format) {
+/// Gives one piece of code, or if it `maySplit` perhaps more.
+static llvm::Expected<SmallVector<std::string>>
+compileInParts(ModuleOp program, const CompileOptions &options,
+               CodeFormat format, bool maySplit) {
   llvm::Expected<Target> target = findTarget(options.target);
   if (!target)
     return target.takeError();
@@ -261,7 +194,7 @@ llvm::Expected<std::string> tk::compile(ModuleOp program,
             compileKernels(program, options.chip, context).moveInto(deviceCode))
       return error;
     if (format == CodeFormat::PTX)
-      return deviceCode->emitPTX();
+      return SmallVector<std::string>{deviceCode->emitPTX()};
   }
 
   step = timing.nest("Translate to LLVM IR");
@@ -278,8 +211,27 @@ llvm::Expected<std::string> tk::compile(ModuleOp program,
   setFunctionAttributes(*module, *processor);
   addLibraryTable(*module, *signatures, options, *machine, kernels);
 
+  if (maySplit) {
+    step = timing.nest("Optimize and generate code in parts");
+    return emitObjects(*module, *processor);
+  }
   step = timing.nest("Optimize LLVM IR");
   optimize(*module, *machine);
   step = timing.nest("Generate code");
-  return emit(*module, *machine, format);
+  return SmallVector<std::string>{emit(*module, *machine, format)};
+}
+
+llvm::Expected<std::string> tk::compile(ModuleOp program,
+                                        const CompileOptions &options,
+                                        CodeFormat format) {
+  auto parts = compileInParts(program, options, format, /*maySplit=*/false);
+  if (!parts)
+    return parts.takeError();
+  return std::move(parts->front());
+}
+
+llvm::Expected<SmallVector<std::string>>
+tk::compileForLibrary(ModuleOp program, const CompileOptions &options) {
+  return compileInParts(program, options, CodeFormat::Object,
+                        /*maySplit=*/true);
 }

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tk_mlir
 
@@ -175,3 +176,19 @@ def test_missing_instructions(tmp_path):
     with pytest.raises(tk_mlir.Error, match="this processor lacks"):
         for chip in "sapphirerapids", "bdver2":
             tk_mlir.load(build(tmp_path / "model.so", constant(1), f"--chip={chip}"))
+
+
+def test_a_library_made_in_parts_is_whole(tmp_path):
+    # Dynamic shapes take code enough for several parts. A linker reads @ specially.
+    text = """
+      !x = tensor<?x?x?xf32>
+      func.func @"soft@max"(%x: !x) -> (!x, tensor<2xi32>) {
+        %y = tk.softmax %x axis(1) : !x
+        %table = arith.constant dense<[3, 4]> : tensor<2xi32>
+        %sums = tk.scan add %table axis(0) : tensor<2xi32>
+        return %y, %sums : !x, tensor<2xi32>
+      }"""
+    library = build(tmp_path / "parts.so", text)
+    y, sums = tk_mlir.load(library)["soft@max"](np.zeros((3, 64, 40), np.float32))
+    assert (y == 1 / 64).all()
+    assert sums.tolist() == [3, 7]

@@ -20,11 +20,11 @@ llvm::Expected<std::string> makeHeader(StringRef name,
 /// Reads a file of the tree that this tool is in, installed or not.
 llvm::Expected<std::string> readInstalledFile(StringRef relativePath);
 
-/// Links `object` and the runtime into a shared library, with the C compiler
+/// Links `objects` and the runtime into a shared library, with the C compiler
 /// `cc`, or the usual one for `triple` if that is empty.
 llvm::Expected<std::string>
-linkSharedLibrary(StringRef object, StringRef soname, StringRef triple,
-                  StringRef sharedRuntime, StringRef cc);
+linkSharedLibrary(ArrayRef<std::string> objects, StringRef soname,
+                  StringRef triple, StringRef sharedRuntime, StringRef cc);
 
 } // namespace mlir::tk
 

@@ -12,6 +12,8 @@
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
 
+#include <deque>
+
 using namespace mlir;
 using namespace mlir::tk;
 namespace fs = llvm::sys::fs;
@@ -47,9 +49,11 @@ static SmallVector<std::string> getRuntimeArguments(bool isHost) {
   return sources;
 }
 
-llvm::Expected<std::string>
-tk::linkSharedLibrary(StringRef object, StringRef soname, StringRef tripleName,
-                      StringRef sharedRuntime, StringRef cc) {
+llvm::Expected<std::string> tk::linkSharedLibrary(ArrayRef<std::string> objects,
+                                                  StringRef soname,
+                                                  StringRef tripleName,
+                                                  StringRef sharedRuntime,
+                                                  StringRef cc) {
   llvm::Triple triple(llvm::Triple::normalize(tripleName));
   bool isHost =
       tripleName.empty() ||
@@ -66,20 +70,26 @@ tk::linkSharedLibrary(StringRef object, StringRef soname, StringRef tripleName,
     return llvm::createStringError("cannot find the C compiler '" + name +
                                    "' to link with; install it or pass --cc");
 
-  SmallString<128> input, output;
-  std::error_code failure = fs::createTemporaryFile("tk", "o", input);
-  llvm::FileRemover removeInput(input, !failure);
-  if (!failure)
-    failure = fs::createTemporaryFile("tk", "so", output);
-  llvm::FileRemover removeOutput(output, !failure);
-  if (failure)
-    return llvm::createStringError("cannot create a temporary file: " +
-                                   failure.message());
-  if (llvm::Error error = writeFiles({{input.str().str(), {object}}}))
+  std::deque<llvm::FileRemover> removers;
+  auto createFile = [&](StringRef suffix) -> llvm::Expected<std::string> {
+    SmallString<128> file;
+    if (std::error_code failure = fs::createTemporaryFile("tk", suffix, file))
+      return llvm::createStringError("cannot create a temporary file: " +
+                                     failure.message());
+    removers.emplace_back(file);
+    return std::string(file);
+  };
+  std::string output;
+  if (llvm::Error error = createFile("so").moveInto(output))
     return error;
-
-  SmallVector<std::string> arguments = {*program, "-shared", "-o",
-                                        output.str().str(), input.str().str()};
+  SmallVector<std::string> arguments = {*program, "-shared", "-o", output};
+  for (const std::string &object : objects) {
+    std::string &input = arguments.emplace_back();
+    if (llvm::Error error = createFile("o").moveInto(input))
+      return error;
+    if (llvm::Error error = writeFiles({{input, {object}}}))
+      return error;
+  }
   arguments.append(getRuntimeArguments(isHost));
   // A copy beside the library wins over the one beside this tool.
   if (!sharedRuntime.empty())

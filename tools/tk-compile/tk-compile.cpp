@@ -88,10 +88,12 @@ static Expected<std::string> build(ModuleOp program,
     return compile(program, options, CodeFormat::Assembly);
   if (emit == Emit::PTX)
     return compile(program, options, CodeFormat::PTX);
-  Expected<std::string> object = compile(program, options, CodeFormat::Object);
-  if (!object || emit == Emit::Object)
-    return object;
-  return linkSharedLibrary(*object, llvm::sys::path::filename(outputPath),
+  if (emit == Emit::Object)
+    return compile(program, options, CodeFormat::Object);
+  auto objects = compileForLibrary(program, options);
+  if (!objects)
+    return objects.takeError();
+  return linkSharedLibrary(*objects, llvm::sys::path::filename(outputPath),
                            triple, getSharedRuntime(options.target), cc);
 }
 

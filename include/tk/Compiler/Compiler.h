@@ -32,6 +32,11 @@ std::string getLibrarySymbol(StringRef name = "tk");
 llvm::Expected<std::string>
 compile(ModuleOp program, const CompileOptions &options, CodeFormat format);
 
+/// Like `compile`, but quicker: it makes several objects on several threads.
+/// They share hidden symbols, so no other program may be linked with them.
+llvm::Expected<SmallVector<std::string>>
+compileForLibrary(ModuleOp program, const CompileOptions &options);
+
 } // namespace mlir::tk
 
 #endif // TK_COMPILER_COMPILER_H
