@@ -12,12 +12,12 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-// Upstream takes every remainder for harmless.
+// Upstream takes every remainder and floor division for harmless.
 bool tk::cannotTrap(Operation &op) {
   // Upstream calls it pure, and lowers a negative power of 0 to a division.
   if (isa<math::IPowIOp>(op))
     return false;
-  if (!isa<arith::RemSIOp, arith::RemUIOp>(op))
+  if (!isa<arith::FloorDivSIOp, arith::RemSIOp, arith::RemUIOp>(op))
     return isPure(&op);
   std::optional<int64_t> divisor = getConstantIntValue(op.getOperand(1));
   return divisor && *divisor != 0 &&
