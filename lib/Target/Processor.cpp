@@ -115,6 +115,7 @@ llvm::Expected<Processor> Processor::get(llvm::StringRef tripleName,
                                    "' cannot run 64-bit code");
   if (info->checkFeatures("+avx512f")) {
     processor.vectorBits = 512;
+    processor.unfetchedBytes = 1 << 20;
     processor.vectorRegisters = 32;
   } else if (info->checkFeatures("+avx")) {
     processor.vectorBits = 256;

@@ -43,6 +43,9 @@ with Program() as p:
     # Enough work for threads.
     multiply("csr", f32, (700, 300), 9000, 83, dynamic=True)
     multiply("pairs", f32, (700, 300), 9000, 40, "adjoint_a", dynamic=True)
+    # Only half a panel of B fits a small cache.
+    for dynamic in False, True:
+        multiply("csr", f32, (300, 1100), 40000, 107, dynamic=dynamic)
 
     # An adjoint's rows go in batches: mostly empty, longer than a vector, and too long.
     for rows, nnz in (300, 90), (150, 7000), (70, 9000):

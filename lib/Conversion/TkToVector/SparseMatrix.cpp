@@ -12,17 +12,20 @@ using namespace mlir::tk;
 
 /// Wider panels would seldom stay in the cache.
 static constexpr int64_t kMaxPanelRowBytes = 256;
-/// With one past `kCachedBytes`, how far ahead rows of B and the result are
+/// With a panel that does not, how far ahead rows of B and the result are
 /// fetched.
 static constexpr int64_t kPrefetchEntries = 16, kPrefetchRows = 4;
 /// Rows up to two vectors are so little work that the processor looks ahead by
 /// itself, if their panel stays in the last-level cache.
-static constexpr int64_t kMaxUnfetchedVectors = 2, kUnfetchedBytes = 6 << 20;
+static constexpr int64_t kMaxUnfetchedVectors = 2, kSharedCacheBytes = 6 << 20;
 /// A task packs its panel if it reads each row this often, and work is not cut
 /// finer than `kComfortableReuse` for the sake of balance.
 static constexpr int64_t kMinReuse = 4, kComfortableReuse = 64;
 /// A copy larger than this pushes B out of the cache, and needs more reuse.
 static constexpr int64_t kCheapPanelBytes = 256 << 10;
+/// Where panels meet within cache lines of a result this narrow, threads would
+/// pass those back and forth. Each then gets a band of rows.
+static constexpr int64_t kMaxBandedRowBytes = 1024;
 
 /// It takes this many independent sums to hide the latency of an addition. That
 /// is worth a second loop only for rows of `kMinMeanRow` entries.
@@ -47,10 +50,11 @@ public:
   void emit() const;
 
 private:
-  /// A share of the rows of the result, from `column` on.
+  /// A share of the rows of the result, in one panel.
   struct Block {
     RowShares::Share share;
-    Val column;
+    /// Panels start `step` columns apart.
+    Val column, step;
     /// Whether its columns of B are worth a copy.
     Val packs;
   };
@@ -94,6 +98,7 @@ private:
   void multiply(const Block &block, const Pieces &pieces) const;
 
   void multiplyPanel(const Block &block) const;
+  Val choosePanelColumns() const;
 
   Emitter &e;
   const Machine &machine;
@@ -226,15 +231,19 @@ void Product::multiply(const Block &block, const Pieces &pieces) const {
     accumulate(block, Reader(copy), whole, pieces, e.boolean(false));
     copy.getBuffer().free();
   };
+  // Prefetching changes the order of sums, and packing must not: it depends on
+  // the threads.
+  Val fits = isCached(numVectors * lanes);
   Val prefetches =
-      view.inner.getSize() > kCachedBytes / getRowBytes(numVectors * lanes);
+      !fits & (view.inner.getSize() >
+               machine.getUnfetchedBytes() / getRowBytes(numVectors * lanes));
   if (numVectors <= kMaxUnfetchedVectors) {
     Val rowBytes =
         min(view.columns.getSize() * element.getBytes(), 2 * kCacheLineBytes);
     prefetches =
-        prefetches & (view.inner.getSize() > kUnfetchedBytes / rowBytes);
+        prefetches & (view.inner.getSize() > kSharedCacheBytes / rowBytes);
   }
-  e.when(block.packs & isCached(numVectors * lanes), multiplyPacked,
+  e.when(block.packs & fits, multiplyPacked,
          [&] { accumulate(block, dense, pieces, pieces, prefetches); });
 }
 
@@ -243,26 +252,54 @@ void Product::multiplyPanel(const Block &block) const {
     machine.withPieces(e.index(count), element, panelVectors,
                        [&](const Pieces &pieces) { multiply(block, pieces); });
   };
-  Val numColumns = view.columns.getSize(), rest = numColumns % panelColumns;
-  Val isWhole = (rest == 0) | ((numColumns > panelColumns) &
-                               (block.column < numColumns - rest));
-  e.when(
-      isWhole, [&] { multiplyColumns(panelColumns); },
-      [&] { multiplyColumns(rest); });
+  Val numColumns = view.columns.getSize();
+  if (!numColumns.getConstant()) {
+    Val count = min(numColumns - block.column, block.step);
+    return e.when(
+        count == panelColumns, [&] { multiplyColumns(panelColumns); },
+        [&] { multiplyColumns(count); });
+  }
+  // In each of these branches, the panel's size is a constant.
+  for (int64_t step : {panelColumns, panelColumns / 2})
+    e.when(block.step == step, [&] {
+      Val rest = numColumns % step;
+      Val isWhole = (rest == 0) |
+                    ((numColumns > step) & (block.column < numColumns - rest));
+      e.when(
+          isWhole, [&] { multiplyColumns(step); },
+          [&] { multiplyColumns(rest); });
+    });
 }
 
-/// Tasks are panels by shares of the rows. Neighbouring tasks have one panel.
+/// Half a panel may fit the cache where a whole one does not. That pays if it
+/// is worth packing, and still has sums enough.
+Val Product::choosePanelColumns() const {
+  int64_t half = panelColumns / 2;
+  Val halves = e.boolean(panelVectors / 2 >= kMinSums && !element.isNarrow()) &
+               (view.columns.getSize() > panelColumns) &
+               !isCached(panelColumns) & isCached(half) &
+               (view.entries.getSize() / max(view.inner.getSize(), 1) >=
+                kComfortableReuse / 2);
+  return select(halves, half, panelColumns);
+}
+
+/// Tasks are panels by shares of the rows. Neighbouring tasks have one panel,
+/// within a band of shares.
 void Product::emit() const {
   Val numColumns = view.columns.getSize();
-  Val numPanels = ceilDiv(numColumns, panelColumns);
+  Val step = choosePanelColumns(), numPanels = ceilDiv(numColumns, step);
   Val threads = countThreadsFor(shares.getCost() * (numColumns / 2 + 4));
-  Val packedColumns = min(roundUp(numColumns, width), panelColumns);
+  Val packedColumns = min(roundUp(numColumns, width), step);
   Val mayPack = isCached(packedColumns) & !isPackedAlready();
   Val dearness = ceilDiv(view.inner.getSize(),
                          kCheapPanelBytes / getRowBytes(packedColumns));
   Val reuse = a.numEntries / max(view.inner.getSize(), 1) / max(dearness, 1);
 
-  Val fewest = ceilDiv(threads, numPanels);
+  Val rowBytes = numColumns * element.getBytes();
+  Val bands = select((rowBytes % kCacheLineBytes != 0) &
+                         (rowBytes <= kMaxBandedRowBytes),
+                     threads, 1);
+  Val fewest = roundUp(ceilDiv(threads, numPanels), bands);
   Val most = ceilDiv(threads * kSparseTasksPerThread, numPanels);
   Val numShares = select(mayPack & (reuse >= kMinReuse * fewest),
                          clamp(reuse / kComfortableReuse, fewest, most), most);
@@ -272,11 +309,13 @@ void Product::emit() const {
 
   e.parallel(numPanels * numShares / panelsPerTask, [&](Val task) {
     Block block;
+    block.step = step;
     block.packs = !isPackedAlready() & (reuse >= kMinReuse * numShares);
-    block.share = shares.getShare(task % numShares, numShares);
-    Val first = task / numShares;
-    e.loop(first, first + panelsPerTask, 1, [&](Val panel) {
-      block.column = panel * panelColumns;
+    Val perBand = numShares / bands;
+    Vals at = e.delinearize(task, {bands, numPanels, perBand});
+    block.share = shares.getShare(at[0] * perBand + at[2], numShares);
+    e.loop(at[1], at[1] + panelsPerTask, 1, [&](Val panel) {
+      block.column = panel * step;
       multiplyPanel(block);
     });
   });

@@ -33,6 +33,7 @@ public:
   bool hasMasks() const { return processor.hasMasks; }
   bool hasFastGather() const { return processor.hasFastGather; }
   int64_t getPrivateCacheBytes() const { return processor.privateCacheBytes; }
+  int64_t getUnfetchedBytes() const { return processor.unfetchedBytes; }
   bool hasSlowSharedCache() const { return processor.hasSlowSharedCache; }
   /// Whether `count` elements of `bytes` each overflow into such a cache.
   Val isSlowToRead(Val count, int64_t bytes) const {
