@@ -32,8 +32,8 @@ struct Processor {
   bool hasFastGather = false;
   /// The second-level cache of a core that schedules may count on.
   unsigned privateCacheBytes = 512 << 10;
-  /// Rows that are read in any order gain from prefetching once they take more
-  /// than this.
+  /// Long rows that are read in any order gain from prefetching once they take
+  /// more than this.
   unsigned unfetchedBytes = 256 << 10;
   /// Whether the last-level cache is so slow that even plain streams from it
   /// are worth prefetching.

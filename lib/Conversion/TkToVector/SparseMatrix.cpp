@@ -95,6 +95,7 @@ private:
                             const Pieces &pieces, Val prefetches) const;
   void accumulate(const Block &block, const Reader &dense, const Pieces &read,
                   const Pieces &written, Val prefetches) const;
+  Val shouldPrefetch(const Pieces &pieces) const;
   void multiply(const Block &block, const Pieces &pieces) const;
 
   void multiplyPanel(const Block &block) const;
@@ -209,6 +210,24 @@ void Product::accumulate(const Block &block, const Reader &dense,
   });
 }
 
+/// Prefetching changes the order of sums. So a panel that may be packed, which
+/// depends on the threads, is never prefetched.
+Val Product::shouldPrefetch(const Pieces &pieces) const {
+  int64_t numColumns =
+      static_cast<int64_t>(pieces.size()) * pieces.front().lanes.getWidth();
+  // With narrower rows, the instructions cost more than a few misses.
+  bool isWide = numColumns * element.getBytes() > 2 * kCacheLineBytes;
+  int64_t limit = isWide ? machine.getUnfetchedBytes() : kCachedBytes;
+  Val numRows = view.inner.getSize();
+  Val overflows =
+      !isCached(numColumns) & (numRows > limit / getRowBytes(numColumns));
+  if (pieces.size() > kMaxUnfetchedVectors)
+    return overflows;
+  Val rowBytes =
+      min(view.columns.getSize() * element.getBytes(), 2 * kCacheLineBytes);
+  return overflows & (numRows > kSharedCacheBytes / rowBytes);
+}
+
 /// In B, the rows of a block may straddle cache lines, and compete for a few
 /// sets of the cache. A copy is dense and aligned, and needs no mask.
 void Product::multiply(const Block &block, const Pieces &pieces) const {
@@ -231,20 +250,9 @@ void Product::multiply(const Block &block, const Pieces &pieces) const {
     accumulate(block, Reader(copy), whole, pieces, e.boolean(false));
     copy.getBuffer().free();
   };
-  // Prefetching changes the order of sums, and packing must not: it depends on
-  // the threads.
-  Val fits = isCached(numVectors * lanes);
-  Val prefetches =
-      !fits & (view.inner.getSize() >
-               machine.getUnfetchedBytes() / getRowBytes(numVectors * lanes));
-  if (numVectors <= kMaxUnfetchedVectors) {
-    Val rowBytes =
-        min(view.columns.getSize() * element.getBytes(), 2 * kCacheLineBytes);
-    prefetches =
-        prefetches & (view.inner.getSize() > kSharedCacheBytes / rowBytes);
-  }
-  e.when(block.packs & fits, multiplyPacked,
-         [&] { accumulate(block, dense, pieces, pieces, prefetches); });
+  e.when(block.packs & isCached(numVectors * lanes), multiplyPacked, [&] {
+    accumulate(block, dense, pieces, pieces, shouldPrefetch(pieces));
+  });
 }
 
 void Product::multiplyPanel(const Block &block) const {
