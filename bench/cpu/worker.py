@@ -10,6 +10,7 @@ import importlib
 import json
 import os
 import pickle
+import resource
 import signal
 import statistics
 import sys
@@ -29,6 +30,8 @@ _PATIENCE = 120
 # After a pause, a virtual machine may take 100 ms to reach its full speed. That
 # would fall on each library's first form.
 _WAKING_TURNS = 5
+# A heap may grow for several calls, and its page faults make them far slower.
+_SETTLING_CALLS, _SETTLING_MS = 12, 3000
 
 
 def _sample(call: Call, seconds: float, at_least: int) -> list[float]:
@@ -41,9 +44,23 @@ def _sample(call: Call, seconds: float, at_least: int) -> list[float]:
     return times
 
 
+def _count_page_faults() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+
+
+def _sample_until_settled(call: Call) -> list[float]:
+    times: list[float] = []
+    while len(times) < _SETTLING_CALLS and sum(times) < _SETTLING_MS:
+        before = _count_page_faults()
+        times += _sample(call, 0, 1)
+        if _count_page_faults() == before:
+            break
+    return times
+
+
 def _probe(call: Call, ms_to_beat: float) -> float:
-    first = _sample(call, 0, 1)
-    is_far_off = first[0] > max(20, 4 * ms_to_beat)
+    first = _sample_until_settled(call)
+    is_far_off = min(first) > max(20, 4 * ms_to_beat)
     return min(first if is_far_off else first + _sample(call, 0.01, 2))
 
 
