@@ -50,26 +50,25 @@ void Panel::forEachRun(
   });
 }
 
-/// Without masks, a dynamic part of a vector is stored by a chain of branches.
-/// That shows in a narrow row.
-static Val shouldSpill(const Machine &machine, const LineView &view,
-                       int64_t width, Val columns) {
+Panels::Panels(const LineView &view, int64_t width, Val blockLength,
+               Val columns)
+    : view(view), width(width), blockLength(blockLength), columns(columns),
+      numBlocks(ceilDiv(view.length.getSize(), blockLength)),
+      paddedInner(roundUp(view.inner.getSize(), width)),
+      spills(columns.getEmitter().boolean(false)) {}
+
+// Without masks, a dynamic part of a vector is stored by a chain of branches.
+// That shows in a narrow row.
+void Panels::allowSpills(const Machine &machine) {
   constexpr int64_t kMaxColumns = 64;
   Val inner = view.inner.getSize();
   if (machine.hasMasks() || inner.getConstant() || !view.getPlane() ||
       !view.mayOverwrite())
-    return inner.getEmitter().boolean(false);
+    return;
   // A spill stays within the next row, and within the panel.
-  return (inner % width != 0) & (inner >= width / 2) &
-         (inner <= min(columns, kMaxColumns));
+  spills = (inner % width != 0) & (inner >= width / 2) &
+           (inner <= min(columns, kMaxColumns));
 }
-
-Panels::Panels(const Machine &machine, const LineView &view, int64_t width,
-               Val blockLength, Val columns, bool maySpill)
-    : view(view), width(width), blockLength(blockLength), columns(columns),
-      numBlocks(ceilDiv(view.length.getSize(), blockLength)),
-      paddedInner(roundUp(view.inner.getSize(), width)),
-      spills(shouldSpill(machine, view, width, columns) & maySpill) {}
 
 void Panels::forEach(Val blocks, function_ref<void(const Panel &)> body) const {
   Emitter &e = blocks.getEmitter();

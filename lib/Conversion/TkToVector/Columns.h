@@ -58,9 +58,10 @@ struct Panel {
 /// Divides a view into panels. Along `length` these are called blocks.
 class Panels {
 public:
-  /// `columns` is a multiple of `width`. To spill, steps must go forwards.
-  Panels(const Machine &machine, const LineView &view, int64_t width,
-         Val blockLength, Val columns, bool maySpill);
+  /// `columns` is a multiple of `width`.
+  Panels(const LineView &view, int64_t width, Val blockLength, Val columns);
+  /// Lets panels spill where that pays. Their steps must then go forwards.
+  void allowSpills(const Machine &machine);
 
   Val getNumBlocks() const { return numBlocks; }
   /// Runs `body`, in parallel, on the panels of the first `blocks` blocks.

@@ -110,9 +110,10 @@ void tk::emitScanColumns(const ScanMath &math, const Machine &machine,
   Emitter &e = math.e;
   Val runLength = max(chooseRunLength(math, view), kMinTotalRunLength);
   Val blockLength = chooseBlockLength(math, machine, view);
-  Panels panels(machine, view, math.width, blockLength,
-                chooseColumns(view, blockLength),
-                /*maySpill=*/math.isCheap() && !math.reverse);
+  Panels panels(view, math.width, blockLength,
+                chooseColumns(view, blockLength));
+  if (math.isCheap() && !math.reverse)
+    panels.allowSpills(machine);
   // Nothing follows the last block, so it needs no total.
   Val numTotals = panels.getNumBlocks() - 1;
   Carries totals = Carries::onHeap(math, panels.getNumSlots(numTotals));

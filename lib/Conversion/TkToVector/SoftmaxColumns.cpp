@@ -40,13 +40,13 @@ void tk::emitShortSoftmax(const SoftmaxMath &math, const Bundle &lines,
 
 /// A panel is copied to scratch memory and back. One step of the axis at a time
 /// is a stream that the processor can follow, which dozens at once are not.
-static void emitShortColumns(const SoftmaxMath &math, const Machine &machine,
-                             const LineView &view, int64_t width) {
+static void emitShortColumns(const SoftmaxMath &math, const LineView &view,
+                             int64_t width) {
   Val length = view.length.getSize();
   Emitter &e = length.getEmitter();
   int64_t capacity = kShortPanelBytes / getByteWidth(math.getType());
   Val columns = roundDown(capacity / length, width);
-  Panels(machine, view, width, length, columns, /*maySpill=*/false)
+  Panels(view, width, length, columns)
       .forEach(e.index(1), [&](const Panel &panel) {
         Axis down(length, 0), across(columns, 1);
         Access scratch = Access(Buffer::onStack(e, math.getType(), capacity),
@@ -119,9 +119,9 @@ static void emitLongColumns(const SoftmaxMath &math, const Machine &machine,
                             const LineView &view, int64_t width) {
   Val inner = view.inner.getSize();
   Emitter &e = inner.getEmitter();
-  Panels panels(machine, view, width,
-                kPanelElements / min(inner, kPanelColumns),
-                e.index(kPanelColumns), /*maySpill=*/true);
+  Panels panels(view, width, kPanelElements / min(inner, kPanelColumns),
+                e.index(kPanelColumns));
+  panels.allowSpills(machine);
   Val numBlocks = panels.getNumBlocks();
   BlockTable table(math, panels.getNumSlots(numBlocks), width);
   Val prefetches = machine.isSlowToRead(view.getNumElements(),
@@ -161,7 +161,6 @@ void tk::emitSoftmaxColumns(const SoftmaxMath &math, const Machine &machine,
                             const LineView &view, int64_t width) {
   Val length = view.length.getSize();
   length.getEmitter().when(
-      length <= kMaxShortSoftmax,
-      [&] { emitShortColumns(math, machine, view, width); },
+      length <= kMaxShortSoftmax, [&] { emitShortColumns(math, view, width); },
       [&] { emitLongColumns(math, machine, view, width); });
 }

@@ -45,7 +45,7 @@ public:
         panelVectors(
             std::min(machine.getNumRegisters() / 2 / element.getNumParts(),
                      kMaxPanelRowBytes / (width * packed.getBytes()))),
-        panelColumns(panelVectors * width) {}
+        panelColumns(panelVectors * width), panelStep(choosePanelStep()) {}
 
   void emit() const;
 
@@ -53,8 +53,7 @@ private:
   /// A share of the rows of the result, in one panel.
   struct Block {
     RowShares::Share share;
-    /// Panels start `step` columns apart.
-    Val column, step;
+    Val column;
     /// Whether its columns of B are worth a copy.
     Val packs;
   };
@@ -99,7 +98,7 @@ private:
   void multiply(const Block &block, const Pieces &pieces) const;
 
   void multiplyPanel(const Block &block) const;
-  Val choosePanelColumns() const;
+  Val choosePanelStep() const;
 
   Emitter &e;
   const Machine &machine;
@@ -108,6 +107,8 @@ private:
   RowShares shares;
   ElementType element, packed;
   int64_t width, panelVectors, panelColumns;
+  /// How far apart panels start: `panelColumns`, or half as far.
+  Val panelStep;
 };
 
 } // namespace
@@ -262,14 +263,14 @@ void Product::multiplyPanel(const Block &block) const {
   };
   Val numColumns = view.columns.getSize();
   if (!numColumns.getConstant()) {
-    Val count = min(numColumns - block.column, block.step);
+    Val count = min(numColumns - block.column, panelStep);
     return e.when(
         count == panelColumns, [&] { multiplyColumns(panelColumns); },
         [&] { multiplyColumns(count); });
   }
   // In each of these branches, the panel's size is a constant.
   for (int64_t step : {panelColumns, panelColumns / 2})
-    e.when(block.step == step, [&] {
+    e.when(panelStep == step, [&] {
       Val rest = numColumns % step;
       Val isWhole = (rest == 0) |
                     ((numColumns > step) & (block.column < numColumns - rest));
@@ -281,7 +282,7 @@ void Product::multiplyPanel(const Block &block) const {
 
 /// Half a panel may fit the cache where a whole one does not. That pays if it
 /// is worth packing, and still has sums enough.
-Val Product::choosePanelColumns() const {
+Val Product::choosePanelStep() const {
   int64_t half = panelColumns / 2;
   Val halves = e.boolean(panelVectors / 2 >= kMinSums && !element.isNarrow()) &
                (view.columns.getSize() > panelColumns) &
@@ -295,9 +296,9 @@ Val Product::choosePanelColumns() const {
 /// within a band of shares.
 void Product::emit() const {
   Val numColumns = view.columns.getSize();
-  Val step = choosePanelColumns(), numPanels = ceilDiv(numColumns, step);
+  Val numPanels = ceilDiv(numColumns, panelStep);
   Val threads = countThreadsFor(shares.getCost() * (numColumns / 2 + 4));
-  Val packedColumns = min(roundUp(numColumns, width), step);
+  Val packedColumns = min(roundUp(numColumns, width), panelStep);
   Val mayPack = isCached(packedColumns) & !isPackedAlready();
   Val dearness = ceilDiv(view.inner.getSize(),
                          kCheapPanelBytes / getRowBytes(packedColumns));
@@ -317,13 +318,12 @@ void Product::emit() const {
 
   e.parallel(numPanels * numShares / panelsPerTask, [&](Val task) {
     Block block;
-    block.step = step;
     block.packs = !isPackedAlready() & (reuse >= kMinReuse * numShares);
     Val perBand = numShares / bands;
     Vals at = e.delinearize(task, {bands, numPanels, perBand});
     block.share = shares.getShare(at[0] * perBand + at[2], numShares);
     e.loop(at[1], at[1] + panelsPerTask, 1, [&](Val panel) {
-      block.column = panel * step;
+      block.column = panel * panelStep;
       multiplyPanel(block);
     });
   });

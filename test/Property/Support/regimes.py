@@ -108,7 +108,9 @@ SPARSE = {
     "prefetched panels": ((5, 40), (4097, 4100), (1024, 1100), (256, 260)),
     # kCheapPanelBytes, kMinReuse
     "dear panels": ((20, 60), (1025, 1030), (17000, 18000), (65, 70)),
-    # kUnfetchedBytes, for four-byte elements
+    # kComfortableReuse and kMaxBandedRowBytes, with a small cache
+    "half panels": ((20, 60), (1025, 1030), (33000, 34000), (65, 110)),
+    # kSharedCacheBytes, for four-byte elements
     "large narrow panel": ((10, 100), (98305, 98400), (1000, 2000), (16, 16)),
     # kStreamingBytes, for four-byte elements
     "large result": ((29000, 29000), (1, 50), (30000, 31000), (128, 136)),
