@@ -293,6 +293,10 @@ Val SparseView::getOffset(Term row, Lanes lanes) const {
   return loadAsIndex(rowsOrOffsets, rows, row, lanes);
 }
 
+Val SparseView::getResultRow(Term entry, Lanes lanes) const {
+  return isAdjoint() ? getColumn(entry, lanes) : getRow(entry, lanes);
+}
+
 std::pair<Val, Val> SparseView::getRange(Val row, Lanes lanes) const {
   Val begin = getOffset(row, lanes), end = getOffset(row + 1, lanes);
   if (!skipsBadEntries())

@@ -68,7 +68,7 @@ void forEachEntry(const SparseView &view, const BadEntries &bad, Val share,
                   Val numShares,
                   function_ref<void(Val entry, Val row, Val column)> visit);
 /// Likewise for a COO matrix or an adjoint times one column, with the entry's
-/// term of the result.
+/// term of the result. Neighbours in one row may come as their sum.
 void forEachProduct(const SparseView &view, const BadEntries &bad, Val share,
                     Val numShares, int64_t width,
                     function_ref<void(Val row, const Vals &product)> visit);

@@ -5,8 +5,11 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-/// A batch of CSR rows with more entries than this is taken row by row.
+/// A batch of CSR rows with more entries than this is taken row by row. COO
+/// comes in batches of this many.
 static constexpr int64_t kBatchRows = 64, kBatchEntries = 1024;
+/// Shorter runs do not pay for the mispredicted branch at their end.
+static constexpr int64_t kMinMeanRun = 8;
 
 using EntryVisitor = function_ref<void(Val entry, Val row, Val column)>;
 
@@ -91,6 +94,54 @@ static void multiplyInWindow(const SparseView &view, Val from, Val to,
   e.loop(rest, count, 1, take);
 }
 
+/// Guesses whether the COO entries [begin, end) come in long runs of one row:
+/// whether some samples rise, and slowly.
+static Val seemToBeRuns(const SparseView &view, Val begin, Val end) {
+  constexpr int64_t kSamples = 8;
+  Val step = (end - begin - 1) / kSamples;
+  Val first = view.getResultRow(begin), last = first;
+  Val rises = begin.getEmitter().boolean(true);
+  for (int64_t i = 1; i <= kSamples; ++i) {
+    Val row = view.getResultRow(begin + i * step);
+    rises = rises & (last <= row);
+    last = row;
+  }
+  return rises & unsignedLess(last - first, (end - begin) / kMinMeanRun);
+}
+
+/// An addition to memory would wait for the one before it in the same row, so
+/// a run is summed in a register.
+static void multiplyRuns(const SparseView &view, const BadEntries &bad,
+                         Val begin, Val end, ProductVisitor visit) {
+  Emitter &e = begin.getEmitter();
+  ElementType element = view.dense.getElement();
+  Vals zero(element.getNumParts(), e.constant(element.getComputeType(), 0));
+  // The state is a sum, and then its row.
+  auto getSum = [](const Vals &run) {
+    return Vals(run.begin(), run.end() - 1);
+  };
+  auto finish = [&](const Vals &run) {
+    visit(run.back(), getSum(run));
+    return zero;
+  };
+  auto addEntry = [&](Val entry, const Vals &run) {
+    return bad.guard(entry, view.isInBounds(entry), run, [&] {
+      Val row = view.getResultRow(entry);
+      Val k = view.isAdjoint() ? view.getRow(entry) : view.getColumn(entry);
+      Vals sum = e.choose(
+          likely(row == run.back()), [&] { return getSum(run); },
+          [&] { return finish(run); });
+      Vals b = view.dense.at(view.inner, k).read();
+      Vals next = add(sum, multiply(view.getValue(entry), b));
+      next.push_back(row);
+      return next;
+    });
+  };
+  Vals empty = zero;
+  empty.push_back(e.index(0));
+  finish(e.loop(begin, end, 1, empty, addEntry));
+}
+
 void tk::forEachProduct(const SparseView &view, const BadEntries &bad,
                         Val share, Val numShares, int64_t width,
                         ProductVisitor visit) {
@@ -102,8 +153,15 @@ void tk::forEachProduct(const SparseView &view, const BadEntries &bad,
     });
   };
   auto [begin, end] = getShare(view, share, numShares);
+  if (!view.isCsr())
+    return forEachRange(e, begin, end, kBatchEntries, [&](Val from, Val to) {
+      e.when(
+          seemToBeRuns(view, from, to),
+          [&] { multiplyRuns(view, bad, from, to, visit); },
+          [&] { multiplyOneByOne(from, to); });
+    });
   // Clamped offsets may be out of order.
-  if (!view.isCsr() || view.skipsBadEntries())
+  if (view.skipsBadEntries())
     return multiplyOneByOne(begin, end);
   forEachRange(e, begin, end, kBatchRows, [&](Val from, Val to) {
     Val first = view.getOffset(from), last = view.getOffset(to);

@@ -56,14 +56,9 @@ public:
   }
 
 private:
-  /// The row in op(A), unchecked. CSR has it only for an adjoint.
-  Val getRow(Term entry, Lanes lanes = {}) const {
-    return view.isAdjoint() ? view.getColumn(entry, lanes)
-                            : view.getRow(entry, lanes);
-  }
   /// The row of `entry` if both exist, and otherwise any row.
   Val guessRow(Val entry) const {
-    Val row = getRow(min(entry, numEntries - 1));
+    Val row = view.getResultRow(min(entry, numEntries - 1));
     return select(unsignedLess(row, numRows), row, 0);
   }
   /// The rows after `previous`, up to `row`, begin at `entry`.
@@ -94,8 +89,8 @@ Val Sorter::followEntries(const Picker &picker, Val begin, Val end,
                           Val lastRow) const {
   Val whole = roundDown(end - begin, Picker::kLanes);
   Val numStarts = picker.pick(whole, [&](Val i) {
-    Val previous = getRow(begin + i - 1, Picker::kLanes);
-    return previous != getRow(begin + i, Picker::kLanes);
+    Val previous = view.getResultRow(begin + i - 1, Picker::kLanes);
+    return previous != view.getResultRow(begin + i, Picker::kLanes);
   });
   // The last few entries count as starts too. The state is the highest row so
   // far, and whether all was in order.
@@ -105,20 +100,21 @@ Val Sorter::followEntries(const Picker &picker, Val begin, Val end,
                     likely(n < numStarts),
                     [&]() -> Vals { return {picker.get(n)}; },
                     [&]() -> Vals { return {whole + n - numStarts}; })[0];
-    Val row = getRow(entry), next = clamp(row, in[0], lastRow);
+    Val row = view.getResultRow(entry), next = clamp(row, in[0], lastRow);
     beginRows(in[0], next, entry);
     return {next, in[1] & (next == row)};
   };
   return e.loop(0, numStarts + (end - begin - whole), 1,
-                {getRow(begin - 1), e.boolean(true)}, follow)[1];
+                {view.getResultRow(begin - 1), e.boolean(true)}, follow)[1];
 }
 
 /// Whether the shares end in rising rows that exist. No two of them then set
 /// the same offset.
 Val Sorter::areSharesInOrder(Val numShares) const {
-  Vals first = {getRow(0) >= 0, getRow(0)};
+  Vals first = {view.getResultRow(0) >= 0, view.getResultRow(0)};
   return e.loop(0, numShares, 1, first, [&](Val share, const Vals &in) -> Vals {
-    Val row = getRow(getEvenShare(numEntries, share, numShares).second - 1);
+    Val row = view.getResultRow(
+        getEvenShare(numEntries, share, numShares).second - 1);
     return {in[0] & (in[1] <= row) & (row < numRows), row};
   })[0];
 }
@@ -135,7 +131,7 @@ Val Sorter::findOffsetsIfSorted() const {
       [&]() -> Vals { return {e.boolean(false)}; })[0];
   e.parallel(select(mayBeSorted, numShares, 0), [&](Val share) {
     auto [first, last] = getEvenShare(numEntries, share, numShares);
-    Val lastRow = getRow(last - 1);
+    Val lastRow = view.getResultRow(last - 1);
     Picker picker(e, kTestedEntries);
     // The state is the next entry, and whether all before it were in order.
     Vals state = e.loopWhile(
@@ -149,8 +145,8 @@ Val Sorter::findOffsetsIfSorted() const {
   });
   Val isSorted = mayBeSorted & !disorder.hasHappened();
   e.when(isSorted, [&] {
-    beginRows(-1, getRow(0), 0);
-    beginRows(getRow(numEntries - 1), numRows, numEntries);
+    beginRows(-1, view.getResultRow(0), 0);
+    beginRows(view.getResultRow(numEntries - 1), numRows, numEntries);
   });
   return isSorted;
 }

@@ -81,7 +81,7 @@ SCATTER = {
 # (rows of op(A), columns of op(A), entries, columns of the result)
 SPARSE = {
     "empty or tiny": ((0, 3), (0, 3), (0, 3), (0, 3)),
-    # With one column, COO and adjoints go into private copies.
+    # With one column, COO and adjoints go into private copies. kMinMeanRun
     "a vector": ((1, 70), (1, 100), (1, 2100), (1, 1)),
     # kBatchRows, kWindow, kGatherLanes
     "a vector in batches": ((64, 300), (1, 100), (100, 1536), (1, 1)),

@@ -100,6 +100,8 @@ struct SparseView {
   Val getRow(Term entry, Lanes lanes = {}) const;
   Val getColumn(Term entry, Lanes lanes = {}) const;
   Val getOffset(Term row, Lanes lanes = {}) const;
+  /// The row in op(A). CSR has it only for an adjoint.
+  Val getResultRow(Term entry, Lanes lanes = {}) const;
   /// The entries of a CSR row; clamped, if bad offsets are not an error.
   std::pair<Val, Val> getRange(Val row, Lanes lanes = {}) const;
   /// Conjugated for an adjoint.
