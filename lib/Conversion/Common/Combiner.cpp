@@ -110,7 +110,7 @@ Vals Combiner::identity(Emitter &e) const {
   if (body)
     return givenIdentity;
   Type type = element.getComputeType();
-  Vals state(element.getNumParts(), e.constant(type, 0));
+  Vals state = element.getZero(e);
   switch (kind) {
   case CombinerKind::Add:
   case CombinerKind::Sub:

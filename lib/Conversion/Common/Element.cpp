@@ -50,6 +50,10 @@ static bool hasSign(Type type) {
   return type.isSignedInteger() || type.isUnsignedInteger();
 }
 
+Vals ElementType::getZero(Emitter &e) const {
+  return Vals(getNumParts(), e.constant(getComputeType(), 0));
+}
+
 Vals ElementType::unpack(Val element) const {
   Emitter &e = element.getEmitter();
   if (isComplex())

@@ -297,6 +297,10 @@ Val SparseView::getResultRow(Term entry, Lanes lanes) const {
   return isAdjoint() ? getColumn(entry, lanes) : getRow(entry, lanes);
 }
 
+Val SparseView::getDenseRow(Term entry) const {
+  return isAdjoint() ? getRow(entry) : getColumn(entry);
+}
+
 std::pair<Val, Val> SparseView::getRange(Val row, Lanes lanes) const {
   Val begin = getOffset(row, lanes), end = getOffset(row + 1, lanes);
   if (!skipsBadEntries())

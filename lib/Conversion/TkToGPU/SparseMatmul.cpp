@@ -87,7 +87,7 @@ void Entries::free() const {
 }
 
 Val Entries::getTarget(Val entry) const {
-  Val target = view.isAdjoint() ? view.getColumn(entry) : view.getRow(entry);
+  Val target = view.getResultRow(entry);
   return view.skipsBadEntries()
              ? select(view.isInBounds(entry), target, view.rows.getSize())
              : target;
@@ -109,9 +109,7 @@ Vals Entries::accumulate(const Vals &sum, Val entry,
                     return addIf((begin <= entry) & (entry < end), row, sum);
                   });
   }
-  Val source = firstOwners        ? firstOwners->get(entry)
-               : view.isAdjoint() ? view.getRow(entry)
-                                  : view.getColumn(entry);
+  Val source = firstOwners ? firstOwners->get(entry) : view.getDenseRow(entry);
   return addIf(view.skipsBadEntries()
                    ? unsignedLess(source, view.inner.getSize())
                    : e.boolean(true),

@@ -112,7 +112,7 @@ Val reference::define(Emitter &e, SparseMatmulOp op) {
     size = ShapedType::isStatic(declared) ? e.index(declared) : max(size, 0);
 
   ElementType element = ElementType::of(op.getResult()), wide = widen(element);
-  Vals zero(wide.getNumParts(), e.constant(wide.getComputeType(), 0));
+  Vals zero = wide.getZero(e);
   Val sums = SparseMatmul(e, op).addTo(createFilled(shape, wide.pack(zero)));
   if (wide.getType() == element.getType())
     return sums;

@@ -48,9 +48,8 @@ public:
 
   /// Clears each copy in a task of its own, which goes on with `fill`.
   void forEach(function_ref<void(Val copy)> fill) const {
-    ElementType element = memory.getElement();
     e.parallel(count, [&](Val copy) {
-      Vals zero(element.getNumParts(), e.constant(element.getComputeType(), 0));
+      Vals zero = memory.getElement().getZero(e);
       e.loop(0, size, kCacheLineBytes, [&](Val i) {
         memory.store(zero, copy * size + i, kCacheLineBytes);
       });

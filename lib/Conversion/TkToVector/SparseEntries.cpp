@@ -114,8 +114,7 @@ static Val seemToBeRuns(const SparseView &view, Val begin, Val end) {
 static void multiplyRuns(const SparseView &view, const BadEntries &bad,
                          Val begin, Val end, ProductVisitor visit) {
   Emitter &e = begin.getEmitter();
-  ElementType element = view.dense.getElement();
-  Vals zero(element.getNumParts(), e.constant(element.getComputeType(), 0));
+  Vals zero = view.dense.getElement().getZero(e);
   // The state is a sum, and then its row.
   auto getSum = [](const Vals &run) {
     return Vals(run.begin(), run.end() - 1);
@@ -126,8 +125,7 @@ static void multiplyRuns(const SparseView &view, const BadEntries &bad,
   };
   auto addEntry = [&](Val entry, const Vals &run) {
     return bad.guard(entry, view.isInBounds(entry), run, [&] {
-      Val row = view.getResultRow(entry);
-      Val k = view.isAdjoint() ? view.getRow(entry) : view.getColumn(entry);
+      Val row = view.getResultRow(entry), k = view.getDenseRow(entry);
       Vals sum = e.choose(
           likely(row == run.back()), [&] { return getSum(run); },
           [&] { return finish(run); });

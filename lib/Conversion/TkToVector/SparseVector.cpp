@@ -41,7 +41,7 @@ public:
         usesGathers(machine.hasFastGather() && canGather(view)),
         width(machine.getNarrowWidth(element)),
         windowWidth(usesGathers ? machine.getWidth(element) : width),
-        zero(element.getNumParts(), e.constant(element.getComputeType(), 0)) {}
+        zero(element.getZero(e)) {}
 
   void multiplyShare(const RowShares::Share &share) const;
 

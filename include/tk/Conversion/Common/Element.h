@@ -38,6 +38,8 @@ public:
   /// The size in memory of a whole element.
   int64_t getBytes() const;
 
+  /// The parts of 0, in the compute type.
+  Vals getZero(Emitter &e) const;
   /// The parts, in the compute type, of a value of this type. Apart from
   /// complex numbers it may be a vector of them.
   Vals unpack(Val element) const;

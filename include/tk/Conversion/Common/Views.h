@@ -102,6 +102,8 @@ struct SparseView {
   Val getOffset(Term row, Lanes lanes = {}) const;
   /// The row in op(A). CSR has it only for an adjoint.
   Val getResultRow(Term entry, Lanes lanes = {}) const;
+  /// The column in op(A), a row of `dense`. A CSR adjoint does not have it.
+  Val getDenseRow(Term entry) const;
   /// The entries of a CSR row; clamped, if bad offsets are not an error.
   std::pair<Val, Val> getRange(Val row, Lanes lanes = {}) const;
   /// Conjugated for an adjoint.
