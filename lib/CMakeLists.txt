@@ -20,6 +20,7 @@ tk_add_folder(Transforms/Program TkProgram USES TkDonation TkRuntimeHeaders)
 tk_add_folder(Transforms/Workarounds TkWorkarounds
   USES TkKernel TkTransformUtils)
 
+tk_add_folder(Conversion/ImportSupport TkImportSupport USES TkEmit)
 tk_add_folder(Conversion/UpstreamToTk TkUpstreamToTk USES TkAnalysis)
 tk_add_folder(Conversion/TkToLinalg TkToLinalg
   USES TkDialectTransforms TkKernel)
