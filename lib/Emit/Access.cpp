@@ -150,6 +150,19 @@ Access::Access(const Buffer &buffer, ArrayRef<Val> shape)
     : Access(Layout(buffer.getEmitter(), shape), buffer,
              buffer.getEmitter().getMultiDimIdentityMap(shape.size()), shape) {}
 
+Access::Access(const Buffer &buffer, Val offset, ArrayRef<Val> given,
+               AffineMap map, ArrayRef<Val> shape)
+    : buffer(buffer), offset(offset), sizes(shape),
+      strides(shape.size(), buffer.getEmitter().index(0)),
+      encloses(shape.size()) {
+  for (auto [result, stride] : llvm::zip_equal(map.getResults(), given))
+    if (auto dim = dyn_cast<AffineDimExpr>(result))
+      strides[dim.getPosition()] = stride;
+    else
+      this->offset =
+          this->offset + stride * cast<AffineConstantExpr>(result).getValue();
+}
+
 Val Access::getStride(const Axis &axis) const {
   assert(axis.isLinear() && "only a linear axis has a stride");
   return axis.getRuns().empty() ? buffer.getEmitter().index(1)

@@ -71,6 +71,9 @@ public:
   Access(Emitter &e, Value memref);
   /// Scratch memory as a row-major array of `shape`.
   Access(const Buffer &buffer, ArrayRef<Val> shape);
+  /// Scratch memory with a stride for each result of `map`.
+  Access(const Buffer &buffer, Val offset, ArrayRef<Val> strides, AffineMap map,
+         ArrayRef<Val> shape);
 
   const Buffer &getBuffer() const { return buffer; }
   ElementType getElement() const { return buffer.getElement(); }

@@ -208,13 +208,17 @@ Vals Buffer::load(Term offset, Lanes lanes, Term stride) const {
   return parts;
 }
 
-Val Buffer::gather(Val offset, Val steps) const {
+Vals Buffer::gather(Val offset, Val steps, Val mask) const {
   Emitter &e = getEmitter();
-  int64_t width = steps.getWidth();
+  int64_t width = steps.getWidth(), numParts = element.getNumParts();
   auto type = VectorType::get(width, getMemoryType(element));
-  return widen(e.wrap(vector::GatherOp::create(
-      e, type, memory, offset.getValue(), steps, e.boolean(true).splat(width),
-      e.constant(type, 0))));
+  Val lanes = (mask.isNull() ? e.boolean(true) : mask).splat(width);
+  Val distances = steps * numParts, zero = e.constant(type, 0);
+  return llvm::map_to_vector<4>(llvm::seq(numParts), [&](int64_t part) {
+    Value start = offset * numParts + part;
+    return widen(e.wrap(vector::GatherOp::create(e, type, memory, start,
+                                                 distances, lanes, zero)));
+  });
 }
 
 //===----------------------------------------------------------------------===//

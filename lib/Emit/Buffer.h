@@ -7,6 +7,8 @@
 
 namespace mlir::tk {
 
+constexpr int64_t kCacheLineBytes = 64;
+
 /// How many elements are handled at once. One lane means scalars.
 class Lanes {
 public:
@@ -54,8 +56,9 @@ public:
   Vals load(Term offset, Lanes lanes = {}, Term stride = 1) const;
   void store(ArrayRef<Val> parts, Term offset, Lanes lanes = {},
              Term stride = 1) const;
-  /// The elements at `offset` plus each lane of `steps`. They have one part.
-  Val gather(Val offset, Val steps) const;
+  /// The elements at `offset` plus each lane of `steps`. Where a `mask` is
+  /// false, a lane touches no memory and is 0.
+  Vals gather(Val offset, Val steps, Val mask = {}) const;
   /// `load` and `store` for elements of one part.
   Val get(Term offset, Lanes lanes = {}) const {
     return load(offset, lanes).front();

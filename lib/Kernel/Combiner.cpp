@@ -170,7 +170,7 @@ static Vals apply(Block &body, ArrayRef<Val> earlier, ArrayRef<Val> later) {
   int64_t width = std::max(earlier[0].getWidth(), later[0].getWidth());
   return joinParts(emitLanewise(earlier[0].getEmitter(), body,
                                 splitParts(both, body.getArgumentTypes()),
-                                width, /*getIndex=*/nullptr));
+                                width));
 }
 
 Vals Combiner::combine(ArrayRef<Val> earlier, ArrayRef<Val> later) const {

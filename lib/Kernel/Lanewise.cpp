@@ -17,6 +17,11 @@ bool tk::cannotTrap(Operation &op) {
   // Upstream calls it pure, and lowers a negative power of 0 to a division.
   if (isa<math::IPowIOp>(op))
     return false;
+  // Its indices are in bounds only for the elements that there are.
+  if (isa<KernelLookupOp>(op))
+    return false;
+  if (isa<KernelStageOp>(op))
+    return true;
   if (!isa<arith::FloorDivSIOp, arith::RemSIOp, arith::RemUIOp>(op))
     return isPure(&op);
   std::optional<int64_t> divisor = getConstantIntValue(op.getOperand(1));
@@ -53,6 +58,8 @@ static bool isSignCast(Operation &op) {
 }
 
 bool tk::runsLanewise(Operation &op) {
+  if (isa<KernelLookupOp, KernelStageOp>(op))
+    return isElement(op.getResult(0).getType());
   if (!llvm::all_of(op.getOperandTypes(), isElement) ||
       !llvm::all_of(op.getResultTypes(), isElement))
     return false;
@@ -116,6 +123,12 @@ public:
     ElementType element(value.getType());
     Vals copy = lookUp(value);
     return keepsType(element) ? element.unpack(copy.front()) : copy;
+  }
+
+  /// The copies of integers.
+  Vals getIntegers(ValueRange values) {
+    return llvm::map_to_vector<4>(
+        values, [&](Value value) { return lookUp(value).front(); });
   }
 
   void copy(Operation &op) {
@@ -190,16 +203,25 @@ private:
 
 SmallVector<Vals> tk::emitLanewise(Emitter &e, Block &body,
                                    ArrayRef<Vals> arguments, Lanes lanes,
-                                   function_ref<Val(unsigned)> getIndex) {
+                                   const Environment &environment) {
   LanewiseCopier copier(e, lanes);
   for (auto [argument, parts] : llvm::zip_equal(body.getArguments(), arguments))
     if (!argument.use_empty())
       copier.bind(argument, parts);
   for (Operation &op : body.without_terminator()) {
-    if (std::optional<unsigned> dim = getIndexedDim(op))
-      copier.bind(op.getResult(0), {getIndex(*dim)});
-    else
+    if (std::optional<unsigned> dim = getIndexedDim(op)) {
+      copier.bind(op.getResult(0), {environment.getIndex(*dim)});
+    } else if (isa<KernelLookupOp, KernelStageOp>(op)) {
+      Vals operands = copier.getIntegers(
+          op.getOperands().drop_front(isa<KernelLookupOp>(op)));
+      copier.bind(op.getResult(0), environment.load(&op, operands));
+    } else if (auto check = dyn_cast<CheckOp>(op)) {
+      Vals operands = copier.getIntegers(op.getOperands());
+      environment.check(check, operands.front(),
+                        ArrayRef(operands).drop_front());
+    } else {
       copier.copy(op);
+    }
   }
   return llvm::map_to_vector(
       body.getTerminator()->getOperands(), [&](Value yielded) {

@@ -5,6 +5,7 @@
 
 #include "Emit/Buffer.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tk/Dialect/Tk/IR/SupportOps.h"
 
 namespace mlir::tk {
 
@@ -22,13 +23,23 @@ bool cannotTrap(Operation &op);
 /// Replaces `branch` by both its sides and a select, if that is harmless.
 void flatten(scf::IfOp branch);
 
+/// What a body asks of the place where it runs.
+struct Environment {
+  /// The position along a dimension.
+  function_ref<Val(unsigned dim)> getIndex = nullptr;
+  /// The parts of what a lookup or a tk.kernel.stage gives. `operands` are a
+  /// lookup's indices, and then its mask if it has one.
+  function_ref<Vals(Operation *, ArrayRef<Val> operands)> load = nullptr;
+  function_ref<void(CheckOp, Val condition, ArrayRef<Val> values)> check =
+      nullptr;
+};
+
 /// Builds a copy of `body` on parts, and returns the parts of what it yields.
-/// Scalars among the arguments are the same in every lane. `getIndex` gives the
-/// position along a dimension. Every rounding in `body` is kept, and so is that
-/// of an argument to its type.
+/// Scalars among the arguments are the same in every lane. Every rounding in
+/// `body` is kept, and so is that of an argument to its type.
 SmallVector<Vals> emitLanewise(Emitter &e, Block &body,
                                ArrayRef<Vals> arguments, Lanes lanes,
-                               function_ref<Val(unsigned dim)> getIndex);
+                               const Environment &environment = {});
 
 /// The dimension whose position `op` gives, if it is an index op.
 std::optional<unsigned> getIndexedDim(Operation &op);

@@ -2,6 +2,7 @@
 
 #include "Reader.h"
 
+#include "Dialect/Tk/IR/EmitCheck.h"
 #include "Lanewise.h"
 
 using namespace mlir;
@@ -34,9 +35,13 @@ Reader::Reader(Emitter &e, Block &body, ValueRange operands,
   this->body = &body;
   types = llvm::to_vector(body.getTerminator()->getOperandTypes());
   position.resize(shape.size());
-  for (Operation &op : body)
-    if (std::optional<unsigned> dim = getIndexedDim(op))
+  for (Operation &op : body) {
+    if (auto lookup = dyn_cast<KernelLookupOp>(op))
+      tables.emplace_back(e, lookup, shape);
+    if (std::optional<unsigned> dim = getIndexedDim(op);
+        dim && !llvm::all_of(op.getUses(), Table::walksWith))
       position[*dim] = e.index(0);
+  }
 }
 
 static SmallVector<Type> getElementTypes(ArrayRef<Access> accesses) {
@@ -61,16 +66,20 @@ TypeRange Reader::getLeadingTypes() const {
 }
 
 bool Reader::isPlain() const {
-  return !body ||
-         (inputs.size() == 1 && body->getNumArguments() == 1 &&
-          body->getTerminator()->getOperand(0) == body->getArgument(0));
+  return !body || (inputs.size() == 1 && body->getNumArguments() == 1 &&
+                   llvm::equal(body->getTerminator()->getOperands(),
+                               body->getArguments()));
 }
 
 bool Reader::merges(unsigned outer, unsigned inner) const {
-  if (body && !(position[outer].isNull() && position[inner].isNull()))
-    return false;
-  return llvm::all_of(
-      inputs, [&](const Access &input) { return input.merges(outer, inner); });
+  auto merges = [&](const Access &access) {
+    return access.merges(outer, inner);
+  };
+  return !usesPosition(outer) && !usesPosition(inner) &&
+         llvm::all_of(inputs, merges) &&
+         llvm::all_of(tables, [&](const Table &table) {
+           return merges(table.getAccess());
+         });
 }
 
 Reader Reader::withInputs(function_ref<Access(const Access &)> change) const {
@@ -78,6 +87,20 @@ Reader Reader::withInputs(function_ref<Access(const Access &)> change) const {
   for (Access &input : changed.inputs)
     input = change(input);
   return changed;
+}
+
+Reader Reader::withTables(function_ref<Access(const Table &)> change) const {
+  Reader changed = *this;
+  for (Table &table : changed.tables)
+    table = table.withAccess(change(table));
+  return changed;
+}
+
+Reader Reader::withStages(function_ref<Access(KernelStageOp)> find) const {
+  Reader bound = *this;
+  for (KernelStageOp op : body->getOps<KernelStageOp>())
+    bound.tables.emplace_back(op, find(op));
+  return bound;
 }
 
 Reader Reader::withLoaded(ArrayRef<Vals> elements) const {
@@ -92,6 +115,8 @@ Reader Reader::withLoaded(ArrayRef<Vals> elements) const {
 Reader Reader::at(const Axis &axis, Term steps) const {
   Reader moved =
       withInputs([&](const Access &input) { return input.at(axis, steps); });
+  for (Table &table : moved.tables)
+    table = table.withAccess(table.getAccess().at(axis, steps));
   if (llvm::any_of(position, [](Val index) { return !index.isNull(); }))
     axis.split(emitter->index(steps), [&](unsigned dim, Val part) {
       if (!position[dim].isNull())
@@ -109,10 +134,19 @@ Vals Reader::read(const Axis &axis, Term steps, Lanes lanes) const {
 
 SmallVector<Vals> Reader::evaluate(ArrayRef<Vals> leading, const Axis &axis,
                                    Term steps, Lanes lanes) const {
+  return at(axis, steps).run(leading, axis, lanes, {});
+}
+
+const Table &Reader::getTable(Operation *op) const {
+  return *llvm::find_if(
+      tables, [&](const Table &table) { return table.getOp() == op; });
+}
+
+SmallVector<Vals> Reader::run(ArrayRef<Vals> leading, const Axis &axis,
+                              Lanes lanes, Environment environment) const {
   Emitter &e = *emitter;
-  Reader here = at(axis, steps);
   SmallVector<Vals> arguments(leading);
-  const Access *input = here.inputs.begin();
+  const Access *input = inputs.begin();
   for (const Vals &scalar : scalars) {
     bool isUsed = !body || !body->getArgument(arguments.size()).use_empty();
     Vals &parts = arguments.emplace_back(scalar);
@@ -126,12 +160,51 @@ SmallVector<Vals> Reader::evaluate(ArrayRef<Vals> leading, const Axis &axis,
   }
   if (!body)
     return arguments;
-  return emitLanewise(e, *body, arguments, lanes, [&](unsigned dim) {
+  auto getIndex = [&](unsigned dim) {
+    // Tables have walked by themselves.
+    if (!usesPosition(dim))
+      return e.index(0);
     bool varies = !axis.getRuns().empty() && axis.getRuns().front().dim == dim;
-    return varies
-               ? here.position[dim] + e.iota(e.getIndexType(), lanes.getWidth())
-               : here.position[dim];
-  });
+    return varies ? position[dim] + e.iota(e.getIndexType(), lanes.getWidth())
+                  : position[dim];
+  };
+  auto load = [&](Operation *op, ArrayRef<Val> operands) {
+    return getTable(op).load(operands, axis, lanes);
+  };
+  environment.getIndex = getIndex;
+  if (!environment.load)
+    environment.load = load;
+  return emitLanewise(e, *body, arguments, lanes, environment);
+}
+
+// What no address depends on is dead code.
+void Reader::prefetchLookups(Term maxBytes, int64_t cachedBytes) const {
+  if (tables.empty())
+    return;
+  Axis point = getPoint(*emitter);
+  auto fetch = [&](Operation *op, ArrayRef<Val> operands) {
+    getTable(op).prefetch(operands, maxBytes, cachedBytes);
+    return getTable(op).load(operands, point, Lanes());
+  };
+  run({}, point, Lanes(), {nullptr, fetch});
+}
+
+Val Reader::passes(const Axis &axis, Term steps, Lanes lanes) const {
+  Val all = emitter->boolean(true);
+  auto require = [&](CheckOp, Val condition, ArrayRef<Val>) {
+    all = all & condition;
+  };
+  at(axis, steps).run({}, axis, lanes, {nullptr, nullptr, require});
+  return all.splat(lanes.getWidth());
+}
+
+Val Reader::passes() const { return passes(getPoint(*emitter), 0, Lanes()); }
+
+void Reader::check() const {
+  auto build = [](CheckOp op, Val condition, ArrayRef<Val> values) {
+    emitCheck(condition, op.getMessage(), values);
+  };
+  run({}, getPoint(*emitter), Lanes(), {nullptr, nullptr, build});
 }
 
 void Reader::prefetch() const {

@@ -9,9 +9,11 @@
 #ifndef TK_LIB_KERNEL_READER_H
 #define TK_LIB_KERNEL_READER_H
 
-#include "Emit/Access.h"
+#include "Table.h"
 
 namespace mlir::tk {
+
+struct Environment;
 
 /// A place in an iteration space, and a body that computes the element there.
 class Reader {
@@ -32,14 +34,23 @@ public:
   ElementType getElement() const;
   /// The `Axis::MergeTest` of all inputs together.
   bool merges(unsigned outer, unsigned inner) const;
-  /// The memory that the body reads.
+  /// The memory that the body reads, apart from what it looks up.
   ArrayRef<Access> getInputs() const { return inputs; }
+  ArrayRef<Table> getTables() const { return tables; }
+  /// Whether the body computes on its position along `dim`.
+  bool usesPosition(unsigned dim) const {
+    return body && !position[dim].isNull();
+  }
   /// Whether elements are those of the only input, unchanged.
   bool isPlain() const;
 
   Reader at(const Axis &axis, Term steps) const;
   /// Replaces each input by what `change` makes of it.
   Reader withInputs(function_ref<Access(const Access &)> change) const;
+  /// The same for the tables.
+  Reader withTables(function_ref<Access(const Table &)> change) const;
+  /// Says where each tk.kernel.stage of the body finds its elements.
+  Reader withStages(function_ref<Access(KernelStageOp)> find) const;
   /// Replaces each input by its parts, which the caller has loaded.
   Reader withLoaded(ArrayRef<Vals> elements) const;
 
@@ -52,11 +63,26 @@ public:
                              Term steps, Lanes lanes) const;
   TypeRange getLeadingTypes() const;
   void prefetch() const;
+  /// See `Table::prefetch`. This reads the indices, so it must stand at an
+  /// element that there is.
+  void prefetchLookups(Term maxBytes, int64_t cachedBytes) const;
+
+  /// For a body of checks: in which lanes all of them hold.
+  Val passes(const Axis &axis, Term steps, Lanes lanes) const;
+  Val passes() const;
+  /// Builds those checks.
+  void check() const;
 
 private:
+  /// `environment` may leave `getIndex` out, and `load` too.
+  SmallVector<Vals> run(ArrayRef<Vals> leading, const Axis &axis, Lanes lanes,
+                        Environment environment) const;
+  const Table &getTable(Operation *op) const;
+
   Emitter *emitter;
   Block *body = nullptr;
   SmallVector<Access, 2> inputs;
+  SmallVector<Table, 0> tables;
   /// One for each operand: a scalar's parts, or nothing for the next input.
   SmallVector<Vals> scalars;
   SmallVector<Type> types;

@@ -5,13 +5,13 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-// All operands share one iteration space: [batch, slice, rows, components].
+// All operands share one iteration space: [batch, slice, rows].
 ScatterView ScatterView::get(Emitter &e, ScatterKernelOp op) {
   Vals destShape = e.shapeOf(op.getInit());
-  Vals batchShape = e.shapeOf(op.getIndices());
-  Val depthSize = batchShape.pop_back_val();
-  unsigned depth =
-      cast<ShapedType>(op.getIndices().getType()).getShape().back();
+  Vals batchShape = e.wrapAll(op.getPositions());
+  int64_t depth = op.getDepth();
+  if (op.getAxis() != 0)
+    e.refuse("scatter_nd has no schedule for an axis");
 
   Vals shape;
   auto addDims = [&](ArrayRef<Val> sizes) {
@@ -23,7 +23,6 @@ ScatterView ScatterView::get(Emitter &e, ScatterKernelOp op) {
       addDims(ArrayRef(destShape).drop_front(depth));
   SmallVector<unsigned> rowDims =
       addDims(ArrayRef(destShape).take_front(depth));
-  SmallVector<unsigned> componentDim = addDims(depthSize);
   auto access = [&](Value memref, SmallVector<unsigned> dims,
                     ArrayRef<unsigned> moreDims) {
     llvm::append_range(dims, moreDims);
@@ -35,7 +34,8 @@ ScatterView ScatterView::get(Emitter &e, ScatterKernelOp op) {
 
   Reader updates = getReader(e, op, shape);
   Access dest = access(op.getInit(), rowDims, sliceDims);
-  Access indices = access(op.getIndices(), batchDims, componentDim);
+  Reader indices =
+      getReader(e, KernelBody(op, ScatterKernelOp::kIndices), shape);
   auto axis = [&](ArrayRef<unsigned> dims, const auto &...operands) {
     return Axis(e, shape, dims, [&](unsigned outer, unsigned inner) {
       return (operands.merges(outer, inner) && ...);
@@ -49,21 +49,15 @@ ScatterView ScatterView::get(Emitter &e, ScatterKernelOp op) {
           axis(batchDims, indices),
           axis(rowDims, dest),
           axis(sliceDims, updates, dest),
-          Axis(depthSize, componentDim.front()),
+          depth,
           op,
           batchShape,
           destShape};
 }
 
 Vals ScatterView::loadIndex(Val update, Lanes lanes) const {
-  Vals index;
-  for (int64_t component : llvm::seq(*components.getSize().getConstant())) {
-    Access column = indices.at(components, component);
-    index.push_back(lanes.getWidth() == 1
-                        ? column.at(indexBatch, update).load().front()
-                        : column.load(indexBatch, update, lanes).front());
-  }
-  return index;
+  return lanes.getWidth() == 1 ? indices.at(indexBatch, update).read()
+                               : indices.read(indexBatch, update, lanes);
 }
 
 ScatterView::Place ScatterView::getPlace(Val update, Lanes lanes) const {
@@ -79,11 +73,12 @@ ScatterView::Place ScatterView::getPlace(Val update, Lanes lanes) const {
 
 bool ScatterView::checksIndices() const {
   return ScatterKernelOp(op).getOutOfBounds() == OutOfBounds::Error &&
-         !components.getSize().is(0);
+         depth != 0;
 }
 
 void ScatterView::checkIndex(Val update) const {
   Vals position = update.getEmitter().delinearize(update, batchShape);
   Vals index = loadIndex(update, Lanes());
-  checkScatterIndex(getPlace(update).exists, position, index, destShape);
+  tk::checkIndex("scatter_nd", getPlace(update).exists, position, index,
+                 destShape, ScatterKernelOp(op).getAxis());
 }

@@ -4,7 +4,7 @@
 #define TK_LIB_KERNEL_SCATTERVIEW_H
 
 #include "Combiner.h"
-#include "ScatterChecks.h"
+#include "Dialect/Tk/IR/IndexChecks.h"
 #include "View.h"
 
 namespace mlir::tk {
@@ -26,9 +26,11 @@ struct ScatterView {
 
   Combiner combiner;
   Reader updates;
-  Access dest, indices;
+  Access dest;
+  Reader indices;
   /// `batch` suits both `updates` and `indices`, `indexBatch` only the latter.
-  Axis batch, indexBatch, rows, slice, components;
+  Axis batch, indexBatch, rows, slice;
+  int64_t depth;
 
   ScatterKernelOp op;
   Vals batchShape, destShape;

@@ -8,19 +8,16 @@ using namespace mlir::tk;
 static SparseView getSparseView(Emitter &e, SparseMatmulKernelOp op,
                                 const Vals &result) {
   Val innerSize = e.wrap(op.getInnerSize());
-  Val numEntries = e.shapeOf(op.getValues()).front();
-  auto structure = [&](unsigned which) {
-    if (op.getStructure().size() == 2)
-      return Access(e, op.getStructure()[which]);
-    return Access(e, op.getStructure().front(), e.getMultiDimIdentityMap(2),
-                  {numEntries, e.index(2)})
-        .at(Axis(e.index(2), 1), which);
+  Val numEntries = e.wrap(op.getNumEntries());
+  auto getList = [&](unsigned body) {
+    auto [list, map] = *KernelBody(op, body).getPlainInput();
+    return Access(e, list, map, {e.shapeOf(list).front()});
   };
   return {getReader(e, op, {innerSize, result[1]}),
           getWriter(e, op, result),
-          structure(0),
-          structure(1),
-          Access(e, op.getValues()),
+          getList(SparseMatmulKernelOp::kRowsOrOffsets),
+          getList(SparseMatmulKernelOp::kColumns),
+          getList(SparseMatmulKernelOp::kValues),
           Axis(result[0], 0),
           Axis(innerSize, 0),
           Axis(result[1], 1),
@@ -110,7 +107,8 @@ Val SparseView::isInBounds(Val entry, Lanes lanes) const {
 void SparseView::checkEntry(Val entry) const {
   Val column = getColumn(entry);
   if (isCsr())
-    checkCsrColumn(entry, column, getSparseShape());
+    checkCsrColumn("sparse_matmul", entry, column, getSparseShape());
   else
-    checkCooEntry(entry, getRow(entry), column, getSparseShape());
+    checkCooEntry("sparse_matmul", entry, getRow(entry), column,
+                  getSparseShape());
 }

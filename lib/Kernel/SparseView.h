@@ -3,7 +3,7 @@
 #ifndef TK_LIB_KERNEL_SPARSEVIEW_H
 #define TK_LIB_KERNEL_SPARSEVIEW_H
 
-#include "SparseChecks.h"
+#include "Dialect/Tk/IR/SparseChecks.h"
 #include "View.h"
 
 namespace mlir::tk {

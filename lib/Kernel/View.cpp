@@ -5,16 +5,19 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-static Reader makeReader(Emitter &e, Region &body, ValueRange inputs,
-                         ArrayAttr maps, ArrayRef<Val> shape) {
-  return {e, body.front(), inputs,
-          llvm::to_vector(maps.getAsValueRange<AffineMapAttr>()), shape};
+Reader tk::getReader(Emitter &e, KernelBody body, ArrayRef<Val> shape) {
+  return {e, body.getBlock(), body.getValues(), body.getMaps(), shape};
+}
+
+std::optional<Reader> tk::getEpilogue(Emitter &e, KernelBody writer,
+                                      ArrayRef<Val> shape) {
+  if (llvm::equal(writer.getYielded(), writer.getGiven()))
+    return std::nullopt;
+  return getReader(e, writer, shape);
 }
 
 Reader tk::getReader(Emitter &e, KernelOpInterface op, ArrayRef<Val> shape) {
-  return makeReader(e, op.getReader(),
-                    op.getReaderInputsMutable().getAsOperandRange(),
-                    op.getReaderMaps(), shape);
+  return getReader(e, KernelBody(op, 0), shape);
 }
 
 Writer tk::getWriter(Emitter &e, KernelOpInterface op, ArrayRef<Val> shape) {
@@ -22,12 +25,5 @@ Writer tk::getWriter(Emitter &e, KernelOpInterface op, ArrayRef<Val> shape) {
   for (OpOperand &init : op.getDpsInitsMutable())
     destinations.emplace_back(e, init.get(),
                               e.getMultiDimIdentityMap(shape.size()), shape);
-  Block &body = op.getWriter().front();
-  if (llvm::equal(body.getTerminator()->getOperands(),
-                  body.getArguments().drop_back(op.getWriterMaps().size())))
-    return {destinations};
-  return {destinations,
-          makeReader(e, op.getWriter(),
-                     op.getWriterInputsMutable().getAsOperandRange(),
-                     op.getWriterMaps(), shape)};
+  return {destinations, getEpilogue(e, KernelBody(op, 1), shape)};
 }

@@ -2,6 +2,7 @@
 
 #include "Lowering.h"
 
+#include "Dialect/Tk/IR/KernelBody.h"
 #include "Dialect/Tk/Transforms/SupportLowering.h"
 #include "FormKernels.h"
 #include "Transforms/Fusion/Fuse.h"
@@ -38,6 +39,9 @@ Operation *tk::bufferizeAlone(DestinationStyleOpInterface op, bool readsInit) {
       memref::CopyOp::create(b, readAsBuffer(b, operand.get()),
                              operands.back());
   }
+  op->walk([&](KernelLookupOp lookup) {
+    lookup.getTableMutable().set(readAsBuffer(b, lookup.getTable()));
+  });
   auto bufferized = clone(b, op, TypeRange(), operands);
   for (auto [result, buffer] :
        llvm::zip_equal(op->getResults(), bufferized.getDpsInits()))
@@ -51,19 +55,20 @@ Operation *tk::bufferizeAlone(DestinationStyleOpInterface op, bool readsInit) {
 LogicalResult tk::replaceBufferKernels(
     Operation *root, function_ref<LogicalResult(KernelOpInterface)> replace) {
   WalkResult result = root->walk([&](KernelOpInterface op) -> WalkResult {
-    return op->getNumResults() == 0 ? replace(op) : success();
+    return isOnTensors(op) ? success() : replace(op);
   });
   return failure(result.wasInterrupted());
 }
 
 LogicalResult tk::verifyBufferized(Operation *root) {
-  WalkResult result = root->walk([](Operation *op) -> WalkResult {
-    if (isa_and_present<TkDialect>(op->getDialect()) &&
-        llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
-      return op->emitOpError(
-          "is on tensors; run --tk-form-kernels and bufferize first");
-    return success();
-  });
+  WalkResult result =
+      root->walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
+        if (isa_and_present<TkDialect>(op->getDialect()) &&
+            llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
+          return op->emitOpError(
+              "is on tensors; run --tk-form-kernels and bufferize first");
+        return success();
+      });
   return failure(result.wasInterrupted());
 }
 

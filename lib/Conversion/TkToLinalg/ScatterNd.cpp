@@ -8,9 +8,9 @@
 #include "Definitions.h"
 #include "Tensors.h"
 
+#include "Dialect/Tk/IR/IndexChecks.h"
 #include "Kernel/Combiner.h"
 #include "Kernel/Nest.h"
-#include "Kernel/ScatterChecks.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -41,7 +41,8 @@ public:
   void checkIndices() {
     forEachPosition(e, batch, {}, [&](const Vals &position, const Vals &) {
       Vals index = readIndex(position);
-      checkScatterIndex(resolve(index).isInBounds, position, index, shape);
+      checkIndex("scatter_nd", resolve(index).isInBounds, position, index,
+                 shape, op.getAxis());
       return Vals();
     });
   }

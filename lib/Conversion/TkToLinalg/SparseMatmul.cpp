@@ -8,7 +8,7 @@
 #include "Definitions.h"
 #include "Tensors.h"
 
-#include "Kernel/SparseChecks.h"
+#include "Dialect/Tk/IR/SparseChecks.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -44,7 +44,7 @@ private:
     return e.loop(0, numEntries, 1, {sums}, [&](Val entry, const Vals &sums) {
       Val row = read(entry, 0), column = read(entry, 1);
       if (!skips)
-        checkCooEntry(entry, row, column, shape);
+        checkCooEntry("sparse_matmul", entry, row, column, shape);
       return addEntry(sums, entry, row, column);
     })[0];
   }
@@ -53,7 +53,7 @@ private:
     e.loop(0, shape[0] + 1, 1, [&](Val row) {
       CsrOffset{row, readStructure(0, row), readStructure(0, max(row - 1, 0)),
                 shape[0], numEntries}
-          .check();
+          .check("sparse_matmul");
     });
   }
 
@@ -66,7 +66,7 @@ private:
       return e.loop(begin, end, 1, start, [&](Val entry, const Vals &sums) {
         Val column = readStructure(1, entry);
         if (!skips)
-          checkCsrColumn(entry, column, shape);
+          checkCsrColumn("sparse_matmul", entry, column, shape);
         return addEntry(sums, entry, row, column);
       });
     })[0];

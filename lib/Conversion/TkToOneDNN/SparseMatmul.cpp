@@ -18,7 +18,7 @@ using namespace mlir::tk::onednn;
 static constexpr int64_t kProductsPerWork = 16;
 
 Obstacle onednn::findObstacle(SparseMatmulKernelOp op) {
-  if (!getElementTypeOrSelf(op.getValues()).isF32())
+  if (!op.getWriter().getArgument(0).getType().isF32())
     return kNotF32;
   if (op.getFormat() != SparseFormat::Csr)
     return "oneDNN's COO product is wrong on unsorted entries";
@@ -152,9 +152,15 @@ Val onednn::tryOffload(Emitter &e, Library &library, const Machine &machine,
 
   e.when(suits, [&] {
     Operands operands(e, width);
-    Span offsets = operands.getList(op.getStructure()[0], e.getI32Type());
-    Span columns = operands.getList(op.getStructure()[1], e.getI32Type());
-    Span values = operands.getList(op.getValues(), e.getF32Type());
+    auto getList = [&](unsigned body) {
+      return KernelBody(op, body).getValues().front();
+    };
+    Span offsets = operands.getList(
+        getList(SparseMatmulKernelOp::kRowsOrOffsets), e.getI32Type());
+    Span columns = operands.getList(getList(SparseMatmulKernelOp::kColumns),
+                                    e.getI32Type());
+    Span values = operands.getList(getList(SparseMatmulKernelOp::kValues),
+                                   e.getF32Type());
     Span dense = operands.getDense(view);
     Val workPerRow = (entries / m + 1) * roundUp(n, width) / kProductsPerWork;
     parallelRanges(e, m, workPerRow, [&](Val begin, Val end) {

@@ -30,8 +30,9 @@ using namespace mlir::tk;
 using namespace mlir::tk::onednn;
 
 bool onednn::readsDenseMemory(KernelOpInterface op, const Reader &reader) {
-  return reader.isPlain() && isDense(op.getReaderInputsMutable()[0].get()) &&
-         cast<AffineMapAttr>(op.getReaderMaps()[0]).isIdentity();
+  std::optional<BodyInput> input = KernelBody(op, 0).getPlainInput();
+  return reader.isPlain() && input && isDense(input->value) &&
+         input->map.isIdentity();
 }
 
 bool onednn::writesDenseMemory(KernelOpInterface op, const Writer &writer) {

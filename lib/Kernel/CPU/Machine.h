@@ -52,8 +52,6 @@ private:
   bool callsIntrinsics = true;
 };
 
-constexpr int64_t kCacheLineBytes = 64;
-
 /// The model of the emitter that built `value`.
 inline const CpuModel &getCpu(Val value) { return value.getEmitter().getCpu(); }
 

@@ -24,95 +24,39 @@ using namespace mlir;
 using namespace mlir::tk;
 using linalg::LinalgOp;
 
-namespace {
+static Value makeIndex(OpBuilder &b, Location loc, AffineExpr position) {
+  if (auto dim = dyn_cast<AffineDimExpr>(position))
+    return KernelIndexOp::create(b, loc, b.getIndexType(), dim.getPosition());
+  return arith::ConstantIndexOp::create(
+      b, loc, cast<AffineConstantExpr>(position).getValue());
+}
 
-/// A reader or a writer while it is changed.
-class Body {
-public:
-  Body(KernelOpInterface kernel, Region &region)
-      : kernel(kernel), block(region.front()),
-        isReader(&region == &kernel.getReader()),
-        inputs(getOperands().getAsOperandRange()),
-        maps((isReader ? kernel.getReaderMaps() : kernel.getWriterMaps())
-                 .getAsValueRange<AffineMapAttr>()) {}
-
-  ArrayRef<Value> getInputs() const { return inputs; }
-  ArrayRef<AffineMap> getMaps() const { return maps; }
-
-  /// Gives the kernel op the inputs and maps that the block now has.
-  void commit() {
-    getOperands().assign(inputs);
-    ArrayAttr attribute = Builder(kernel).getAffineMapArrayAttr(maps);
-    if (isReader)
-      kernel.setReaderMapsAttr(attribute);
+/// Copies the body of `op`, whose loops stand at `loops`, to `b` within `body`.
+/// Returns what it yields. Tensors that `known` maps to an element are not
+/// read.
+static Value splice(OpBuilder &b, KernelBody body, LinalgOp op, AffineMap loops,
+                    const IRMapping &known = {}) {
+  IRMapping mapping;
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!isUsedInBody(operand))
+      continue;
+    Value element = known.lookupOrNull(Path(operand.get()).source);
+    if (!element)
+      element = body.read(
+          {operand.get(), op.getMatchingIndexingMap(&operand).compose(loops)});
+    mapping.map(op.getMatchingBlockArgument(&operand), element);
+  }
+  for (Operation &inner : op.getBlock()->without_terminator()) {
+    if (std::optional<unsigned> loop = getIndexedDim(inner))
+      mapping.map(inner.getResult(0),
+                  makeIndex(b, inner.getLoc(), loops.getResult(*loop)));
     else
-      kernel.setWriterMapsAttr(attribute);
+      b.clone(inner, mapping);
   }
+  return mapping.lookupOrDefault(op.getBlock()->getTerminator()->getOperand(0));
+}
 
-  BlockArgument getArgument(unsigned input) {
-    return block.getArguments().take_back(inputs.size())[input];
-  }
-
-  /// The element of `input` through `map`. Each is read once.
-  Value read(Value input, AffineMap map) {
-    for (unsigned i : llvm::seq(inputs.size()))
-      if (inputs[i] == input && maps[i] == map)
-        return getArgument(i);
-    inputs.push_back(input);
-    maps.push_back(map);
-    return block.addArgument(getElementTypeOrSelf(input), input.getLoc());
-  }
-
-  void erase(unsigned input) {
-    block.eraseArgument(getArgument(input).getArgNumber());
-    inputs.erase(inputs.begin() + input);
-    maps.erase(maps.begin() + input);
-  }
-
-  /// Copies the body of `op`, whose loops stand at `loops`, to `b`. Returns
-  /// what it yields. Tensors that `known` maps to an element are not read.
-  Value splice(OpBuilder &b, LinalgOp op, AffineMap loops,
-               const IRMapping &known = {}) {
-    IRMapping mapping;
-    for (OpOperand &operand : op->getOpOperands()) {
-      if (!isUsedInBody(operand))
-        continue;
-      Value element = known.lookupOrNull(Path(operand.get()).source);
-      if (!element)
-        element = read(operand.get(),
-                       op.getMatchingIndexingMap(&operand).compose(loops));
-      mapping.map(op.getMatchingBlockArgument(&operand), element);
-    }
-    for (Operation &inner : op.getBlock()->without_terminator()) {
-      if (std::optional<unsigned> loop = getIndexedDim(inner))
-        mapping.map(inner.getResult(0),
-                    makeIndex(b, inner.getLoc(), loops.getResult(*loop)));
-      else
-        b.clone(inner, mapping);
-    }
-    return mapping.lookupOrDefault(
-        op.getBlock()->getTerminator()->getOperand(0));
-  }
-
-private:
-  MutableOperandRange getOperands() {
-    return isReader ? kernel.getReaderInputsMutable()
-                    : kernel.getWriterInputsMutable();
-  }
-
-  static Value makeIndex(OpBuilder &b, Location loc, AffineExpr position) {
-    if (auto dim = dyn_cast<AffineDimExpr>(position))
-      return KernelIndexOp::create(b, loc, b.getIndexType(), dim.getPosition());
-    return arith::ConstantIndexOp::create(
-        b, loc, cast<AffineConstantExpr>(position).getValue());
-  }
-
-  KernelOpInterface kernel;
-  Block &block;
-  bool isReader;
-  SmallVector<Value> inputs;
-  SmallVector<AffineMap> maps;
-};
+namespace {
 
 class Fuser {
 public:
@@ -123,7 +67,7 @@ public:
   void fuseConsumers();
 
 private:
-  void fuseProducersInto(Region &region);
+  void fuseProducersInto(KernelBody body);
   /// Returns whether there was one.
   bool fuseConsumerOf(OpResult result);
   void dropUnusedResults();
@@ -147,36 +91,35 @@ static void takeSizesFrom(Value destination, Value result) {
                            [](OpOperand &use) { return !needsElements(use); });
 }
 
-void Fuser::fuseProducersInto(Region &region) {
-  Body body(kernel, region);
+void Fuser::fuseProducersInto(KernelBody body) {
   // Fusing appends the producer's operands, so they get their turn too.
-  for (unsigned i = 0; i < body.getInputs().size();) {
-    AffineMap map = body.getMaps()[i];
-    std::optional<Neighbour> producer = findProducer(body.getInputs()[i], map);
-    if (!producer || findProducerObstacle(*producer, region, map)) {
+  for (unsigned i = 0; i < body.getValues().size();) {
+    auto [input, map] = body.getInputs()[i];
+    std::optional<Neighbour> producer = findProducer(input, map);
+    if (!producer || findProducerObstacle(*producer, body, map)) {
       ++i;
       continue;
     }
     LinalgOp op = producer->op;
-    auto b = OpBuilder::atBlockBegin(&region.front());
-    Value element = body.splice(b, op, producer->loops);
+    auto b = OpBuilder::atBlockBegin(&body.getBlock());
+    Value element = splice(b, body, op, producer->loops);
     body.getArgument(i).replaceAllUsesWith(element);
     body.erase(i);
-    body.commit();
 
     if (llvm::none_of(op->getUses(), needsElements))
       IRRewriter(op).replaceOp(op, op.getDpsInits());
     // An input that was declined for its other users may have none left.
     i = 0;
   }
-  for (auto [input, map] : llvm::zip_equal(body.getInputs(), body.getMaps()))
+  for (auto [input, map] : body.getInputs())
     if (std::optional<Neighbour> producer = findProducer(input, map))
-      declines(producer->op, findProducerObstacle(*producer, region, map));
+      declines(producer->op, findProducerObstacle(*producer, body, map));
 }
 
 void Fuser::fuseProducers() {
-  fuseProducersInto(kernel.getReader());
-  fuseProducersInto(kernel.getWriter());
+  for (KernelBody body : KernelBody::getAll(kernel))
+    if (body.getNumber() < 2)
+      fuseProducersInto(body);
 }
 
 /// Takes `tensor` along `path`, whose own elements may have another type.
@@ -198,14 +141,13 @@ bool Fuser::fuseConsumerOf(OpResult result) {
     return false;
 
   LinalgOp op = consumer->op;
-  Body writer(kernel, kernel.getWriter());
+  KernelBody writer(kernel, 1);
   Operation *yield = kernel.getWriter().front().getTerminator();
   OpBuilder b(yield);
   IRMapping elements;
   elements.map(kernel->getResults(), yield->getOperands());
   yield->setOperand(result.getResultNumber(),
-                    writer.splice(b, op, consumer->loops, elements));
-  writer.commit();
+                    splice(b, writer, op, consumer->loops, elements));
 
   MutableOperandRange inits = kernel.getDpsInitsMutable();
   // A result that others read stays; any other was needed by `op` alone.
@@ -256,6 +198,10 @@ void Fuser::dropUnusedResults() {
 }
 
 void Fuser::fuseConsumers() {
+  // The stages of a chain took their consumers before they joined.
+  if (auto chain = dyn_cast<SegmentsKernelOp>(*kernel);
+      chain && chain.getStages().size() > 1)
+    return;
   for (OpResult result : kernel->getResults())
     while (fuseConsumerOf(result))
       ;
@@ -267,7 +213,7 @@ void tk::fuseIntoKernels(Operation *root, bool explain) {
     return;
   SmallVector<Fuser> fusers;
   root->walk([&](KernelOpInterface kernel) {
-    if (kernel->getNumResults() != 0)
+    if (isOnTensors(kernel))
       fusers.emplace_back(kernel, explain);
   });
   // An op between two kernels goes to the writer of the first, which runs once

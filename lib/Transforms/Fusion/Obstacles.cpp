@@ -174,16 +174,16 @@ static bool isFreeToRepeat(LinalgOp op) {
          });
 }
 
-Obstacle tk::findProducerObstacle(const Neighbour &producer, Region &body,
+Obstacle tk::findProducerObstacle(const Neighbour &producer, KernelBody body,
                                   AffineMap map) {
   LinalgOp op = producer.op;
-  auto kernel = cast<KernelOpInterface>(body.getParentOp());
+  KernelOpInterface kernel = body.getOp();
   Operation *user = op->getBlock()->findAncestorOpInBlock(*kernel);
   if (!user || (user != kernel && !isFreeToRepeat(op)))
     return kInAnotherBlock;
-  if (Obstacle obstacle = findObstacleIn(op, body))
+  if (Obstacle obstacle = findObstacleIn(op, body.getRegion()))
     return obstacle;
-  if (kernel.rereadsElements() && &body == &kernel.getReader())
+  if (body.getRole().isReread)
     return "each element would be computed many times";
   if (!producer.loops)
     return kReshaped;

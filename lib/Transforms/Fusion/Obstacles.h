@@ -3,8 +3,8 @@
 #ifndef TK_LIB_TRANSFORMS_FUSION_OBSTACLES_H
 #define TK_LIB_TRANSFORMS_FUSION_OBSTACLES_H
 
+#include "Dialect/Tk/IR/KernelBody.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "tk/Dialect/Tk/IR/TkOps.h"
 
 namespace mlir::tk {
 
@@ -39,8 +39,8 @@ std::optional<Neighbour> findConsumer(OpResult result);
 /// Why an op does not fuse; nothing if it does.
 using Obstacle = std::optional<StringRef>;
 
-/// `body` is the reader or the writer, and indexes the input by `map`.
-Obstacle findProducerObstacle(const Neighbour &producer, Region &body,
+/// `body` indexes the input by `map`.
+Obstacle findProducerObstacle(const Neighbour &producer, KernelBody body,
                               AffineMap map);
 Obstacle findConsumerObstacle(const Neighbour &consumer,
                               KernelOpInterface kernel);

@@ -20,8 +20,9 @@ func.func @run_time_axis(%x: tensor<?x4xf32>, %axis: i32) -> tensor<?x4xf32> {
 
 // CHECK-LABEL: @scatter
 // CHECK: tk.check {{.*}} "scatter_nd: updates must have shape
-// CHECK: tk.kernel.scatter <max> at(%arg1 : tensor<?x1xi64>)
+// CHECK: tk.kernel.scatter <max>
 // CHECK-SAME: reads(%arg2 : tensor<?x4xf32>)
+// CHECK: reads(%arg1 : tensor<?x1xi64>)
 // CHECK: into %arg0
 func.func @scatter(%dest: tensor<9x4xf32>, %indices: tensor<?x1xi64>,
                    %updates: tensor<?x4xf32>) -> tensor<9x4xf32> {

@@ -13,9 +13,10 @@ using namespace mlir::tk::device;
 std::optional<Rule> device::getOffsetRule(const SparseView &view) {
   if (!view.isCsr() || view.skipsBadEntries())
     return std::nullopt;
-  return Rule{view.getSparseShape().front() + 1,
-              [&](Val row) { return view.getOffsetInContext(row).isValid(); },
-              [&](Val row) { view.getOffsetInContext(row).check(); }};
+  return Rule{
+      view.getSparseShape().front() + 1,
+      [&](Val row) { return view.getOffsetInContext(row).isValid(); },
+      [&](Val row) { view.getOffsetInContext(row).check("sparse_matmul"); }};
 }
 
 std::optional<Rule> device::getEntryRule(const SparseView &view) {

@@ -137,9 +137,9 @@ void Scatter::combineRange(const Access &sums, const Axis &along, Piece piece,
 }
 
 void Scatter::prefetchIndices(Val update) const {
-  int64_t depth =
-      std::max<int64_t>(*view.components.getSize().getConstant(), 1);
-  int64_t bytes = depth * view.indices.getElement().getBytes();
+  if (view.depth == 0)
+    return;
+  int64_t bytes = view.depth * view.indices.getElement().getBytes();
   int64_t perLine = std::max<int64_t>(kCacheLineBytes / bytes, 1);
   for (int64_t lane = 0; lane < indexWidth; lane += perLine)
     view.indices

@@ -104,8 +104,8 @@ void Scatter::emitOwners() const {
 
   // What one thread writes is slow for another to read, so rows are kept only
   // where they are much shorter than their indices.
-  Val keepsRows = (view.components.getSize() > 1) &
-                  (view.rows.getSize() <= llvm::maxIntN(32));
+  Val keepsRows =
+      e.boolean(view.depth > 1) & (view.rows.getSize() <= llvm::maxIntN(32));
   Buffer rows = Buffer::onHeap(i32, select(keepsRows, count, 0));
   Buffer owners = Buffer::onHeap(i8, count + Picker::kLanes);
   owners.set(count, kNobody, Picker::kLanes);

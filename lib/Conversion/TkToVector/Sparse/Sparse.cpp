@@ -54,7 +54,9 @@ static Val checkOffsets(Emitter &e, const Machine &machine,
   };
   if (view.skipsBadEntries())
     return !findDecrease().hasHappened();
-  auto check = [&](Val position) { view.getOffsetInContext(position).check(); };
+  auto check = [&](Val position) {
+    view.getOffsetInContext(position).check("sparse_matmul");
+  };
   check(e.index(0));
   findDecrease().report(check);
   check(numRows);

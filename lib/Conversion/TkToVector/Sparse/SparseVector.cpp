@@ -91,7 +91,7 @@ Vals VectorMultiplier::gather(Val entry, int64_t count) const {
   if (usesGathers) {
     const Access &b = view.dense.getInputs().front();
     Val columns = view.entryColumns.load(view.entries, entry, count)[0];
-    return {b.getBuffer().gather(b.getOffset(), columns)};
+    return b.getBuffer().gather(b.getOffset(), columns);
   }
   if (int64_t half = count / 2; count > e.getCpu().sparseGatherLanes) {
     Vals low = gather(entry, half);

@@ -193,9 +193,9 @@ SmallVector<Value> AssociativeScanOp::buildKernel(OpBuilder &builder,
   for (Value input : getInputs())
     inits.push_back(makeEmpty(e, shape, getElementTypeOrSelf(input)));
   auto kernel = makeKernel<AssociativeScanKernelOp>(
-      e, getInputs(), /*readsAdjoint=*/false, ValueRange(inits), getIdentity(),
-      getInitial(), getNormalizedAxis(), getExclusive(), getReverse(),
-      getDeterministic());
+      e, {BodyPlan::reading(getInputs()), BodyPlan::writing(inits)},
+      ValueRange(inits), getIdentity(), getInitial(), getNormalizedAxis(),
+      getExclusive(), getReverse(), getDeterministic());
   Operation *yield = getBody()->getTerminator();
   IRRewriter(yield).replaceOpWithNewOp<KernelYieldOp>(yield,
                                                       yield->getOperands());

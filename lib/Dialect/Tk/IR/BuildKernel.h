@@ -4,35 +4,71 @@
 #define TK_LIB_DIALECT_TK_IR_BUILDKERNEL_H
 
 #include "Emit/Emitter.h"
+#include "KernelBody.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "tk/Dialect/Tk/IR/TkOps.h"
+
+#include <functional>
 
 namespace mlir::tk::detail {
 
 /// An uninitialized tensor, with as many static sizes as are known.
 Value makeEmpty(Emitter &e, ValueRange shape, Type elementType);
 
-/// A body that yields the elements of `inputs`.
-void makeBody(Emitter &e, Region &region, ValueRange inputs,
-              bool conjugates = false);
+/// All of `tensor`, from the first dimensions of a space of `rank`.
+BodyInput readLeading(Value tensor, unsigned rank);
 
-/// Builds a kernel op that reads `inputs` as they are, or their adjoints, and
-/// writes `init`, which is one value or a range. `arguments` are the op's own.
+/// What to build a body from.
+struct BodyPlan {
+  /// Yields the elements of `tensors`, in a space of their own shape.
+  static BodyPlan reading(ValueRange tensors);
+  /// Yields what it is given, which are elements of `tensors`.
+  static BodyPlan writing(ValueRange tensors);
+
+  SmallVector<BodyInput> inputs;
+  /// Takes the arguments to what it yields. Without this they are yielded.
+  std::function<Vals(const Vals &)> compute = nullptr;
+  SmallVector<Type> given = {};
+};
+
+void buildBody(Emitter &e, KernelBody body, const BodyPlan &plan);
+
+/// Within a body, its position along `dim`.
+Val buildPosition(Emitter &e, unsigned dim);
+/// Within a body, an element of `table`. `chosen` stands for the dimensions
+/// from `axis` on, and the body's own `dims` for the others.
+Val buildLookup(Emitter &e, Value table, unsigned axis, ArrayRef<Val> chosen,
+                ArrayRef<unsigned> dims, Val mask);
+
+/// Builds a kernel op that writes `init`, which is one value or a range.
+/// `arguments` are the op's own.
 template <typename Op, typename Init, typename... Arguments>
-Op makeKernel(Emitter &e, ValueRange inputs, bool readsAdjoint, Init init,
+Op makeKernel(Emitter &e, ArrayRef<BodyPlan> bodies, Init init,
               Arguments... arguments) {
-  AffineMap map = e.getMultiDimIdentityMap(
-      cast<RankedTensorType>(inputs.front().getType()).getRank());
-  if (readsAdjoint)
-    map = map.getSubMap({1, 0});
-  auto op = Op::create(
-      e, TypeRange(ValueRange(init)), arguments..., inputs,
-      e.getAffineMapArrayAttr(SmallVector<AffineMap>(inputs.size(), map)),
-      ValueRange(), e.getArrayAttr({}), init);
-  makeBody(e, op.getReader(), inputs, readsAdjoint);
-  makeBody(e, op.getWriter(), inputs);
+  SmallVector<Attribute> noMaps(bodies.size(), e.getArrayAttr({}));
+  auto op = Op::create(e, TypeRange(ValueRange(init)), arguments...,
+                       ValueRange(), e.getArrayAttr(noMaps), init,
+                       static_cast<unsigned>(bodies.size()));
+  for (auto [number, plan] : llvm::enumerate(bodies))
+    buildBody(e, KernelBody(op, number), plan);
   return op;
 }
+
+/// Runs the checks that `check` builds at each position of `sizes`.
+void makeCheck(Emitter &e, ArrayRef<Val> sizes, SmallVector<BodyInput> inputs,
+               function_ref<void(const Vals &elements)> check);
+
+/// How a tk.kernel.segments groups its entries; by default, not at all.
+struct SegmentsPlan {
+  /// Builds it with one stage. `shape` is the space of `reader`, and `init` the
+  /// destination.
+  Value makeKernel(Emitter &e, StageAttr stage, ArrayRef<Val> shape,
+                   const BodyPlan &reader, Value init) const;
+
+  std::optional<Grouping> grouping = std::nullopt;
+  BodyInput list = {};
+  Value count = nullptr;
+  OutOfBounds outOfBounds = OutOfBounds::Error;
+};
 
 } // namespace mlir::tk::detail
 

@@ -1,5 +1,7 @@
 //===- KernelOps.cpp - The form that schedules start from -----------------===//
 
+#include "ElementClasses.h"
+#include "KernelBody.h"
 #include "Visit.h"
 #include "mlir/Dialect/Bufferization/IR/DstBufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
@@ -19,64 +21,117 @@ static int64_t getRank(Value value) {
 // Verification
 //===----------------------------------------------------------------------===//
 
-/// Checks that `body` takes `leading` arguments and then the elements of
-/// `inputs`, which `maps` index from a space of `rank` dimensions.
-static LogicalResult verifyBody(Operation *op, StringRef name, Block &body,
-                                unsigned leading, OperandRange inputs,
-                                ArrayAttr maps, int64_t rank) {
-  auto emitError = [&] { return op->emitOpError() << name << ": expected "; };
-  if (maps.size() != inputs.size() ||
-      body.getNumArguments() != leading + inputs.size())
+SmallVector<BodyRole> tk::detail::getDenseRoles(MutableOperandRange inits) {
+  int64_t rank = inits.empty() ? 0 : getRank(inits[0].get());
+  return {{rank}, {rank, BodyRole::Writer}};
+}
+
+/// Checks what `KernelBody` and the roles rely on.
+static LogicalResult verifyLayout(KernelOpInterface op) {
+  size_t numInputs = 0;
+  for (Attribute maps : op.getMaps()) {
+    auto list = dyn_cast<ArrayAttr>(maps);
+    if (!list || !llvm::all_of(list, llvm::IsaPred<AffineMapAttr>))
+      return op.emitOpError("expected lists of maps");
+    numInputs += list.size();
+  }
+  if (numInputs != op.getInputsMutable().size())
+    return op.emitOpError("expected one map for each input");
+  for (Region &body : op.getBodies())
+    if (body.front().empty() || !isa<KernelYieldOp>(body.front().back()))
+      return op.emitOpError("expected each body to end in tk.kernel.yield");
+  size_t numBodies = op.getBodyRoles().size();
+  if (op.getBodies().size() != numBodies || op.getMaps().size() != numBodies)
+    return op.emitOpError() << "expected " << numBodies << " bodies";
+  return success();
+}
+
+static LogicalResult verifyBody(KernelBody body) {
+  BodyRole role = body.getRole();
+  bool isWriter = role.kind == BodyRole::Writer;
+  auto emitError = [&] {
+    return body.getOp().emitOpError()
+           << (isWriter ? "writer" : "reader") << ": expected ";
+  };
+  size_t numArguments = body.getBlock().getNumArguments();
+  size_t numInputs = body.getValues().size();
+  if (isWriter ? numArguments <= numInputs : numArguments != numInputs)
     return emitError() << "one map and one block argument for each input";
-  for (auto [input, map, argument] :
-       llvm::zip_equal(inputs, maps.getAsValueRange<AffineMapAttr>(),
-                       body.getArguments().drop_front(leading))) {
-    if (map.getNumDims() != rank || map.getNumResults() != getRank(input) ||
+  for (auto [number, input] : llvm::enumerate(body.getInputs())) {
+    auto [value, map] = input;
+    if (map.getNumDims() != role.rank ||
+        map.getNumResults() != getRank(value) ||
         !llvm::all_of(map.getResults(),
                       llvm::IsaPred<AffineDimExpr, AffineConstantExpr>))
-      return emitError() << "a map that picks " << getRank(input) << " of "
-                         << rank << " dimensions, but got "
+      return emitError() << "a map that picks " << getRank(value) << " of "
+                         << role.rank << " dimensions, but got "
                          << AffineMapAttr::get(map);
-    if (argument.getType() != getElementTypeOrSelf(input))
+    if (Type type = body.getArgument(number).getType();
+        type != getElementTypeOrSelf(value))
       return emitError() << "an argument of type "
-                         << getElementTypeOrSelf(input) << ", but got "
-                         << argument.getType();
+                         << getElementTypeOrSelf(value) << ", but got " << type;
   }
-  for (KernelIndexOp index : body.getOps<KernelIndexOp>())
-    if (index.getDim() >= static_cast<uint64_t>(rank))
-      return emitError() << "a dimension below " << rank << ", but got "
+  uint64_t numDims = role.rank + role.hasSegment;
+  for (KernelIndexOp index : body.getBlock().getOps<KernelIndexOp>())
+    if (index.getDim() >= numDims)
+      return emitError() << "a dimension below " << numDims << ", but got "
                          << index.getDim();
-  if (body.empty() || !isa<KernelYieldOp>(body.back()))
-    return emitError() << "tk.kernel.yield at the end";
+  if (role.kind == BodyRole::Indices &&
+      !llvm::all_of(body.getYielded().getTypes(), isIndex))
+    return emitError() << "i32, i64 or index indices";
   return success();
 }
 
 LogicalResult tk::detail::verifyKernelOp(Operation *operation) {
   auto op = cast<KernelOpInterface>(operation);
-  OperandRange inits = op.getDpsInitsMutable();
-  if (inits.empty())
-    return op.emitOpError("expected a destination");
-  Block &reader = op.getReader().front(), &writer = op.getWriter().front();
-  if (failed(verifyBody(op, "reader", reader, 0, op.getReaderInputsMutable(),
-                        op.getReaderMaps(), op.getReaderRank())))
+  if (failed(verifyLayout(op)))
     return failure();
-  ValueRange read = reader.back().getOperands();
-  if (failed(verifyBody(op, "writer", writer, read.size(),
-                        op.getWriterInputsMutable(), op.getWriterMaps(),
-                        getRank(inits.front()))))
-    return failure();
-
-  ValueRange taken = writer.getArguments().take_front(read.size());
-  ValueRange written = writer.back().getOperands();
-  if (read.getTypes() != taken.getTypes())
-    return op.emitOpError("expected the writer to take what the reader yields");
-  if (!llvm::equal(written, inits, [](Value element, Value init) {
-        return element.getType() == getElementTypeOrSelf(init);
-      }))
+  SmallVector<Type> stored;
+  for (KernelBody body : KernelBody::getAll(op)) {
+    if (failed(verifyBody(body)))
+      return failure();
+    if (body.getRole().kind != BodyRole::Writer)
+      continue;
+    ValueRange taken = body.getGiven(), written = body.getYielded();
+    ValueRange read = KernelBody(op, body.getNumber() - 1).getYielded();
+    // A stage may multiply two.
+    if (isa<SegmentsKernelOp>(op) && read.size() == 2 &&
+        read[0].getType() == read[1].getType())
+      read = read.take_front();
+    if (read.getTypes() != taken.getTypes())
+      return op.emitOpError(
+          "expected the writer to take what the reader yields");
+    if (op.readsInit() && !llvm::equal(written, taken))
+      return op.emitOpError("expected the writer to yield its argument");
+    if (body.getRole().isStored)
+      llvm::append_range(stored, written.getTypes());
+  }
+  if (!llvm::equal(stored, op.getDpsInitsMutable().getAsOperandRange(),
+                   [](Type element, Value init) {
+                     return element == getElementTypeOrSelf(init);
+                   }))
     return op.emitOpError("expected the writer to yield the result's elements");
-  if (op.readsInit() && !llvm::equal(written, taken))
-    return op.emitOpError("expected the writer to yield its argument");
   return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Lookups
+//===----------------------------------------------------------------------===//
+
+LogicalResult KernelLookupOp::verify() {
+  int64_t rank = getRank(getTable());
+  if (static_cast<int64_t>(getIndices().size()) != rank ||
+      llvm::any_of(getChosen(),
+                   [&](int64_t dim) { return dim < 0 || dim >= rank; }))
+    return emitOpError() << "expected an index for each of " << rank
+                         << " dimensions, and to choose among those";
+  return success();
+}
+
+void KernelLookupOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  if (isa<MemRefType>(getTable().getType()))
+    effects.emplace_back(MemoryEffects::Read::get(), &getTableMutable());
 }
 
 //===----------------------------------------------------------------------===//
@@ -116,9 +171,40 @@ struct KernelBufferization
   }
 };
 
+struct LookupBufferization
+    : bufferization::BufferizableOpInterface::ExternalModel<LookupBufferization,
+                                                            KernelLookupOp> {
+  bool bufferizesToMemoryRead(Operation *, OpOperand &,
+                              const bufferization::AnalysisState &) const {
+    return true;
+  }
+  bool bufferizesToMemoryWrite(Operation *, OpOperand &,
+                               const bufferization::AnalysisState &) const {
+    return false;
+  }
+  bufferization::AliasingValueList
+  getAliasingValues(Operation *, OpOperand &,
+                    const bufferization::AnalysisState &) const {
+    return {};
+  }
+
+  LogicalResult bufferize(Operation *op, RewriterBase &rewriter,
+                          const bufferization::BufferizationOptions &options,
+                          bufferization::BufferizationState &state) const {
+    OpOperand &table = cast<KernelLookupOp>(op).getTableMutable();
+    FailureOr<Value> buffer =
+        bufferization::getBuffer(rewriter, table.get(), options, state);
+    if (failed(buffer))
+      return failure();
+    rewriter.modifyOpInPlace(op, [&] { table.set(*buffer); });
+    return success();
+  }
+};
+
 } // namespace
 
 void TkDialect::attachBufferization() {
+  KernelLookupOp::attachInterface<LookupBufferization>(*getContext());
   forEachOpClass<KernelOpInterface>([&](auto null) {
     using Op = decltype(null);
     Op::template attachInterface<KernelBufferization<Op>>(*getContext());

@@ -2,6 +2,7 @@
 
 #include "OpSupport.h"
 
+#include "EmitCheck.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
@@ -149,4 +150,13 @@ Vals tk::detail::withStaticSizes(Emitter &e, Vals shape,
     if (ShapedType::isStatic(given))
       size = e.index(given);
   return shape;
+}
+
+SmallVector<Value> tk::detail::checkResultShape(Emitter &e, Operation *op,
+                                                Vals shape) {
+  auto type = cast<RankedTensorType>(op->getResult(0).getType());
+  Vals declared = withStaticSizes(e, shape, type.getShape());
+  checkShape(e, op->getName().stripDialect() + ": the result type", declared,
+             shape);
+  return toValues(declared);
 }

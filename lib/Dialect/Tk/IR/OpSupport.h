@@ -52,6 +52,10 @@ inline bool surelyEmpty(ArrayRef<int64_t> shape) {
 /// `shape`, with the sizes that are static in `declared` in place of its own.
 Vals withStaticSizes(Emitter &e, Vals shape, ArrayRef<int64_t> declared);
 
+/// Checks that the result of `op` is declared with `shape`, and returns that.
+/// It is valid even where a check has failed.
+SmallVector<Value> checkResultShape(Emitter &e, Operation *op, Vals shape);
+
 /// The sizes of `op`'s result, given as `sizes`, in the form that reification
 /// asks for: attributes exactly where the result's type is static.
 SmallVector<OpFoldResult> reifySizes(OpBuilder &builder, Operation *op,

@@ -108,7 +108,7 @@ SmallVector<Value> ScanOp::buildKernel(OpBuilder &builder, ValueRange shape) {
   Emitter e(getLoc(), builder);
   auto scan = [&](Value input, ValueRange shape, int64_t axis) {
     return makeKernel<ScanKernelOp>(
-               e, input, /*readsAdjoint=*/false,
+               e, {BodyPlan::reading(input), BodyPlan::writing(input)},
                makeEmpty(e, shape, getType().getElementType()), getKind(), axis,
                getExclusive(), getReverse(), getDeterministic())
         .getOutput();

@@ -1,9 +1,9 @@
 //===- ScatterNdOp.cpp - tk.scatter_nd ------------------------------------===//
 
-#include "BuildKernel.h"
+#include "Bytecode.h"
 #include "EmitCheck.h"
+#include "Indexing.h"
 #include "OpSupport.h"
-#include "Slicer.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 
@@ -11,32 +11,8 @@ using namespace mlir;
 using namespace mlir::tk;
 using namespace mlir::tk::detail;
 
-static ArrayRef<int64_t> getBatchShape(ScatterNdOp op) {
-  return op.getIndices().getType().getShape().drop_back();
-}
-
-/// batch... x dest.shape[depth:]
-static SmallVector<int64_t> getExpectedUpdatesShape(ScatterNdOp op) {
-  SmallVector<int64_t> shape(getBatchShape(op));
-  llvm::append_range(
-      shape, op.getDest().getType().getShape().drop_front(op.getDepth()));
-  return shape;
-}
-
-static LogicalResult verifyIndices(ScatterNdOp op) {
-  RankedTensorType type = op.getIndices().getType();
-  if (!isIndex(type.getElementType()))
-    return violates(op, "C3") << "expected i32, i64 or index indices, but got "
-                              << type.getElementType();
-  if (type.getRank() == 0 || ShapedType::isDynamic(op.getDepth()))
-    return violates(op, "C4")
-           << "expected indices with a static last dimension, but got " << type;
-  int64_t rank = op.getDest().getType().getRank();
-  if (op.getDepth() > rank)
-    return violates(op, "C4")
-           << "expected the last dimension of indices to be at most " << rank
-           << " (the rank of dest), but got " << op.getDepth();
-  return success();
+static Indexing getIndexing(ScatterNdOp op) {
+  return Indexing::of(op, op.getDest());
 }
 
 LogicalResult ScatterNdOp::verify() {
@@ -53,10 +29,7 @@ LogicalResult ScatterNdOp::verify() {
     return violates(*this, "C2")
            << "expected dest and updates to have one element type, but got "
            << element << " and " << updates.getElementType();
-  if (failed(verifyIndices(*this)) ||
-      failed(verifyShape(*this, "C5", "updates", updates.getShape(),
-                         getExpectedUpdatesShape(*this),
-                         "the batch of indices, then a slice of dest")))
+  if (failed(getIndexing(*this).verify("C7", "dest", "updates", updates)))
     return failure();
   if (getType() != dest)
     return violates(*this, "C6")
@@ -66,10 +39,8 @@ LogicalResult ScatterNdOp::verify() {
 }
 
 static bool canFail(ScatterNdOp op) {
-  bool checksIndices = op.getOutOfBounds() == OutOfBounds::Error &&
-                       !surelyEmpty(op.getIndices().getType().getShape());
-  return checksIndices || !surelyAgree(op.getUpdates().getType().getShape(),
-                                       getExpectedUpdatesShape(op));
+  return getIndexing(op).canFail(op.getOutOfBounds(),
+                                 op.getUpdates().getType());
 }
 
 OpFoldResult ScatterNdOp::fold(FoldAdaptor) {
@@ -93,41 +64,83 @@ ScatterNdOp::reifyResultShapes(OpBuilder &builder,
 
 SmallVector<Value> ScatterNdOp::checkShapes(OpBuilder &builder) {
   Emitter e(getLoc(), builder);
-  Vals dest = e.shapeOf(getDest()), indices = e.shapeOf(getIndices());
-  checkShape(e, "scatter_nd: updates", e.shapeOf(getUpdates()),
-             concat({ArrayRef(indices).drop_back(),
-                     ArrayRef(dest).drop_front(getDepth())}));
-  return toValues(dest);
+  Vals expected = getIndexing(*this).checkShapes(e);
+  checkShape(e, "scatter_nd: updates", e.shapeOf(getUpdates()), expected);
+  return toValues(e.shapeOf(getDest()));
 }
 
 SmallVector<Value> ScatterNdOp::buildKernel(OpBuilder &builder,
                                             ValueRange shape) {
   Emitter e(getLoc(), builder);
-  return {makeKernel<ScatterKernelOp>(e, getUpdates(), /*readsAdjoint=*/false,
-                                      getDest(), getKind(), getIndices(),
-                                      getOutOfBounds(), getWrapNegative(),
-                                      getUnique(), getDeterministic())
+  Indexing indexing = getIndexing(*this);
+  Vals ofIndices = e.shapeOf(getIndices());
+  return {makeKernel<ScatterKernelOp>(
+              e,
+              {BodyPlan::reading(getUpdates()),
+               BodyPlan::writing(getDest()),
+               {indexing.readIndex()}},
+              getDest(), getKind(), getAxis(), getBatchDims(),
+              toValues(indexing.getPositions<Val>(ofIndices)), getOutOfBounds(),
+              getWrapNegative(), getUnique(), getDeterministic())
               .getOutput()};
 }
 
 StringRef ScatterNdOp::findTilingObstacle(int64_t dim) {
-  return dim < getDepth() ? "the indices choose along it" : "";
+  return dim >= getAxis() && dim < getAxis() + getDepth()
+             ? "the indices choose along it"
+             : "";
 }
 
 Operation *ScatterNdOp::buildTile(Slicer &slicer, ArrayRef<TileRange> tile) {
-  SmallVector<TileRange> ofUpdates(getBatchRank());
-  llvm::append_range(ofUpdates, tile.drop_front(getDepth()));
+  Indexing indexing = getIndexing(*this);
+  SmallVector<TileRange> allIndices(getIndices().getType().getRank());
+  auto ofUpdates = indexing.getSlices<TileRange>(tile, allIndices);
   Value dest = slicer.slice(getDest(), tile);
   Value updates = slicer.slice(getUpdates(), ofUpdates);
-  return mlir::clone(slicer.e, *this, dest.getType(),
-                     {dest, getIndices(), updates});
+  Value indices = indexing.sliceIndices(slicer, ofUpdates);
+  return mlir::clone(slicer.e, *this, dest.getType(), {dest, indices, updates});
 }
 
-int64_t ScatterKernelOp::getReaderRank() {
-  ArrayRef<int64_t> indices =
-      cast<ShapedType>(getIndices().getType()).getShape();
-  if (indices.empty() || ShapedType::isDynamic(indices.back()))
-    return -1;
-  return indices.size() - 1 + cast<ShapedType>(getInit().getType()).getRank() -
-         indices.back();
+LogicalResult ScatterNdOp::readProperties(DialectBytecodeReader &reader,
+                                          OperationState &state) {
+  auto &properties = state.getOrAddProperties<Properties>();
+  if (failed(reader.readOptionalAttribute(properties.deterministic)) ||
+      failed(reader.readAttribute(properties.kind)) ||
+      failed(reader.readOptionalAttribute(properties.out_of_bounds)) ||
+      failed(reader.readOptionalAttribute(properties.unique)) ||
+      failed(reader.readOptionalAttribute(properties.wrap_negative)))
+    return failure();
+  FailureOr<const DialectVersion *> version =
+      reader.getDialectVersion<TkDialect>();
+  if (failed(version) ||
+      static_cast<const BytecodeVersion *>(*version)->number <
+          BytecodeVersion::kScatterAxis)
+    return success();
+  return failure(failed(reader.readOptionalAttribute(properties.axis)) ||
+                 failed(reader.readOptionalAttribute(properties.batch_dims)));
+}
+
+void ScatterNdOp::writeProperties(DialectBytecodeWriter &writer) {
+  writer.writeOptionalAttribute(getDeterministicAttr());
+  writer.writeAttribute(getKindAttr());
+  writer.writeOptionalAttribute(getOutOfBoundsAttr());
+  writer.writeOptionalAttribute(getUniqueAttr());
+  writer.writeOptionalAttribute(getWrapNegativeAttr());
+  writer.writeOptionalAttribute(getAxisAttr());
+  writer.writeOptionalAttribute(getBatchDimsAttr());
+}
+
+int64_t ScatterKernelOp::getDepth() {
+  return getBodies().size() > kIndices
+             ? KernelBody(*this, kIndices).getYielded().size()
+             : 0;
+}
+
+SmallVector<BodyRole> ScatterKernelOp::getBodyRoles() {
+  int64_t rank = cast<ShapedType>(getInit().getType()).getRank();
+  auto positions = static_cast<int64_t>(getPositions().size());
+  return {
+      {rank - getDepth() + positions},
+      {rank, BodyRole::Writer},
+      {static_cast<int64_t>(getBatchDims()) + positions, BodyRole::Indices}};
 }

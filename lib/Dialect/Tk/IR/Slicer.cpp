@@ -7,6 +7,16 @@
 using namespace mlir;
 using namespace mlir::tk;
 
+RankedTensorType tk::getTileType(RankedTensorType whole,
+                                 ArrayRef<TileRange> tile) {
+  SmallVector<int64_t> shape(whole.getShape());
+  for (auto [size, range] : llvm::zip_equal(shape, tile))
+    if (range.size)
+      size = isa<Value>(range.size) ? ShapedType::kDynamic
+                                    : *getConstantIntValue(range.size);
+  return whole.clone(shape);
+}
+
 Value Slicer::slice(Value tensor, ArrayRef<TileRange> ranges) {
   SmallVector<OpFoldResult> offsets, sizes;
   for (auto [dim, range] : llvm::enumerate(ranges)) {

@@ -12,6 +12,9 @@ struct TileRange {
   OpFoldResult offset, size;
 };
 
+/// The type of a tile of `whole`.
+RankedTensorType getTileType(RankedTensorType whole, ArrayRef<TileRange> tile);
+
 /// Takes the slices of a tile's operands, and lists them for producer fusion.
 struct Slicer {
   /// A dimension whose range has a null size stays whole.

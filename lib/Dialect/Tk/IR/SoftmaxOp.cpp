@@ -53,7 +53,7 @@ SmallVector<Value> SoftmaxOp::buildKernel(OpBuilder &builder,
                                           ValueRange shape) {
   Emitter e(getLoc(), builder);
   return {makeKernel<SoftmaxKernelOp>(
-              e, getInput(), /*readsAdjoint=*/false,
+              e, {BodyPlan::reading(getInput()), BodyPlan::writing(getInput())},
               makeEmpty(e, shape, getType().getElementType()),
               getNormalizedAxis(), getLog(), getZeroIfMasked())
               .getOutput()};

@@ -1,9 +1,9 @@
 //===- SparseMatmulOp.cpp - tk.sparse_matmul ------------------------------===//
 
-#include "BuildKernel.h"
 #include "EmitCheck.h"
 #include "OpSupport.h"
-#include "Slicer.h"
+#include "SparseMatmulHeads.h"
+#include "SparsePattern.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -16,55 +16,31 @@ SmallVector<OpFoldResult> SparseMatmulOp::getMixedShape() {
   return getMixedValues(getStaticShape(), getDynamicShape(), getContext());
 }
 
-namespace {
-/// One of the constraints C5 to C8: `tensor` agrees with `expected`.
-struct ShapeRule {
-  ArrayRef<int64_t> getActual() const {
-    return cast<RankedTensorType>(tensor.getType()).getShape();
-  }
+/// The dimension of B that has the columns of op(B).
+static unsigned getColumnDim(SparseMatmulOp op) {
+  return op.getAdjointB() ? 0 : op.getValues().getType().getRank();
+}
 
-  StringRef constraint;
-  StringRef name;
-  Value tensor;
-  SmallVector<int64_t, 2> expected;
-  StringRef why;
-};
-} // namespace
-
-/// The rules that apply if A has the given `shape`.
+/// The constraints C5 to C8, if A has the given `shape`.
 static SmallVector<ShapeRule> getShapeRules(SparseMatmulOp op,
                                             ArrayRef<int64_t> shape) {
-  OperandRange structure = op.getStructure();
-  int64_t nnz = op.getValues().getType().getDimSize(0);
-  int64_t rows = shape[op.getAdjointA() ? 1 : 0];
-  int64_t inner = shape[op.getAdjointA() ? 0 : 1];
-  int64_t columns =
-      op.getDense().getType().getDimSize(op.getAdjointB() ? 0 : 1);
-
-  SmallVector<ShapeRule> rules;
-  if (op.getFormat() == SparseFormat::Csr) {
-    int64_t count = ShapedType::isDynamic(shape[0]) ? shape[0] : shape[0] + 1;
-    rules.push_back(
-        {"C6", "offsets", structure[0], {count}, "the rows of A plus one"});
-  } else if (structure.size() == 1) {
-    rules.push_back(
-        {"C5", "indices", structure[0], {nnz, 2}, "a pair for each value"});
-  } else {
-    rules.push_back({"C5", "rows", structure[0], {nnz}, "one for each value"});
-  }
-  if (structure.size() == 2)
-    rules.push_back(
-        {"C5", "columns", structure[1], {nnz}, "one for each value"});
-
-  SmallVector<int64_t, 2> dense = {inner, columns};
+  ArrayRef<int64_t> values = op.getValues().getType().getShape();
+  ArrayRef<int64_t> b = op.getDense().getType().getShape();
+  SmallVector<int64_t, 3> dense(values), result(values);
+  dense.front() = shape[op.getAdjointA() ? 0 : 1];
+  result.front() = shape[op.getAdjointA() ? 1 : 0];
+  dense.push_back(b[getColumnDim(op)]);
+  result.push_back(dense.back());
+  if (op.hasHeads() && ShapedType::isDynamic(values[1]))
+    result[1] = b[1];
   if (op.getAdjointB())
-    std::swap(dense[0], dense[1]);
+    std::swap(dense.front(), dense.back());
+
+  SmallVector<ShapeRule> rules =
+      SparsePattern::of(op).getShapeRules(shape[0], values.front());
   rules.push_back({"C7", "B", op.getDense(), dense,
                    "a row of op(B) for each column of op(A)"});
-  rules.push_back({"C8",
-                   "the result",
-                   op.getResult(),
-                   {rows, columns},
+  rules.push_back({"C8", "the result", op.getResult(), result,
                    "the rows of op(A) by the columns of op(B)"});
   return rules;
 }
@@ -81,22 +57,6 @@ static LogicalResult verifyElementTypes(SparseMatmulOp op) {
     return violates(op, "C2")
            << "expected values, B and the result to have one element type, but "
            << "got " << element << ", " << dense << " and " << result;
-  return success();
-}
-
-static LogicalResult verifyStructure(SparseMatmulOp op) {
-  size_t count = op.getStructure().size();
-  bool isCoo = op.getFormat() == SparseFormat::Coo;
-  if (count != 2 && (count != 1 || !isCoo))
-    return violates(op, "C3")
-           << "expected "
-           << (isCoo ? "coo(indices, values) or coo(rows, columns, values)"
-                     : "csr(offsets, columns, values)")
-           << ", but got " << count + 1 << " tensor(s)";
-  for (Type type : op.getStructure().getTypes())
-    if (!isIndex(getElementTypeOrSelf(type)))
-      return violates(op, "C3")
-             << "expected i32, i64 or index positions, but got " << type;
   return success();
 }
 
@@ -124,17 +84,20 @@ static LogicalResult verifyShapeOfA(SparseMatmulOp op) {
 
 LogicalResult SparseMatmulOp::verify() {
   if (failed(verifyTensorTypes(*this)) || failed(verifyElementTypes(*this)) ||
-      failed(verifyStructure(*this)) || failed(verifyShapeOfA(*this)))
+      failed(SparsePattern::of(*this).verifyForm(/*hasValues=*/true)) ||
+      failed(verifyShapeOfA(*this)))
     return failure();
-  if (getValues().getType().getRank() != 1)
-    return violates(*this, "C5") << "expected values to be a vector, but got "
-                                 << getValues().getType();
-  if (getDense().getType().getRank() != 2)
+  RankedTensorType values = getValues().getType();
+  if (values.getRank() != 1 && !hasHeads())
+    return violates(*this, "C5")
+           << "expected values to be a vector, or entries x heads, but got "
+           << values;
+  if (getDense().getType().getRank() != values.getRank() + 1)
     return violates(*this, "C7")
-           << "expected B to be a matrix, but got " << getDense().getType();
+           << "expected B to be a matrix" << (hasHeads() ? " with heads" : "")
+           << ", but got " << getDense().getType();
   for (const ShapeRule &rule : getShapeRules(*this, getStaticShape()))
-    if (failed(verifyShape(*this, rule.constraint, rule.name, rule.getActual(),
-                           rule.expected, rule.why)))
+    if (failed(rule.verify(*this)))
       return failure();
   return success();
 }
@@ -159,22 +122,21 @@ OpFoldResult SparseMatmulOp::fold(FoldAdaptor) {
 }
 
 Speculation::Speculatability SparseMatmulOp::getSpeculatability() {
-  bool cannotFail =
-      getOutOfBounds() == OutOfBounds::Skip && getDynamicShape().empty() &&
-      llvm::all_of(getShapeRules(*this, getStaticShape()),
-                   [](const ShapeRule &rule) {
-                     return surelyAgree(rule.getActual(), rule.expected);
-                   });
+  bool cannotFail = getOutOfBounds() == OutOfBounds::Skip &&
+                    getDynamicShape().empty() &&
+                    llvm::all_of(getShapeRules(*this, getStaticShape()),
+                                 std::mem_fn(&ShapeRule::surelyHolds));
   return cannotFail ? Speculation::Speculatable : Speculation::NotSpeculatable;
 }
 
 LogicalResult
 SparseMatmulOp::reifyResultShapes(OpBuilder &builder,
                                   ReifiedRankedShapedTypeDims &shapes) {
-  OpFoldResult rows = getMixedShape()[getAdjointA() ? 1 : 0];
-  OpFoldResult columns = tensor::getMixedSize(builder, getLoc(), getDense(),
-                                              getAdjointB() ? 0 : 1);
-  shapes.push_back(reifySizes(builder, *this, {rows, columns}));
+  auto sizes = tensor::getMixedSizes(builder, getLoc(), getValues());
+  sizes.front() = getMixedShape()[getAdjointA() ? 1 : 0];
+  sizes.push_back(
+      tensor::getMixedSize(builder, getLoc(), getDense(), getColumnDim(*this)));
+  shapes.push_back(reifySizes(builder, *this, sizes));
   return success();
 }
 
@@ -185,50 +147,59 @@ SmallVector<Value> SparseMatmulOp::checkShapes(OpBuilder &builder) {
   emitCheck((a[0] >= 0) & (a[1] >= 0),
             "sparse_matmul: shape [{}, {}] has a negative size", a);
 
-  Val numEntries = e.shapeOf(getValues()).front();
-  auto checkOperand = [&](unsigned operand, StringRef name, const Vals &sizes) {
-    checkShape(e, "sparse_matmul: " + name, e.shapeOf(getStructure()[operand]),
-               sizes);
-  };
-  if (getStructure().size() == 1) {
-    checkOperand(0, "indices", {numEntries, e.index(2)});
-  } else {
-    if (getFormat() == SparseFormat::Csr)
-      checkOperand(0, "offsets", {a[0] + 1});
-    else
-      checkOperand(0, "rows", {numEntries});
-    checkOperand(1, "columns", {numEntries});
-  }
-
-  Vals b = e.shapeOf(getDense());
+  Vals values = e.shapeOf(getValues()), b = e.shapeOf(getDense());
+  SparsePattern::of(*this).checkShapes(a[0], values.front());
+  if (hasHeads())
+    emitCheck(values[1] == b[1],
+              "sparse_matmul: values has {} heads, but B has {}",
+              {values[1], b[1]});
   if (getAdjointA())
     std::swap(a[0], a[1]);
   if (getAdjointB())
-    std::swap(b[0], b[1]);
-  emitCheck(
-      a[1] == b[0],
-      "sparse_matmul: cannot multiply op(A) of shape [{}, {}] by op(B) of "
-      "shape [{}, {}]",
-      concat({a, b}));
-  Vals result = {a[0], b[1]};
-  checkShape(e, "sparse_matmul: the result type",
-             withStaticSizes(e, result, getType().getShape()), result);
-  for (auto [size, declared] : llvm::zip_equal(result, getType().getShape()))
-    // A negative size has failed its check, but must still give valid IR.
-    size = ShapedType::isStatic(declared) ? e.index(declared) : max(size, 0);
-  return toValues(result);
+    std::swap(b.front(), b.back());
+  emitCheck(a[1] == b[0],
+            "sparse_matmul: cannot multiply op(A) of shape [{}, {}] by op(B) "
+            "of shape " +
+                placeholders(b),
+            concat({a, b}));
+  // A negative size has failed its check, but must still give valid IR.
+  b.front() = max(a[0], 0);
+  return checkResultShape(e, *this, b);
 }
 
 SmallVector<Value> SparseMatmulOp::buildKernel(OpBuilder &builder,
                                                ValueRange shape) {
   Emitter e(getLoc(), builder);
+  Value init = makeEmpty(e, shape, getType().getElementType());
+  if (hasHeads())
+    return {buildHeadsKernel(e, *this, init)};
+
+  BodyPlan dense = BodyPlan::reading(getDense());
+  if (getAdjointB()) {
+    dense.inputs[0].map = dense.inputs[0].map.getSubMap({1, 0});
+    dense.compute = [](const Vals &b) { return Vals{conjugateElement(b[0])}; };
+  }
+  SparsePattern pattern = SparsePattern::of(*this);
+  Value numEntries = e.shapeOf(getValues()).front();
   Value inner = e.materialize(getMixedShape()[getAdjointA() ? 0 : 1]);
-  return {makeKernel<SparseMatmulKernelOp>(
-              e, getDense(), getAdjointB(),
-              makeEmpty(e, shape, getType().getElementType()), getFormat(),
-              getStructure(), getValues(), inner, getAdjointA(),
-              getOutOfBounds(), getDeterministic())
+  return {makeKernel<SparseMatmulKernelOp>(e,
+                                           {dense,
+                                            BodyPlan::writing(init),
+                                            {{pattern.readRowsOrOffsets()}},
+                                            {{pattern.readColumns()}},
+                                            BodyPlan::reading(getValues())},
+                                           init, getFormat(), numEntries, inner,
+                                           getAdjointA(), getOutOfBounds(),
+                                           getDeterministic())
               .getOutput()};
+}
+
+SmallVector<BodyRole> SparseMatmulKernelOp::getBodyRoles() {
+  return {{2, BodyRole::Elements, /*isReread=*/true},
+          {2, BodyRole::Writer},
+          {1, BodyRole::Indices},
+          {1, BodyRole::Indices},
+          {1, BodyRole::Elements, /*isReread=*/true}};
 }
 
 StringRef SparseMatmulOp::findTilingObstacle(int64_t dim) {
@@ -237,16 +208,17 @@ StringRef SparseMatmulOp::findTilingObstacle(int64_t dim) {
                               : "";
 }
 
-/// The offsets, columns and values of some `rows` of a CSR matrix.
+/// The offsets and columns of some `rows` of a CSR matrix. Sets the range of
+/// their `entries`.
 static SmallVector<Value> sliceRows(Slicer &slicer, SparseMatmulOp op,
-                                    TileRange rows) {
+                                    TileRange rows, TileRange &entries) {
   Emitter &e = slicer.e;
   Val begin = e.materialize(rows.offset), count = e.materialize(rows.size);
   Value offsets = slicer.slice(
       op.getStructure()[0],
       TileRange{rows.offset, getAsOpFoldResult((count + 1).getValue())});
   if (op.getOutOfBounds() == OutOfBounds::Skip)
-    return {offsets, op.getStructure()[1], op.getValues()};
+    return {offsets, op.getStructure()[1]};
 
   // The tile checks that its offsets span all its entries, so it gets only its
   // own. That leaves the two ends to be checked here.
@@ -274,31 +246,29 @@ static SmallVector<Value> sliceRows(Slicer &slicer, SparseMatmulOp op,
       [&](OpBuilder &, Location, ValueRange i) {
         tensor::YieldOp::create(e, getOffset(e.wrap(i[0])) - base);
       });
-  TileRange entries = {first.getValue(), (last - first).getValue()};
-  return {rebased, slicer.slice(op.getStructure()[1], entries),
-          slicer.slice(op.getValues(), entries)};
+  entries = {first.getValue(), (last - first).getValue()};
+  return {rebased, slicer.slice(op.getStructure()[1], entries)};
 }
 
 Operation *SparseMatmulOp::buildTile(Slicer &slicer, ArrayRef<TileRange> tile) {
-  SmallVector<Value> a(getStructure());
-  a.push_back(getValues());
+  SmallVector<Value> structure(getStructure());
   SmallVector<OpFoldResult> shape = getMixedShape();
-  SmallVector<int64_t> result(getType().getShape());
-  for (auto [size, range] : llvm::zip_equal(result, tile))
-    if (range.size)
-      size = isa<Value>(range.size) ? ShapedType::kDynamic
-                                    : *getConstantIntValue(range.size);
+  SmallVector<TileRange> ofValues(tile.drop_back()), ofDense(tile);
+  ofValues.front() = ofDense.front() = {};
   if (tile[0].size) {
-    a = sliceRows(slicer, *this, tile[0]);
+    structure = sliceRows(slicer, *this, tile[0], ofValues.front());
     shape[0] = tile[0].size;
   }
-  SmallVector<TileRange> ofDense(2);
-  ofDense[getAdjointB() ? 0 : 1] = tile[1];
+  Value values = getValues();
+  if (ofValues.front().size || ofValues.back().size)
+    values = slicer.slice(values, ofValues);
+  if (getAdjointB())
+    std::swap(ofDense.front(), ofDense.back());
   Value dense = slicer.slice(getDense(), ofDense);
 
   auto [staticShape, dynamicShape] = decomposeMixedValues(shape);
   return SparseMatmulOp::create(
-      slicer.e, getType().clone(result), getFormat(), ValueRange(a).drop_back(),
-      a.back(), dense, dynamicShape, staticShape, getAdjointA(), getAdjointB(),
+      slicer.e, getTileType(getType(), tile), getFormat(), structure, values,
+      dense, dynamicShape, staticShape, getAdjointA(), getAdjointB(),
       getOutOfBounds(), getDeterministic());
 }

@@ -2,7 +2,7 @@
 
 #include "tk/Dialect/Tk/IR/TkDialect.h"
 
-#include "mlir/Bytecode/BytecodeImplementation.h"
+#include "Bytecode.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -38,12 +38,8 @@ struct TkBytecodeInterface : BytecodeDialectInterface {
   explicit TkBytecodeInterface(Dialect *dialect)
       : BytecodeDialectInterface(dialect) {}
 
-  /// Raise this when an op's operands or properties change, and convert older
-  /// files in upgradeFromVersion.
-  static constexpr uint64_t kVersion = 1;
-
   void writeVersion(DialectBytecodeWriter &writer) const final {
-    writer.writeVarInt(kVersion);
+    writer.writeVarInt(BytecodeVersion::kCurrent);
   }
 
   std::unique_ptr<DialectVersion>
@@ -51,13 +47,14 @@ struct TkBytecodeInterface : BytecodeDialectInterface {
     uint64_t version = 0;
     if (failed(reader.readVarInt(version)))
       return nullptr;
-    if (version > kVersion) {
+    if (version > BytecodeVersion::kCurrent) {
       reader.emitError() << "the bytecode holds version " << version
                          << " of the tk dialect, but this tk reads versions "
-                         << "up to " << kVersion << "; use a newer tk";
+                         << "up to " << BytecodeVersion::kCurrent
+                         << "; use a newer tk";
       return nullptr;
     }
-    return std::make_unique<DialectVersion>();
+    return std::make_unique<BytecodeVersion>(version);
   }
 };
 

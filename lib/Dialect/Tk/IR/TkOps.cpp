@@ -2,6 +2,7 @@
 
 #include "tk/Dialect/Tk/IR/TkOps.h"
 
+#include "KernelBody.h"
 #include "Slicer.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -45,6 +46,31 @@ static void printAxis(OpAsmPrinter &printer, Operation *, IntegerAttr constant,
     printer << value << " : " << type;
   else
     printer << constant.getSInt();
+}
+
+/// custom<Count>: `count(8)`, `count(%n)`, or nothing.
+static ParseResult parseCount(OpAsmParser &parser, IntegerAttr &constant,
+                              std::optional<UnresolvedOperand> &value) {
+  if (parser.parseOptionalKeyword("count"))
+    return success();
+  if (parser.parseLParen())
+    return failure();
+  UnresolvedOperand operand;
+  OptionalParseResult parsed = parser.parseOptionalOperand(operand);
+  if (parsed.has_value())
+    value = operand;
+  else
+    parsed = parser.parseAttribute(
+        constant, parser.getBuilder().getIntegerType(64, /*isSigned=*/true));
+  return failure(failed(*parsed) || parser.parseRParen());
+}
+
+static void printCount(OpAsmPrinter &printer, Operation *, IntegerAttr constant,
+                       Value value) {
+  if (value)
+    printer << " count(" << value << ')';
+  else if (constant)
+    printer << " count(" << constant.getSInt() << ')';
 }
 
 /// custom<SharedTypes>: one list of types, for both operands and results.
@@ -117,6 +143,38 @@ static ParseResult parseSparseTypes(OpAsmParser &parser,
 static void printSparseTypes(OpAsmPrinter &printer, Operation *,
                              TypeRange structure, Type values, Type dense) {
   printer << '(' << structure << ", " << values << ", " << dense << ')';
+}
+
+/// custom<Bodies>: `reads(%x : tensor<4xf32>) by [#map] { ... } writes() ...`.
+static ParseResult
+parseBodies(OpAsmParser &parser, SmallVectorImpl<UnresolvedOperand> &inputs,
+            SmallVectorImpl<Type> &types, ArrayAttr &maps,
+            SmallVectorImpl<std::unique_ptr<Region>> &bodies) {
+  SmallVector<Attribute> lists;
+  StringRef verb;
+  while (succeeded(parser.parseOptionalKeyword(&verb, {"reads", "writes"}))) {
+    if (parser.parseLParen() || parser.parseOperandList(inputs) ||
+        parser.parseOptionalColonTypeList(types) || parser.parseRParen() ||
+        parser.parseKeyword("by") ||
+        parser.parseAttribute(lists.emplace_back()) ||
+        parser.parseRegion(*bodies.emplace_back(std::make_unique<Region>())))
+      return failure();
+  }
+  maps = parser.getBuilder().getArrayAttr(lists);
+  return success();
+}
+
+static void printBodies(OpAsmPrinter &printer, Operation *op, OperandRange,
+                        TypeRange, ArrayAttr maps, MutableArrayRef<Region>) {
+  auto printBody = [&](KernelBody body) {
+    printer << (body.getRole().kind == BodyRole::Writer ? "writes(" : "reads(");
+    if (OperandRange values = body.getValues(); !values.empty())
+      printer << values << " : " << values.getTypes();
+    printer << ") by " << maps[body.getNumber()] << ' ';
+    printer.printRegion(body.getRegion());
+  };
+  llvm::interleave(KernelBody::getAll(cast<KernelOpInterface>(op)), printer,
+                   printBody, " ");
 }
 
 static void

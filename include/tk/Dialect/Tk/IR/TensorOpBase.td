@@ -59,4 +59,6 @@ class Tk_TensorOp<string mnemonic, list<Trait> traits = [],
 defvar Tk_DefaultOutOfBounds =
     DefaultValuedAttr<Tk_OutOfBoundsAttr, "::mlir::tk::OutOfBounds::Error">;
 
+defvar Tk_DefaultZero = DefaultValuedAttr<SI64Attr, "0">;
+
 #endif // TK_DIALECT_TK_IR_TENSOROPBASE_TD

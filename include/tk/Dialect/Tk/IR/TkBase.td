@@ -130,4 +130,34 @@ def Tk_SparseFormatAttr : EnumAttr<Tk_Dialect, Tk_SparseFormat, "format"> {
   let assemblyFormat = "`<` $value `>`";
 }
 
+def Tk_Grouping : I32Enum<"Grouping", "how entries fall into segments", [
+    I32EnumCase<"Offsets", 0, "offsets">,
+    I32EnumCase<"Ids", 1, "ids">]> {
+  let cppNamespace = "::mlir::tk";
+}
+def Tk_GroupingAttr : EnumAttr<Tk_Dialect, Tk_Grouping, "grouping"> {
+  let assemblyFormat = "`<` $value `>`";
+}
+
+def Tk_StageKind : I32Enum<"StageKind", "what a stage combines", [
+    I32EnumCase<"Entry", 0, "entry">,
+    I32EnumCase<"Softmax", 1, "softmax">,
+    I32EnumCase<"Segment", 2, "segment">]> {
+  let cppNamespace = "::mlir::tk";
+}
+
+def Tk_StageAttr : AttrDef<Tk_Dialect, "Stage"> {
+  let summary = "One step of tk.kernel.segments";
+  let mnemonic = "stage";
+  let parameters = (ins
+    StringRefParameter<"the op that it stands for">:$origin,
+    EnumParameter<Tk_StageKind>:$kind,
+    EnumParameter<Tk_CombinerKind>:$combiner,
+    "unsigned":$readerRank, "unsigned":$writerRank,
+    DefaultValuedParameter<"bool", "true">:$stored,
+    DefaultValuedParameter<"bool", "false">:$log,
+    DefaultValuedParameter<"bool", "false">:$zeroIfMasked);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
 #endif // TK_DIALECT_TK_IR_TKBASE_TD

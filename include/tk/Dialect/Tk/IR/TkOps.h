@@ -15,7 +15,26 @@
 namespace mlir::tk {
 struct Slicer;
 struct TileRange;
+
+/// What a body of a kernel op is for.
+struct BodyRole {
+  enum Kind { Elements, Indices, Writer };
+
+  /// Of its iteration space.
+  int64_t rank;
+  /// A writer takes what the body before it has read.
+  Kind kind = Elements;
+  /// Whether a reader is asked for an element many times.
+  bool isReread = false;
+  /// Whether what a writer yields goes to destinations.
+  bool isStored = true;
+  /// Whether it may ask for its segment, as dimension `rank`.
+  bool hasSegment = false;
+};
+
 namespace detail {
+/// A reader and a writer that both have the shape of `inits`.
+SmallVector<BodyRole> getDenseRoles(MutableOperandRange inits);
 LogicalResult verifyKernelOp(Operation *op);
 } // namespace detail
 } // namespace mlir::tk

@@ -112,8 +112,8 @@ def Tk_AssociativeScanKernelOp : Tk_KernelOp<Tk_AssociativeScanOp,
   let description = [{
     The combiner can run on vectors, and on any values at all.
   }];
-  let regions = (region SizedRegion<1>:$reader, SizedRegion<1>:$writer,
-                        SizedRegion<1>:$combiner);
+  let regions = (region SizedRegion<1>:$combiner,
+                        VariadicRegion<SizedRegion<1>>:$bodies);
 }
 
 #endif // TK_DIALECT_TK_IR_OPS_ASSOCIATIVESCANOP_TD

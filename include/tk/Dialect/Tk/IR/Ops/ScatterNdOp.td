@@ -14,12 +14,25 @@ def Tk_ScatterNdOp : Tk_TensorOp<"scatter_nd", [DestinationStyleOpInterface]> {
       : (tensor<?x128xf32>, tensor<?x1xi64>, tensor<?x128xf32>) -> tensor<?x128xf32>
     %z = tk.scatter_nd assign %grid, %points, %values out_of_bounds(skip) wrap_negative
       : (tensor<8x8xf16>, tensor<4x5x2xi32>, tensor<4x5xf16>) -> tensor<8x8xf16>
+    %w = tk.scatter_nd add %table, %columns, %parts axis(1)
+      : (tensor<8x100xf32>, tensor<?x1xi64>, tensor<8x?xf32>) -> tensor<8x100xf32>
     ```
 
-    `indices` has the shape `batch... x depth`, and `updates` the shape
-    `batch... x dest.shape[depth:]`. The result starts as `dest`. Then, for each
-    position p of the batch, the slice `result[indices[p]]` is combined with the
-    slice `updates[p]`. At depth 0, that slice is the whole tensor.
+    An *index* is `depth` numbers. With a the `axis`, it names a place in the
+    dimensions a to a + depth - 1 of `dest`. The first b dimensions, the
+    `batch_dims`, are shared: each place in them has indices of its own. With S
+    the shape of `dest`:
+
+    | tensor | shape |
+    |---|---|
+    | `indices` | S[:b] x positions... x depth |
+    | `updates` | S[:a] x positions... x S[a + depth:] |
+
+    The result starts as `dest`. Then, for each position, the slice that its
+    index names is combined with the slice of `updates` at that position. At
+    depth 0, that slice is the whole tensor. PyTorch's `index_add` on dimension 1
+    is `axis(1)`, and its `scatter_add` on the last of two is
+    `axis(1) batch_dims(1)`.
 
     | kind | element types | new value |
     |---|---|---|
@@ -34,6 +47,7 @@ def Tk_ScatterNdOp : Tk_TensorOp<"scatter_nd", [DestinationStyleOpInterface]> {
 
     | keyword | meaning |
     |---|---|
+    | `axis(a)`, `batch_dims(b)` | As above. Both are 0 by default. |
     | `out_of_bounds(error)` | The default. A component of an index outside its own dimension fails the call before anything is written. The message names the position, the index and the shape. |
     | `out_of_bounds(skip)` | Such an update is dropped. |
     | `wrap_negative` | The dimension's size is first added to a negative component. |
@@ -46,9 +60,11 @@ def Tk_ScatterNdOp : Tk_TensorOp<"scatter_nd", [DestinationStyleOpInterface]> {
     - (C2) `dest` and `updates` have the same element type.
     - (C3) `indices` has an *index* element type.
     - (C4) `indices` has a last dimension, the depth, which is static and at most
-      the rank of `dest`.
-    - (C5) The shape of `updates` agrees with `batch... x dest.shape[depth:]`.
+      the rank of `dest` less `axis`.
+    - (C5) The shapes of `indices` and `updates` agree with the table.
     - (C6) The result has the type of `dest`.
+    - (C7) 0 <= `batch_dims` <= `axis` <= the rank of `dest`, and `indices` has
+      more than `batch_dims` dimensions.
   }];
   let arguments = (ins
     Tk_CombinerKindAttr:$kind,
@@ -58,41 +74,50 @@ def Tk_ScatterNdOp : Tk_TensorOp<"scatter_nd", [DestinationStyleOpInterface]> {
     Tk_DefaultOutOfBounds:$out_of_bounds,
     UnitAttr:$wrap_negative,
     UnitAttr:$unique,
-    UnitAttr:$deterministic);
+    UnitAttr:$deterministic,
+    Tk_DefaultZero:$axis,
+    Tk_DefaultZero:$batch_dims);
   let assemblyFormat = [{
     custom<Keyword>($kind) $dest `,` $indices `,` $updates
-    oilist(`out_of_bounds` `(` custom<Keyword>($out_of_bounds) `)`
+    oilist(`axis` `(` $axis `)` | `batch_dims` `(` $batch_dims `)`
+         | `out_of_bounds` `(` custom<Keyword>($out_of_bounds) `)`
          | `wrap_negative` $wrap_negative | `unique` $unique
          | `deterministic` $deterministic)
     attr-dict `:` functional-type(operands, results)
   }];
   let extraClassDeclaration = [{
-    /// How many leading dimensions of `dest` one index names.
+    /// How many dimensions of `dest` one index names.
     int64_t getDepth() { return getIndices().getType().getShape().back(); }
 
-    /// How many leading dimensions `indices` and `updates` share.
+    /// How many dimensions `indices` has before the last.
     int64_t getBatchRank() { return getIndices().getType().getRank() - 1; }
 
     MutableOperandRange getDpsInitsMutable() { return getDestMutable(); }
   }];
   let hasFolder = 1;
+  let useCustomPropertiesEncoding = 1;
 }
 
 def Tk_ScatterKernelOp : Tk_KernelOp<Tk_ScatterNdOp,
-    (ins Tk_CombinerKindAttr:$kind, Tk_TensorOrMemRef:$indices,
-         Tk_OutOfBoundsAttr:$out_of_bounds, UnitAttr:$wrap_negative,
-         UnitAttr:$unique, UnitAttr:$deterministic), [{
-      $kind `at` `(` $indices `:` type($indices) `)`
-      `out_of_bounds` `` $out_of_bounds
+    (ins Tk_CombinerKindAttr:$kind, I64Attr:$axis, I64Attr:$batch_dims,
+         Variadic<Index>:$positions, Tk_OutOfBoundsAttr:$out_of_bounds,
+         UnitAttr:$wrap_negative, UnitAttr:$unique, UnitAttr:$deterministic), [{
+      $kind `axis` `(` $axis `)` `batch_dims` `(` $batch_dims `)`
+      `positions` `[` $positions `]` `out_of_bounds` `` $out_of_bounds
       oilist(`wrap_negative` $wrap_negative | `unique` $unique
            | `deterministic` $deterministic)
     }], overrides = [{
+      enum Body { kUpdates, kWriter, kIndices };
+
       bool readsInit() { return true; }
-      int64_t getReaderRank();
+      SmallVector<BodyRole> getBodyRoles();
+      int64_t getDepth();
     }], mnemonic = "scatter"> {
   let summary = "tk.scatter_nd in place, whose reader gives the updates";
   let description = [{
-    Most elements are never written, so the writer must yield its argument.
+    Most elements are never written, so the writer must yield its argument. A
+    third body yields the numbers of an index, over the batch dimensions and
+    `positions`.
   }];
 }
 

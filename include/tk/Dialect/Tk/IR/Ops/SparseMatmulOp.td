@@ -32,6 +32,9 @@ def Tk_SparseMatmulOp
     spread through them, and no entries give zeros. Scratch memory is at most
     proportional to nnz plus the sizes of B and the result.
 
+    With *heads*, one pattern serves H products: `values` is nnz x H, op(B) is
+    K x H x N, and the result is M x H x N. Under `adjoint_b`, B is N x H x K.
+
     | keyword | meaning |
     |---|---|
     | `adjoint_a`, `adjoint_b` | op transposes and conjugates that matrix. |
@@ -46,11 +49,13 @@ def Tk_SparseMatmulOp
     - (C3) A has one of the three forms. `indices`, `rows`, `columns` and
       `offsets` each have an *index* element type, not necessarily the same.
     - (C4) `shape` has two sizes, neither negative.
-    - (C5) `values` is a vector, of nnz elements. The shape of `indices` agrees
-      with nnz x 2, and those of `rows` and `columns` with nnz.
+    - (C5) `values` is a vector of nnz elements, or nnz x H. The shape of `indices`
+      agrees with nnz x 2, and those of `rows` and `columns` with nnz.
     - (C6) `offsets` is a vector whose size agrees with the rows of A plus one.
-    - (C7) B is a matrix, and the rows of op(B) agree with the columns of op(A).
-    - (C8) The result agrees with the rows of op(A) by the columns of op(B).
+    - (C7) B is a matrix, with the heads of `values` between its two dimensions,
+      and the rows of op(B) agree with the columns of op(A).
+    - (C8) The result agrees with the rows of op(A), any heads, and the columns of
+      op(B).
   }];
   let arguments = (ins
     Tk_SparseFormatAttr:$format,
@@ -76,25 +81,28 @@ def Tk_SparseMatmulOp
   let extraClassDeclaration = [{
     /// The rows and columns of A, before any adjoint.
     SmallVector<OpFoldResult> getMixedShape();
+
+    bool hasHeads() { return getValues().getType().getRank() == 2; }
   }];
   let hasFolder = 1;
 }
 
 def Tk_SparseMatmulKernelOp : Tk_KernelOp<Tk_SparseMatmulOp,
-    (ins Tk_SparseFormatAttr:$format, Variadic<Tk_TensorOrMemRef>:$structure,
-         Tk_TensorOrMemRef:$values, Index:$inner_size, UnitAttr:$adjoint,
-         Tk_OutOfBoundsAttr:$out_of_bounds, UnitAttr:$deterministic), [{
-      $format `(` $structure `:` type($structure) `)`
-      `values` `(` $values `:` type($values) `)` `inner` `(` $inner_size `)`
+    (ins Tk_SparseFormatAttr:$format, Index:$num_entries, Index:$inner_size,
+         UnitAttr:$adjoint, Tk_OutOfBoundsAttr:$out_of_bounds,
+         UnitAttr:$deterministic), [{
+      $format `entries` `(` $num_entries `)` `inner` `(` $inner_size `)`
       `out_of_bounds` `` $out_of_bounds
       oilist(`adjoint` $adjoint | `deterministic` $deterministic)
     }], overrides = [{
-      bool rereadsElements() { return true; }
-      int64_t getReaderRank() { return 2; }
+      enum Body { kDense, kWriter, kRowsOrOffsets, kColumns, kValues };
+
+      SmallVector<BodyRole> getBodyRoles();
     }]> {
-  let summary = "tk.sparse_matmul, whose reader gives op(B)";
+  let summary = "tk.sparse_matmul without heads, whose reader gives op(B)";
   let description = [{
-    op(A) has as many rows as the result, and `inner_size` columns.
+    op(A) has as many rows as the result, and `inner_size` columns. Three more
+    bodies give the lists that make up A.
   }];
 }
 

@@ -2,25 +2,26 @@
 
 #include "SparseChecks.h"
 
-#include "Dialect/Tk/IR/EmitCheck.h"
+#include "EmitCheck.h"
 
 using namespace mlir;
 using namespace mlir::tk;
 
-void tk::checkCooEntry(Val position, Val row, Val column, ArrayRef<Val> shape) {
+void tk::checkCooEntry(StringRef op, Val position, Val row, Val column,
+                       ArrayRef<Val> shape) {
   Emitter &e = position.getEmitter();
   emitCheck(resolveIndex(e, {row, column}, shape).isInBounds,
-            "sparse_matmul: entry {} at [{}, {}] is out of bounds for shape "
-            "[{}, {}]",
+            op + ": entry {} at [{}, {}] is out of bounds for shape "
+                 "[{}, {}]",
             concat({{position, row, column}, shape}));
 }
 
-void tk::checkCsrColumn(Val position, Val column, ArrayRef<Val> shape) {
+void tk::checkCsrColumn(StringRef op, Val position, Val column,
+                        ArrayRef<Val> shape) {
   Emitter &e = position.getEmitter();
-  emitCheck(
-      resolveIndex(e, column, shape[1]).isInBounds,
-      "sparse_matmul: columns[{}] = {} is out of bounds for shape [{}, {}]",
-      concat({{position, column}, shape}));
+  emitCheck(resolveIndex(e, column, shape[1]).isInBounds,
+            op + ": columns[{}] = {} is out of bounds for shape [{}, {}]",
+            concat({{position, column}, shape}));
 }
 
 namespace {
@@ -42,17 +43,16 @@ Val CsrOffset::isValid() const {
   return rules.startsAtZero & rules.ascends & rules.endsAtCount;
 }
 
-void CsrOffset::check() const {
+void CsrOffset::check(StringRef op) const {
   OffsetRules rules(*this);
   emitCheck(rules.startsAtZero,
-            "sparse_matmul: offsets must start at 0, but offsets[0] = {}",
-            value);
+            op + ": offsets must start at 0, but offsets[0] = {}", value);
   emitCheck(rules.ascends,
-            "sparse_matmul: offsets must not decrease, but offsets[{}] = {} "
-            "follows {}",
+            op + ": offsets must not decrease, but offsets[{}] = {} "
+                 "follows {}",
             {position, value, previous});
   emitCheck(rules.endsAtCount,
-            "sparse_matmul: offsets must end at the number of entries, {}, but "
-            "offsets[{}] = {}",
+            op + ": offsets must end at the number of entries, {}, but "
+                 "offsets[{}] = {}",
             {numEntries, position, value});
 }

@@ -5,22 +5,24 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TK_LIB_KERNEL_SPARSECHECKS_H
-#define TK_LIB_KERNEL_SPARSECHECKS_H
+#ifndef TK_LIB_DIALECT_TK_IR_SPARSECHECKS_H
+#define TK_LIB_DIALECT_TK_IR_SPARSECHECKS_H
 
-#include "Index.h"
+#include "IndexChecks.h"
 
 namespace mlir::tk {
 
 /// Fails if an entry lies outside of A, whose `shape` is before any adjoint.
-void checkCooEntry(Val position, Val row, Val column, ArrayRef<Val> shape);
-void checkCsrColumn(Val position, Val column, ArrayRef<Val> shape);
+void checkCooEntry(StringRef op, Val position, Val row, Val column,
+                   ArrayRef<Val> shape);
+void checkCsrColumn(StringRef op, Val position, Val column,
+                    ArrayRef<Val> shape);
 
 /// A CSR offset and what it must agree with, in any number of lanes. Bad
 /// offsets are reported before bad columns.
 struct CsrOffset {
   Val isValid() const;
-  void check() const;
+  void check(StringRef op) const;
 
   /// In [0, numRows].
   Val position;
@@ -32,4 +34,4 @@ struct CsrOffset {
 
 } // namespace mlir::tk
 
-#endif // TK_LIB_KERNEL_SPARSECHECKS_H
+#endif // TK_LIB_DIALECT_TK_IR_SPARSECHECKS_H
