@@ -5,67 +5,135 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-// All operands share one iteration space: [batch, slice, rows].
+using Dims = SmallVector<unsigned>;
+
+static Dims join(std::initializer_list<Dims> lists) {
+  Dims all;
+  for (const Dims &dims : lists)
+    all.append(dims);
+  return all;
+}
+
+template <typename... Operands>
+static Axis getAxis(Emitter &e, ArrayRef<Val> shape, ArrayRef<unsigned> dims,
+                    const Operands &...operands) {
+  return {e, shape, dims, [&](unsigned outer, unsigned inner) {
+            return (operands.merges(outer, inner) && ...);
+          }};
+}
+
+// The updates and the destination share the iteration space [batch, outer,
+// positions, inner, chosen].
 ScatterView ScatterView::get(Emitter &e, ScatterKernelOp op) {
   Vals destShape = e.shapeOf(op.getInit());
-  Vals batchShape = e.wrapAll(op.getPositions());
+  Vals positionShape = e.wrapAll(op.getPositions());
+  ArrayRef<Val> sizes = destShape;
+  size_t batchRank = op.getBatchDims(), axis = op.getAxis();
   int64_t depth = op.getDepth();
-  if (op.getAxis() != 0)
-    e.refuse("scatter_nd has no schedule for an axis");
 
   Vals shape;
-  auto addDims = [&](ArrayRef<Val> sizes) {
-    llvm::append_range(shape, sizes);
-    return getDims(shape.size() - sizes.size(), shape.size());
+  auto addDims = [&](ArrayRef<Val> more) {
+    llvm::append_range(shape, more);
+    return getDims(shape.size() - more.size(), shape.size());
   };
-  SmallVector<unsigned> batchDims = addDims(batchShape);
-  SmallVector<unsigned> sliceDims =
-      addDims(ArrayRef(destShape).drop_front(depth));
-  SmallVector<unsigned> rowDims =
-      addDims(ArrayRef(destShape).take_front(depth));
-  auto access = [&](Value memref, SmallVector<unsigned> dims,
-                    ArrayRef<unsigned> moreDims) {
-    llvm::append_range(dims, moreDims);
-    return Access(e, memref,
-                  AffineMap::getMultiDimMapWithTargets(shape.size(), dims,
-                                                       e.getContext()),
-                  shape);
-  };
-
+  Dims batch = addDims(sizes.take_front(batchRank));
+  Dims outer = addDims(sizes.take_front(axis).drop_front(batchRank));
+  Dims positions = addDims(positionShape);
+  Dims inner = addDims(sizes.drop_front(axis + depth));
+  Dims chosen = addDims(sizes.slice(axis, depth));
   Reader updates = getReader(e, op, shape);
-  Access dest = access(op.getInit(), rowDims, sliceDims);
+  Access dest(
+      e, op.getInit(),
+      AffineMap::getMultiDimMapWithTargets(
+          shape.size(), join({batch, outer, chosen, inner}), e.getContext()),
+      shape);
+  Axis outerAxis = getAxis(e, shape, outer, updates, dest);
+  Axis innerAxis = getAxis(e, shape, inner, updates, dest);
+
+  Vals listShape = concat({sizes.take_front(batchRank), positionShape});
   Reader indices =
-      getReader(e, KernelBody(op, ScatterKernelOp::kIndices), shape);
-  auto axis = [&](ArrayRef<unsigned> dims, const auto &...operands) {
-    return Axis(e, shape, dims, [&](unsigned outer, unsigned inner) {
-      return (operands.merges(outer, inner) && ...);
-    });
+      getReader(e, KernelBody(op, ScatterKernelOp::kIndices), listShape);
+  auto getIndexAxis = [&](unsigned begin, unsigned end) {
+    return getAxis(e, listShape, getDims(begin, end), indices);
   };
   return {Combiner(op.getKind(), dest.getElement()),
           updates,
           dest,
+          getAxis(e, shape, batch, updates, dest),
+          outerAxis,
+          getAxis(e, shape, positions, updates),
+          getAxis(e, shape, chosen, dest),
+          innerAxis,
+          getAxis(e, shape, join({batch, positions}), updates),
+          getAxis(e, shape, join({batch, chosen}), dest),
+          outerAxis.followedBy(innerAxis),
           indices,
-          axis(batchDims, updates, indices),
-          axis(batchDims, indices),
-          axis(rowDims, dest),
-          axis(sliceDims, updates, dest),
+          getIndexAxis(0, batchRank),
+          getIndexAxis(batchRank, listShape.size()),
+          getIndexAxis(0, listShape.size()),
           depth,
           op,
-          batchShape,
+          listShape,
           destShape};
 }
 
+/// The place of `plane` along the batch, and along the outer axis.
+static std::pair<Val, Val> splitPlane(const ScatterView &view, Val plane) {
+  if (view.batch.getSize().is(1))
+    return {plane.getEmitter().index(0), plane};
+  return {plane / view.outer.getSize(), plane % view.outer.getSize()};
+}
+
+ScatterView ScatterView::getPlane(Val plane) const {
+  auto [inBatch, inOuter] = splitPlane(*this, plane);
+  ScatterView one = *this;
+  one.updates = updates.at(batch, inBatch).at(outer, inOuter);
+  one.dest = dest.at(batch, inBatch).at(outer, inOuter);
+  one.indices = indices.at(indexBatch, inBatch);
+  one.batch = one.outer = one.indexBatch =
+      getAxis(plane.getEmitter(), {}, {}, dest);
+  one.list = positions;
+  one.indexList = indexPositions;
+  one.rows = chosen;
+  one.slice = inner;
+  return one;
+}
+
+Val ScatterView::getFirstUpdate(Val plane) const {
+  return splitPlane(*this, plane).first * positions.getSize();
+}
+
 Vals ScatterView::loadIndex(Val update, Lanes lanes) const {
-  return lanes.getWidth() == 1 ? indices.at(indexBatch, update).read()
-                               : indices.read(indexBatch, update, lanes);
+  return lanes.getWidth() == 1 ? indices.at(indexList, update).read()
+                               : indices.read(indexList, update, lanes);
+}
+
+Val ScatterView::getBatchOf(Val update, Lanes lanes) const {
+  Emitter &e = update.getEmitter();
+  Val size = positions.getSize();
+  if (batch.getSize().is(1))
+    return e.index(0);
+  if (lanes.getWidth() == 1)
+    return update / size;
+  // Vectors cannot divide, but lanes seldom cross more than one border.
+  Val steps = e.iota(e.getIndexType(), lanes.getWidth());
+  return e.choose(
+      size >= lanes.getWidth(),
+      [&]() -> Vals {
+        Val isPastBorder = update % size + steps >= size;
+        return {update / size + isPastBorder.to(e.getIndexType())};
+      },
+      [&]() -> Vals { return {(update + steps) / size}; })[0];
 }
 
 ScatterView::Place ScatterView::getPlace(Val update, Lanes lanes) const {
   Emitter &e = update.getEmitter();
-  ResolvedIndex index = resolveIndex(e, loadIndex(update, lanes), destShape,
-                                     ScatterKernelOp(op).getWrapNegative());
-  Val row = e.index(0);
-  for (auto [component, size] : llvm::zip_first(index.components, destShape))
+  ScatterKernelOp kernel = op;
+  ArrayRef<Val> sizes = ArrayRef(destShape).drop_front(kernel.getAxis());
+  ResolvedIndex index = resolveIndex(e, loadIndex(update, lanes), sizes,
+                                     kernel.getWrapNegative());
+  Val row = getBatchOf(update, lanes);
+  for (auto [component, size] : llvm::zip_first(index.components, sizes))
     row = row * size + component;
   return {row.splat(lanes.getWidth()),
           index.isInBounds.splat(lanes.getWidth())};
@@ -77,7 +145,7 @@ bool ScatterView::checksIndices() const {
 }
 
 void ScatterView::checkIndex(Val update) const {
-  Vals position = update.getEmitter().delinearize(update, batchShape);
+  Vals position = update.getEmitter().delinearize(update, listShape);
   Vals index = loadIndex(update, Lanes());
   tk::checkIndex("scatter_nd", getPlace(update).exists, position, index,
                  destShape, ScatterKernelOp(op).getAxis());

@@ -1,4 +1,15 @@
 //===- ScatterView.h - A scatter, as its schedules see it -------*- C++ -*-===//
+//
+//   indices   [batch,        positions       ]
+//   updates   [batch, outer, positions, inner]
+//   dest      [batch, outer, chosen,    inner]
+//
+// Most schedules see a `list` of updates, [batch, positions], each of which
+// names one of the `rows`, [batch, chosen], and has a `slice`, [outer, inner].
+// A *plane* is all that lies at one place of [batch, outer]: a scatter by
+// itself, along its first axis.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef TK_LIB_KERNEL_SCATTERVIEW_H
 #define TK_LIB_KERNEL_SCATTERVIEW_H
@@ -9,7 +20,6 @@
 
 namespace mlir::tk {
 
-/// scatter combines `updates`, [batch, slice], into `dest`, [rows, slice].
 struct ScatterView {
   static ScatterView get(Emitter &e, ScatterKernelOp op);
 
@@ -17,26 +27,35 @@ struct ScatterView {
   struct Place {
     Val row, exists;
   };
-  /// The lanes run along `batch`, which need not be linear if there is one.
+  /// The lanes run along `indexList`, which need not be linear if there is one.
   Place getPlace(Val update, Lanes lanes = {}) const;
   /// Whether a bad index is an error, rather than skipped or impossible.
   bool checksIndices() const;
-  /// Fails the call if the index of `update` is out of bounds.
+  /// Fails the call if the index of `update` is out of bounds. Not for a plane.
   void checkIndex(Val update) const;
+
+  Val countPlanes() const { return batch.getSize() * outer.getSize(); }
+  ScatterView getPlane(Val plane) const;
+  /// Where the list of `plane` starts in the whole one.
+  Val getFirstUpdate(Val plane) const;
 
   Combiner combiner;
   Reader updates;
   Access dest;
+  Axis batch, outer, positions, chosen, inner;
+  Axis list, rows, slice;
+
+  /// The indices have an iteration space, and so axes, of their own.
   Reader indices;
-  /// `batch` suits both `updates` and `indices`, `indexBatch` only the latter.
-  Axis batch, indexBatch, rows, slice;
+  Axis indexBatch, indexPositions, indexList;
   int64_t depth;
 
   ScatterKernelOp op;
-  Vals batchShape, destShape;
+  Vals listShape, destShape;
 
 private:
   Vals loadIndex(Val update, Lanes lanes) const;
+  Val getBatchOf(Val update, Lanes lanes) const;
 };
 
 } // namespace mlir::tk

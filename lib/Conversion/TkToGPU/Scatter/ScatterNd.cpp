@@ -25,7 +25,7 @@ using namespace mlir::tk;
 using namespace mlir::tk::device;
 
 static Emitter &getEmitter(const ScatterView &view) {
-  return view.batch.getSize().getEmitter();
+  return view.list.getSize().getEmitter();
 }
 
 static void checkIndices(const ScatterView &view) {
@@ -33,19 +33,43 @@ static void checkIndices(const ScatterView &view) {
     enforce(*rule);
 }
 
+namespace {
+/// An update within one plane. Threads that count through these, and then
+/// through the inner axis, read the updates in the order of memory.
+struct PlaneUpdate {
+  static Val count(const ScatterView &view) {
+    return view.list.getSize() * view.outer.getSize();
+  }
+  static PlaneUpdate get(const ScatterView &view, Val number) {
+    if (view.countPlanes().is(1))
+      return {view, number, number};
+    Val size = view.positions.getSize();
+    Val plane = number / size, update = number - plane * size;
+    return {view.getPlane(plane), update, view.getFirstUpdate(plane) + update};
+  }
+
+  ScatterView plane;
+  /// Its place in the list of the plane, and in the whole one.
+  Val update, listed;
+};
+} // namespace
+
 /// Applies the updates that are `chosen`, no two of which name the same row.
 static void applyDistinct(const ScatterView &view,
                           function_ref<Val(Val update)> isChosen) {
   Emitter &e = getEmitter(view);
-  getSliceVectors(view).dispatch([&](int64_t width) {
-    forEachCell(view.batch.getSize(), view.slice.getSize() / width,
-                [&](Val update, Val vector) {
-                  Columns columns = {vector * width, width};
-                  ScatterView::Place place = view.getPlace(update);
-                  Vals state = readUpdate(view, update, columns);
-                  e.when(place.exists & isChosen(update),
-                         [&] { combineInto(view, place.row, columns, state); });
-                });
+  Vectors vectors = Vectors::get(view.updates, Writer(view.dest), view.inner,
+                                 {view.list, view.rows, view.outer});
+  vectors.dispatch([&](int64_t width) {
+    auto apply = [&](Val number, Val vector) {
+      PlaneUpdate at = PlaneUpdate::get(view, number);
+      Columns columns = {vector * width, width};
+      ScatterView::Place place = at.plane.getPlace(at.update);
+      Vals state = readUpdate(at.plane, at.update, columns);
+      e.when(place.exists & isChosen(at.listed),
+             [&] { combineInto(at.plane, place.row, columns, state); });
+    };
+    forEachCell(PlaneUpdate::count(view), view.inner.getSize() / width, apply);
   });
 }
 
@@ -80,7 +104,7 @@ static Val claimSlot(const ScatterView &view, const Buffer &table, Val slot,
 
 static void emitWinners(const ScatterView &view) {
   Emitter &e = getEmitter(view);
-  Val numUpdates = view.batch.getSize(), numRows = view.rows.getSize();
+  Val numUpdates = view.list.getSize(), numRows = view.rows.getSize();
   Val logSize = log2Ceil(numUpdates) + 1, size = 1 << logSize;
   Buffer table = makeFilled(e.getIndexType(), min(size, numRows), kVacant);
   Buffer slots = Buffer::onHeap(e.getIndexType(), numUpdates);
@@ -119,33 +143,39 @@ static void emitWinners(const ScatterView &view) {
 static void applyAtomically(const ScatterView &view, Val first, Val stride,
                             Val thread, const AtomicLanes &lanes) {
   Emitter &e = getEmitter(view);
-  Val numUpdates = view.batch.getSize();
-  SmallVector<ScatterView::Place> targets;
-  SmallVector<Vals> states;
+  Val numUpdates = PlaneUpdate::count(view);
+  struct Loaded {
+    Access row;
+    Val exists;
+    Vals state;
+  };
+  SmallVector<Loaded, 0> updates;
   for (int64_t i : llvm::seq(e.getGpu().scatterUnroll)) {
-    Val update = first + stride * i, safe = min(update, numUpdates - 1);
-    targets.push_back(view.getPlace(safe));
-    targets.back().exists = targets.back().exists & (update < numUpdates);
-    states.push_back(view.combiner.lift(
-        lanes.read(view.updates.at(view.batch, safe), thread)));
+    Val number = first + stride * i;
+    auto [plane, update, listed] =
+        PlaneUpdate::get(view, min(number, numUpdates - 1));
+    ScatterView::Place place = plane.getPlace(update);
+    updates.push_back({plane.dest.at(plane.rows, place.row),
+                       place.exists & (number < numUpdates),
+                       view.combiner.lift(lanes.read(
+                           plane.updates.at(plane.list, update), thread))});
   }
-  for (size_t i : llvm::seq(targets.size()))
-    e.when(targets[i].exists, [&] {
-      lanes.combine(view.dest.at(view.rows, targets[i].row), thread, states[i]);
-    });
+  for (const Loaded &update : updates)
+    e.when(update.exists,
+           [&] { lanes.combine(update.row, thread, update.state); });
 }
 
 static void emitAtomic(const ScatterView &view) {
   checkIndices(view);
-  Val stride =
-      ceilDiv(view.batch.getSize(), getEmitter(view).getGpu().scatterUnroll);
+  Val stride = ceilDiv(PlaneUpdate::count(view),
+                       getEmitter(view).getGpu().scatterUnroll);
   auto launch = [&](const AtomicLanes &lanes) {
     forEachCell(stride, lanes.getThreadsPerRow(), [&](Val first, Val thread) {
       applyAtomically(view, first, stride, thread, lanes);
     });
   };
-  AtomicLanes::dispatch(view.combiner, view.updates, view.dest, view.slice,
-                        {view.batch, view.rows}, launch);
+  AtomicLanes::dispatch(view.combiner, view.updates, view.dest, view.inner,
+                        {view.list, view.rows, view.outer}, launch);
 }
 
 //===----------------------------------------------------------------------===//
@@ -154,7 +184,7 @@ static void emitAtomic(const ScatterView &view) {
 
 static Val hasNoDuplicates(const ScatterView &view) {
   return getEmitter(view).boolean(ScatterKernelOp(view.op).getUnique()) |
-         (view.batch.getSize() == 1);
+         (view.positions.getSize() == 1);
 }
 
 /// A branch for one update would cost every program more kernels.
@@ -177,7 +207,7 @@ static Val mayRace(const ScatterView &view) {
 static const Schedules<const ScatterView>
     kSchedules(Hardware::Gpu, "scatter_nd",
                {{"direct",
-                 {"the op is unique, or has one update", hasNoDuplicates},
+                 {"the op is unique, or has one position", hasNoDuplicates},
                  {"that is known at compile time", isKnownToHaveNoDuplicates},
                  emitDirect},
                 {"winners", {"the kind is assign", assigns}, {}, emitWinners},
@@ -196,7 +226,7 @@ static const Schedules<const ScatterView>
 template <>
 void device::emitSchedule(Emitter &e, ScatterKernelOp op) {
   ScatterView view = ScatterView::get(e, op);
-  Val numUpdates = view.batch.getSize();
+  Val numUpdates = view.list.getSize();
   e.when(numUpdates != 0, [&] {
     e.when(
         view.rows.getSize() * view.slice.getSize() != 0,

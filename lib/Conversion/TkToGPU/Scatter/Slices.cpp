@@ -9,14 +9,14 @@ using namespace mlir::tk::device;
 std::optional<Rule> device::getIndexRule(const ScatterView &view) {
   if (!view.checksIndices())
     return std::nullopt;
-  return Rule{view.batch.getSize(),
+  return Rule{view.list.getSize(),
               [&](Val update) { return view.getPlace(update).exists; },
               [&](Val update) { view.checkIndex(update); }};
 }
 
 Vectors device::getSliceVectors(const ScatterView &view) {
   return Vectors::get(view.updates, Writer(view.dest), view.slice,
-                      {view.batch, view.rows});
+                      {view.list, view.rows});
 }
 
 /// A slice that is not linear has no lanes, but can be moved along.
@@ -30,7 +30,7 @@ static Vals readSlice(const ScatterView &view, const Reader &slice,
 
 Vals device::readUpdate(const ScatterView &view, Val update, Columns columns) {
   return view.combiner.lift(
-      readSlice(view, view.updates.at(view.batch, update), columns));
+      readSlice(view, view.updates.at(view.list, update), columns));
 }
 
 Vals device::readRow(const ScatterView &view, Val row, Columns columns) {

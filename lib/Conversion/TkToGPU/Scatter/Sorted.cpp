@@ -91,7 +91,7 @@ static void applySpans(const ScatterView &view, const SortedEntries &sorted,
 }
 
 void device::emitSortedScatter(const ScatterView &view) {
-  Val numUpdates = view.batch.getSize(), numRows = view.rows.getSize();
+  Val numUpdates = view.list.getSize(), numRows = view.rows.getSize();
   Emitter &e = numUpdates.getEmitter();
   auto getRow = [&](Val update) {
     ScatterView::Place place = view.getPlace(update);

@@ -11,12 +11,13 @@ using namespace mlir::tk;
 
 Scatter::Scatter(Emitter &e, const Machine &machine, ScatterKernelOp op)
     : e(e), cpu(e.getCpu()), view(ScatterView::get(e, op)),
-      element(view.dest.getElement()), columns(view.slice.getLinearTail()),
-      strips(view.slice.withoutLinearTail()), count(view.batch.getSize()),
+      element(view.dest.getElement()), columns(view.inner.getLinearTail()),
+      strips(view.outer.followedBy(view.inner.withoutLinearTail())),
+      count(view.list.getSize()),
       width(std::max(machine.getWidth(element),
                      kCacheLineBytes /
                          ElementType(element.getWideType()).getBytes())),
-      indexWidth(view.indexBatch.isLinear() ? machine.getVectorBytes() / 4 : 1),
+      indexWidth(view.indexList.isLinear() ? machine.getVectorBytes() / 4 : 1),
       isUnique(op.getUnique()) {}
 
 const Schedules<const Scatter> Scatter::kSchedules(
@@ -28,10 +29,17 @@ const Schedules<const Scatter> Scatter::kSchedules(
             return op.e.boolean(op.view.combiner.commutes());
           }},
          {"the updates are many for the size of the destination (see "
-          "scatter-bytes-per-update), and either there is task-work for "
+          "scatter-bytes-per-update), there are fewer than max-copies planes, "
+          "and either there is task-work for "
           "several tasks or 'owners' is not legal",
           &Scatter::wantsPrivateCopies},
          &Scatter::emitPrivateCopies},
+        {"planes",
+         {},
+         {"there is an axis with a plane for each thread, and a plane's f32 "
+          "sums, if it needs any, are small",
+          &Scatter::wantsPlanes},
+         &Scatter::emitPlanes},
         {"owners",
          {"no f16 or bf16 element would be rounded more than once",
           [](const Scatter &op) { return op.e.boolean(!op.needsWideSums()); }},
@@ -47,14 +55,11 @@ const Schedules<const Scatter> Scatter::kSchedules(
     });
 
 void Scatter::emit() const {
-  auto checkOnly = [&] {
-    if (view.checksIndices())
-      checkIndices([](Val, Lanes, ScatterView::Place) {});
-  };
   e.when(count != 0, [&] {
     // Beside an empty slice, the other sizes are not bounded by any memory.
-    e.when(view.slice.getSize() == 0, checkOnly,
-           [&] { kSchedules.emit(e, *this); });
+    e.when(
+        view.slice.getSize() == 0, [&] { checkIndices(); },
+        [&] { kSchedules.emit(e, *this); });
   });
 }
 
@@ -143,7 +148,7 @@ void Scatter::prefetchIndices(Val update) const {
   int64_t perLine = std::max<int64_t>(kCacheLineBytes / bytes, 1);
   for (int64_t lane = 0; lane < indexWidth; lane += perLine)
     view.indices
-        .at(view.indexBatch, update + (cpu.scatterPrefetchBytes / bytes + lane))
+        .at(view.indexList, update + (cpu.scatterPrefetchBytes / bytes + lane))
         .prefetch();
 }
 
@@ -159,6 +164,11 @@ void Scatter::checkIndices(
       });
   if (view.checksIndices())
     failure.report([&](Val update) { view.checkIndex(update); });
+}
+
+void Scatter::checkIndices() const {
+  if (view.checksIndices())
+    checkIndices([](Val, Lanes, ScatterView::Place) {});
 }
 
 template <>

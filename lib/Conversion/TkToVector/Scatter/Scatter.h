@@ -73,6 +73,14 @@ private:
   /// Checks all indices, and shows `visit` each at least once.
   void checkIndices(
       function_ref<void(Val update, Lanes, ScatterView::Place)> visit) const;
+  void checkIndices() const;
+
+  // ScatterPlanes.cpp
+  class Plane;
+  /// Whether planes make as many tasks as private copies ever could.
+  Val hasManyPlanes() const { return view.countPlanes() >= cpu.maxCopies; }
+  Val wantsPlanes() const;
+  void emitPlanes() const;
 
   // ScatterCopies.cpp
   class Copies;

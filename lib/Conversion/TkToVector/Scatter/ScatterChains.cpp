@@ -76,7 +76,7 @@ void Scatter::sumShortChain(const Part &part, const Buffer &next, Val head,
   for (const Piece &piece : pieces)
     first.sums.append(dest.load(columns, piece.column, piece.lanes));
   auto addUpdate = [&](Walk walk) {
-    Reader from = part.updates.at(view.batch, walk.update);
+    Reader from = part.updates.at(view.list, walk.update);
     walk.update = next.get(walk.update);
     for (auto [sum, piece] : llvm::zip_equal(walk.sums, pieces)) {
       Vals later =
@@ -109,9 +109,9 @@ void Scatter::sumLongChain(const Part &part, const Buffer &next, Val head,
       e, head, [](Val update) { return update != kNone; },
       [&](Val update) {
         Val following = next.get(update);
-        Reader from = part.updates.at(view.batch, update);
+        Reader from = part.updates.at(view.list, update);
         Reader fromAhead = part.updates.at(
-            view.batch, select(following == kNone, head, following));
+            view.list, select(following == kNone, head, following));
         forEachPiece(0, part.size, [&](Val i, Lanes lanes) {
           fromAhead.at(columns, i).prefetch();
           combineInto(sums, flat, from, {{i, lanes}});
@@ -129,7 +129,7 @@ void Scatter::prefetchChain(const Part &part, Val head, Val row) const {
   Val size = min(part.size, cpu.scatterChainPrefetchBytes / element.getBytes());
   auto prefetch = [&](Val i) {
     part.dest.at(view.rows, row).at(columns, i).prefetch(/*forWriting=*/true);
-    part.updates.at(view.batch, head).at(columns, i).prefetch();
+    part.updates.at(view.list, head).at(columns, i).prefetch();
   };
   e.loop(0, size - 1, kCacheLineBytes / element.getBytes(), prefetch);
   prefetch(size - 1);

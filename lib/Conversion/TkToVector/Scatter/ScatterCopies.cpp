@@ -31,9 +31,10 @@ Val Scatter::wantsPrivateCopies() const {
   Val perRow = clamp(rowBytes / cpu.scatterBytesPerUpdate, fewest,
                      cpu.scatterEnoughUpdates);
   Val areMany = count / perRow >= numRows;
-  if (needsWideSums())
-    return areMany | (count >= bytes / cpu.scatterBytesPerChainedUpdate);
-  return areMany & (getWork() >= 2 * cpu.taskWork);
+  Val pays = needsWideSums()
+                 ? areMany | (count >= bytes / cpu.scatterBytesPerChainedUpdate)
+                 : areMany & (getWork() >= 2 * cpu.taskWork);
+  return pays & !hasManyPlanes();
 }
 
 class Scatter::Copies {
@@ -82,7 +83,7 @@ Val Scatter::Copies::countCopies() const {
 
 void Scatter::Copies::apply(Val copy, Val update, Val row, Val strip,
                             const Pieces &pieces, Val distance) const {
-  Reader from = view.updates.at(view.batch, update).at(scatter.strips, strip);
+  Reader from = view.updates.at(view.list, update).at(scatter.strips, strip);
   Access to = locate(copy, row, strip);
   auto prefetch = [&](Term column) {
     if (distance.isNull())
@@ -143,7 +144,7 @@ void Scatter::Copies::merge() const {
   // Rows that follow one another are merged as a single long one.
   const Axis &along =
       numColumns.is(1) && view.rows.isLinear() ? view.rows : scatter.columns;
-  Val areAdjacent = e.boolean(view.rows.isLinear() && view.slice.isLinear());
+  Val areAdjacent = e.boolean(view.rows.isLinear() && numStrips.is(1));
   if (areAdjacent.is(true))
     areAdjacent = view.dest.getStride(view.rows) ==
                   numColumns * view.dest.getStride(along);

@@ -57,10 +57,13 @@ struct Scatter::HotRowSearch {
            (scatter.getWork() >= 2 * scatter.cpu.taskWork) &
            scatter.view.combiner.commutes();
   }
-  /// Longer slices are shared out in pieces already.
+  /// Longer slices are shared out in pieces already. With several planes, the
+  /// threads decide between 'owners' and 'planes', so those must give one
+  /// result.
   Val isWorthwhile() const {
     return (scatter.columns.getSize() <= scatter.cpu.scatterSlicePiece) &
-           (scatter.countHotTasks() >= 2) & !scatter.isUnique;
+           (scatter.countHotTasks() >= 2) & (scatter.view.countPlanes() == 1) &
+           !scatter.isUnique;
   }
   void sample() {
     row.set(0, scatter.sampleHotRow());
@@ -79,9 +82,9 @@ const Schedules<Scatter::HotRowSearch> Scatter::HotRowSearch::kSchedules(
          {"there are 32 updates to sample, there is task-work for several "
           "tasks, and the combiner is neither assign nor a float mul",
           &HotRowSearch::isPossible},
-         {"rows may repeat, slices have at most scatter-slice-piece elements, "
-          "and several "
-          "tasks get scatter-hot-updates each",
+         {"rows may repeat, there is one plane, slices have at most "
+          "scatter-slice-piece elements, and several tasks get "
+          "scatter-hot-updates each",
           &HotRowSearch::isWorthwhile},
          &HotRowSearch::sample},
         {"owned", {}, {}, [](HotRowSearch &) {}},
@@ -120,7 +123,7 @@ void Scatter::applyToHotRow(Val row, function_ref<Val(Val)> areHot) const {
         forEachPieceOfSlice([&](Val strip, Piece piece) {
           auto getUpdate = [&](Val n) {
             return view.combiner.lift(
-                view.updates.at(view.batch, first + picker.get(n))
+                view.updates.at(view.list, first + picker.get(n))
                     .at(strips, strip)
                     .read(columns, piece.column, piece.lanes));
           };

@@ -26,8 +26,8 @@ void Scatter::applyPicked(function_ref<Val(Val)> getRow, const Picker &picker,
       Access dest = view.dest.at(strips, strip).at(columns, begin);
       e.loop(0, numPicked, 1, [&](Val n) {
         Val update = getUpdate(n), ahead = getUpdate(n + distance);
-        Reader from = updates.at(view.batch, update);
-        Reader fromAhead = updates.at(view.batch, ahead);
+        Reader from = updates.at(view.list, update);
+        Reader fromAhead = updates.at(view.list, ahead);
         Access to = dest.at(view.rows, getRow(update));
         Access toAhead = dest.at(view.rows, getRow(ahead));
         auto prefetch = [&](Term column, Lanes lanes) {
@@ -95,7 +95,8 @@ Scatter::Ownership Scatter::divideDestination() const {
           min(cpu.scatterFewOwners + slice / cpu.scatterElementsPerOwner,
               kMaxOwners));
   return {pieceSize, numPieces, numOwners,
-          ceilLog2(ceilDiv(cpu.scatterOwnedBytes, slice * element.getBytes()))};
+          ceilLog2(ceilDiv(cpu.scatterOwnedBytes,
+                           view.inner.getSize() * element.getBytes()))};
 }
 
 void Scatter::emitOwners() const {
@@ -104,8 +105,8 @@ void Scatter::emitOwners() const {
 
   // What one thread writes is slow for another to read, so rows are kept only
   // where they are much shorter than their indices.
-  Val keepsRows =
-      e.boolean(view.depth > 1) & (view.rows.getSize() <= llvm::maxIntN(32));
+  Val keepsRows = ((view.batch.getSize() > 1) | (view.depth > 1)) &
+                  (view.rows.getSize() <= llvm::maxIntN(32));
   Buffer rows = Buffer::onHeap(i32, select(keepsRows, count, 0));
   Buffer owners = Buffer::onHeap(i8, count + Picker::kLanes);
   owners.set(count, kNobody, Picker::kLanes);
