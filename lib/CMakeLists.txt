@@ -24,6 +24,8 @@ tk_add_folder(Conversion/ImportSupport TkImportSupport USES TkEmit)
 tk_add_folder(Conversion/UpstreamToTk TkUpstreamToTk USES TkAnalysis)
 tk_add_folder(Conversion/TkToLinalg TkToLinalg
   USES TkDialectTransforms TkKernel)
+tk_add_folder(Conversion/StablehloToTk TkStablehloToTk
+  USES TkAnalysis TkImportSupport TkToLinalg)
 tk_add_folder(Conversion/TkToKernels TkToKernels USES TkFusion TkToLinalg)
 tk_add_folder(Conversion/TkToVector TkToVector
   USES TkKernelCPU TkMath TkToKernels)
@@ -39,7 +41,7 @@ tk_add_folder(Conversion/TkToLLVM TkToLLVM USES TkKernel)
 
 tk_add_folder(Pipelines TkPipelines
   USES TkBufferization TkGPUToRuntime TkLinalgToGPU TkLinalgToVector TkProgram
-       TkToGPU TkToLLVM TkToOneDNN TkUpstreamToTk TkWorkarounds)
+       TkStablehloToTk TkToGPU TkToLLVM TkToOneDNN TkUpstreamToTk TkWorkarounds)
 tk_add_folder(Compiler TkCompiler USES TkPipelines TkRuntime)
 
 tk_add_folder(CAPI TkCAPI USES TkPipelines)

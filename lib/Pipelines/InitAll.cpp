@@ -8,6 +8,7 @@
 #include "tk/Conversion/GPUToRuntime/Passes.h"
 #include "tk/Conversion/LinalgToGPU/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
+#include "tk/Conversion/StablehloToTk/Passes.h"
 #include "tk/Conversion/TkToGPU/Passes.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
@@ -41,6 +42,7 @@ void tk::registerTkPasses() {
     registerLinalgToGPUPasses();
     registerLinalgToVectorPasses();
     registerPipelines();
+    registerStablehloToTkPasses();
     registerTkTransformsPasses();
     registerTkToGPUPasses();
     registerTkToKernelsPasses();

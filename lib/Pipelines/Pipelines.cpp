@@ -24,6 +24,7 @@
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
+#include "tk/Conversion/StablehloToTk/Passes.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
@@ -41,6 +42,7 @@ static void addCleanup(OpPassManager &pm) {
 }
 
 void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createConvertStablehloToTkPass());
   pm.addPass(createConvertUpstreamToTkPass({/*recognizeSoftmax=*/false}));
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createVerifyProgramPass());

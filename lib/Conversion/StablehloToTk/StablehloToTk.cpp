@@ -1,0 +1,182 @@
+//===- StablehloToTk.cpp - From StableHLO to tk's ops ---------------------===//
+
+#include "Analysis/Order.h"
+#include "Import.h"
+#include "Scalars.h"
+#include "Tensors.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Iterators.h"
+#include "tk/Dialect/Tk/IR/TkDialect.h"
+#include "llvm/ADT/StringSwitch.h"
+
+namespace mlir::tk {
+#define GEN_PASS_DEF_CONVERTSTABLEHLOTOTKPASS
+#include "tk/Conversion/StablehloToTk/Passes.h.inc"
+} // namespace mlir::tk
+
+using namespace mlir;
+using namespace mlir::tk;
+using namespace mlir::tk::hlo;
+
+using Converter = void (*)(Import &);
+
+/// The legaliser adds booleans modulo 2, and leaves it undefined what integer a
+/// float out of range becomes.
+static void correctElementwise(Import &op) {
+  bool adds = getMnemonic(op.get()) == "add";
+  if (!op.expectTensors(adds ? 2 : 1, 1))
+    return;
+  Emitter &e = op.e;
+  Val first = op.getOperand(0);
+  Type from = elementTypeOf(first), to = op.getResultType().getElementType();
+  if (!adds && isa<FloatType, ComplexType>(from) && to.isInteger())
+    return op.replace(convertElements(first, to));
+  if (!adds || !from.isSignlessInteger(1))
+    return;
+  Val second = op.getOperand(1);
+  op.expect(elementTypeOf(second) == from, "needs operands of one type");
+  if (op.expectShape(second, e.shapeOf(first), "an operand"))
+    op.replace(generate(e, e.shapeOf(first), from, {walk(first), walk(second)},
+                        [](const Vals &elements) -> Vals {
+                          return {compute("add", elements)};
+                        }));
+}
+
+static Converter findConverterForCall(Operation *op) {
+  auto target =
+      dyn_cast_if_present<StringAttr>(findAttribute(op, "call_target_name"));
+  return llvm::StringSwitch<Converter>(target ? target.getValue() : "")
+      .Case("ApproxTopK", convertApproximateTopK)
+      .Case("Sharding", convertIdentity)
+      .Case("mhlo.topk", convertTopK)
+      .Case("shape_assertion", convertShapeAssertion)
+      .Case("stablehlo.dynamic_reduce_window", convertDynamicReduceWindow)
+      .Case("stablehlo.dynamic_top_k", convertTopK)
+      .Default(nullptr);
+}
+
+static Converter findConverter(Operation *op) {
+  if (getMnemonic(op) == "custom_call")
+    return findConverterForCall(op);
+  return llvm::StringSwitch<Converter>(op->getName().getStringRef())
+      .Case("chlo.top_k", convertTopK)
+      .Case("sdy.mesh", convertIdentity)
+      .Case("sdy.sharding_constraint", convertIdentity)
+      .Case("stablehlo.add", correctElementwise)
+      .Case("stablehlo.case", convertBranch)
+      .Case("stablehlo.cholesky", convertCholesky)
+      .Case("stablehlo.concatenate", convertConcatenate)
+      .Case("stablehlo.convert", correctElementwise)
+      .Case("stablehlo.convolution", convertConvolution)
+      .Case("stablehlo.dot_general", convertDot)
+      .Case("stablehlo.dynamic_broadcast_in_dim", convertDynamicBroadcast)
+      .Case("stablehlo.dynamic_gather", convertDynamicGather)
+      .Case("stablehlo.dynamic_iota", convertDynamicIota)
+      .Case("stablehlo.dynamic_pad", convertDynamicPad)
+      .Case("stablehlo.dynamic_reshape", convertDynamicReshape)
+      .Case("stablehlo.dynamic_slice", convertStartIndices)
+      .Case("stablehlo.dynamic_update_slice", convertStartIndices)
+      .Case("stablehlo.fft", convertFft)
+      .Case("stablehlo.gather", convertGather)
+      .Case("stablehlo.get_dimension_size", convertDimensionSize)
+      .Case("stablehlo.get_tuple_element", convertTupleElement)
+      .Case("stablehlo.if", convertBranch)
+      .Case("stablehlo.optimization_barrier", convertIdentity)
+      .Case("stablehlo.real_dynamic_slice", convertRealDynamicSlice)
+      .Case("stablehlo.reduce", convertReduce)
+      .Case("stablehlo.reduce_window", convertReduceWindow)
+      .Case("stablehlo.scatter", convertScatter)
+      .Case("stablehlo.select_and_scatter", convertSelectAndScatter)
+      .Case("stablehlo.sort", convertSort)
+      .Case("stablehlo.triangular_solve", convertTriangularSolve)
+      .Case("stablehlo.while", convertWhile)
+      .Default(nullptr);
+}
+
+/// The legaliser computes on signless tensors, and casts at the borders.
+static void replaceSignCast(UnrealizedConversionCastOp op) {
+  auto holdsIntegers = [](TypeRange types) {
+    return types.size() == 1 && isPlainTensor(types[0]) &&
+           getElementTypeOrSelf(types[0]).isInteger() &&
+           !getElementTypeOrSelf(types[0]).isSignedInteger();
+  };
+  if (holdsIntegers(op->getOperandTypes()) &&
+      holdsIntegers(op->getResultTypes()) &&
+      tensor::BitcastOp::areCastCompatible(op->getOperandTypes(),
+                                           op->getResultTypes()))
+    IRRewriter(op).replaceOpWithNewOp<tensor::BitcastOp>(op, op.getType(0),
+                                                         op.getOperand(0));
+}
+
+/// JAX writes the one attribute if it has chosen a result for the buffer, and
+/// the other if not.
+static void markDonated(func::FuncOp function) {
+  for (unsigned i : llvm::seq(function.getNumArguments()))
+    if (function.isPublic() &&
+        isa<RankedTensorType>(function.getArgumentTypes()[i]) &&
+        (function.getArgAttr(i, "tf.aliasing_output") ||
+         parseInteger(function.getArgAttr(i, "jax.buffer_donor")) == 1))
+      function.setArgAttr(i, TkDialect::kDonatedAttrName,
+                          UnitAttr::get(function.getContext()));
+}
+
+/// Unregistered ops have unknown effects. These are the ones that converters
+/// look through.
+static bool isDead(Operation *op) {
+  return isOpTriviallyDead(op) ||
+         (op->use_empty() &&
+          llvm::is_contained({"add", "broadcast_in_dim", "compare", "constant",
+                              "convert", "iota", "multiply", "reshape",
+                              "select", "subtract", "tuple"},
+                             getMnemonic(op)));
+}
+
+namespace {
+struct ConvertStablehloToTkPass
+    : tk::impl::ConvertStablehloToTkPassBase<ConvertStablehloToTkPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp program = getOperation();
+    program.walk(markDonated);
+    program.walk(replaceSignCast);
+
+    // Inner ops come first, so a region is converted before it is copied.
+    SmallVector<std::pair<Operation *, Converter>> work;
+    DenseSet<Operation *> unusedBefore;
+    program.walk([&](Operation *op) {
+      if (Converter converter = findConverter(op))
+        work.emplace_back(op, converter);
+      else if (op->use_empty())
+        unusedBefore.insert(op);
+    });
+    if (work.empty())
+      return;
+    // The verifier lets the regions of an unregistered op be graphs.
+    if (!isInOrder(program)) {
+      program.emitError("a value is used before it is defined");
+      return signalPassFailure();
+    }
+
+    ConvertStablehloToTkPassOptions options{clipWindows};
+    for (auto [op, converter] : work) {
+      Import import(op, options);
+      converter(import);
+      if (import.isRefused())
+        signalPassFailure();
+      else if (import.isReplaced())
+        op->erase();
+    }
+    program.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+      if (!unusedBefore.contains(op) && isDead(op))
+        op->erase();
+    });
+  }
+};
+} // namespace
