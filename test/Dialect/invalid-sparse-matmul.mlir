@@ -57,7 +57,7 @@ func.func @negative_size(%i: tensor<5x2xi64>, %v: tensor<5xf32>, %b: tensor<3x4x
 // -----
 
 func.func @values_rank(%i: tensor<5x2xi64>, %v: tensor<f32>, %b: tensor<3x4xf32>) {
-  // expected-error @+1 {{(C5) expected values to be a vector, but got 'tensor<f32>'}}
+  // expected-error @+1 {{(C5) expected values to be a vector, or entries x heads, but got 'tensor<f32>'}}
   %c = tk.sparse_matmul coo(%i, %v) shape[2, 3], %b : (tensor<5x2xi64>, tensor<f32>, tensor<3x4xf32>) -> tensor<2x4xf32>
   return
 }
@@ -65,7 +65,7 @@ func.func @values_rank(%i: tensor<5x2xi64>, %v: tensor<f32>, %b: tensor<3x4xf32>
 // -----
 
 func.func @pairs(%i: tensor<2x5xi64>, %v: tensor<5xf32>, %b: tensor<3x4xf32>) {
-  // expected-error @+1 {{(C5) expected indices to have shape [5, 2] (a pair for each value), but got [2, 5]}}
+  // expected-error @+1 {{(C5) expected indices to have shape [5, 2] (a pair for each entry), but got [2, 5]}}
   %c = tk.sparse_matmul coo(%i, %v) shape[2, 3], %b : (tensor<2x5xi64>, tensor<5xf32>, tensor<3x4xf32>) -> tensor<2x4xf32>
   return
 }
@@ -73,7 +73,7 @@ func.func @pairs(%i: tensor<2x5xi64>, %v: tensor<5xf32>, %b: tensor<3x4xf32>) {
 // -----
 
 func.func @rows(%i: tensor<4xi64>, %j: tensor<5xi64>, %v: tensor<5xf32>, %b: tensor<3x4xf32>) {
-  // expected-error @+1 {{(C5) expected rows to have shape [5] (one for each value), but got [4]}}
+  // expected-error @+1 {{(C5) expected rows to have shape [5] (one for each entry), but got [4]}}
   %c = tk.sparse_matmul coo(%i, %j, %v) shape[2, 3], %b : (tensor<4xi64>, tensor<5xi64>, tensor<5xf32>, tensor<3x4xf32>) -> tensor<2x4xf32>
   return
 }
@@ -81,7 +81,7 @@ func.func @rows(%i: tensor<4xi64>, %j: tensor<5xi64>, %v: tensor<5xf32>, %b: ten
 // -----
 
 func.func @columns(%i: tensor<3xi64>, %j: tensor<6xi64>, %v: tensor<5xf32>, %b: tensor<3x4xf32>) {
-  // expected-error @+1 {{(C5) expected columns to have shape [5] (one for each value), but got [6]}}
+  // expected-error @+1 {{(C5) expected columns to have shape [5] (one for each entry), but got [6]}}
   %c = tk.sparse_matmul csr(%i, %j, %v) shape[2, 3], %b : (tensor<3xi64>, tensor<6xi64>, tensor<5xf32>, tensor<3x4xf32>) -> tensor<2x4xf32>
   return
 }

@@ -6,81 +6,29 @@
 //===----------------------------------------------------------------------===//
 
 #include "Definitions.h"
+#include "Slices.h"
 #include "Tensors.h"
 
-#include "Dialect/Tk/IR/IndexChecks.h"
 #include "Kernel/Combiner.h"
-#include "Kernel/Nest.h"
 
 using namespace mlir;
 using namespace mlir::tk;
 using namespace mlir::tk::reference;
 
-static Vals join(ArrayRef<Val> front, ArrayRef<Val> back) {
-  Vals joined(front);
-  joined.append(back.begin(), back.end());
-  return joined;
-}
-
 namespace {
-/// Where a slice stands in `updates`, and where it goes in `dest`.
-struct Update {
-  Vals position, index;
-};
-
 class Scatter {
 public:
   Scatter(Emitter &e, ScatterNdOp op)
       : e(e), op(op), element(ElementType::of(op.getDest())),
-        combiner(op.getKind(), element), shape(e.shapeOf(op.getDest())),
-        slice(ArrayRef(shape).drop_front(op.getDepth())),
-        batch(e.shapeOf(op.getIndices())) {
-    batch.pop_back();
-  }
-
-  void checkIndices() {
-    forEachPosition(e, batch, {}, [&](const Vals &position, const Vals &) {
-      Vals index = readIndex(position);
-      checkIndex("scatter_nd", resolve(index).isInBounds, position, index,
-                 shape, op.getAxis());
-      return Vals();
-    });
-  }
+        combiner(op.getKind(), element), slices(e, op, op.getDest()) {}
 
   Val apply() {
-    // Empty slices take no memory, so there can be any number of them.
-    for (Val &size : batch)
-      size = select(isEmpty(e, slice), 0, size);
+    slices.check();
     return element.isNarrow() && combiner.rounds() ? applyRoundingOnce()
                                                    : applyDirectly();
   }
 
 private:
-  Vals readIndex(ArrayRef<Val> position) {
-    Vals index;
-    for (int64_t component : llvm::seq(op.getDepth()))
-      index.push_back(
-          extract(e, op.getIndices(), join(position, e.index(component))));
-    return index;
-  }
-
-  ResolvedIndex resolve(ArrayRef<Val> index) {
-    return resolveIndex(e, index, shape, op.getWrapNegative());
-  }
-
-  /// Like forEachPosition, over the updates that are not skipped.
-  Vals forEachUpdate(const Vals &initial,
-                     function_ref<Vals(const Update &, const Vals &)> body) {
-    auto visit = [&](const Vals &position, const Vals &carried) {
-      ResolvedIndex index = resolve(readIndex(position));
-      auto apply = [&] { return body({position, index.components}, carried); };
-      if (op.getOutOfBounds() == OutOfBounds::Error)
-        return apply();
-      return e.choose(index.isInBounds, apply, [&] { return carried; });
-    };
-    return forEachPosition(e, batch, initial, visit);
-  }
-
   Val combine(Val old, Val update) {
     if (op.getKind() == CombinerKind::Assign)
       return update;
@@ -90,36 +38,35 @@ private:
   }
 
   Val applyDirectly() {
-    auto applyUpdate = [&](const Update &update, const Vals &start) {
+    auto applyUpdate = [&](const Slice &slice, const Vals &start) {
       auto applyElement = [&](const Vals &within, const Vals &result) -> Vals {
-        Vals target = join(update.index, within);
+        Vals target = slices.inTable(slice, within);
         Val old = extract(e, result[0], target);
-        Val value = extract(e, op.getUpdates(), join(update.position, within));
+        Val value = extract(e, op.getUpdates(), slices.inList(slice, within));
         return {insert(combine(old, value), result[0], target)};
       };
-      return forEachPosition(e, slice, start, applyElement);
+      return forEachPosition(e, slices.getShape(), start, applyElement);
     };
-    return forEachUpdate({e.wrap(op.getDest())}, applyUpdate)[0];
+    return slices.forEach({e.wrap(op.getDest())}, applyUpdate)[0];
   }
 
   /// For f16 and bf16. Each slice that is touched also lives unrounded, in a
   /// hash table that is keyed by its number and at most half full.
   Val applyRoundingOnce() {
-    Val capacity = 2 * e.product(batch) + 1;
-    auto applyUpdate = [&](const Update &update, const Vals &carried) -> Vals {
+    Val capacity = 2 * slices.getCount() + 1;
+    auto applyUpdate = [&](const Slice &slice, const Vals &carried) -> Vals {
       Val result = carried[0], keys = carried[1], unrounded = carried[2];
-      Val key = e.index(0);
-      for (auto [component, size] : llvm::zip_first(update.index, shape))
-        key = key * size + component;
+      Val key = slices.getKey(slice);
       Val slot = findSlot(keys, capacity, key);
       Val isFirst = extract(e, keys, slot) == kVacant;
-      Vals next = applyToSlot(update, slot, isFirst, result, unrounded);
+      Vals next = applyToSlot(slice, slot, isFirst, result, unrounded);
       return {next[0], insert(key, keys, slot), next[1]};
     };
     Val keys = createFilled(capacity, e.index(kVacant));
-    Val unrounded = createEmpty(e, join(capacity, slice), e.getF64Type());
-    return forEachUpdate({e.wrap(op.getDest()), keys, unrounded},
-                         applyUpdate)[0];
+    Val unrounded =
+        createEmpty(e, concat({capacity, slices.getShape()}), e.getF64Type());
+    return slices.forEach({e.wrap(op.getDest()), keys, unrounded},
+                          applyUpdate)[0];
   }
 
   /// The slot that holds `key`, or else the vacant one where it belongs.
@@ -138,20 +85,22 @@ private:
   }
 
   /// Returns the new `result` and `unrounded`.
-  Vals applyToSlot(const Update &update, Val slot, Val isFirst, Val result,
+  Vals applyToSlot(const Slice &slice, Val slot, Val isFirst, Val result,
                    Val unrounded) {
     auto applyElement = [&](const Vals &within, const Vals &tensors) -> Vals {
-      Vals target = join(update.index, within), stored = join(slot, within);
+      Vals target = slices.inTable(slice, within),
+           stored = concat({slot, within});
       Vals old = e.choose(
           isFirst, [&] { return extractWide(e, tensors[0], target); },
           [&] { return extractWide(e, tensors[1], stored); });
       Vals value =
-          extractWide(e, op.getUpdates(), join(update.position, within));
+          extractWide(e, op.getUpdates(), slices.inList(slice, within));
       value = combiner.combine(old, combiner.lift(value));
       return {insertRounded(value, tensors[0], target),
               insertRounded(value, tensors[1], stored)};
     };
-    return forEachPosition(e, slice, {result, unrounded}, applyElement);
+    return forEachPosition(e, slices.getShape(), {result, unrounded},
+                           applyElement);
   }
 
   static constexpr int64_t kVacant = -1;
@@ -160,14 +109,11 @@ private:
   ScatterNdOp op;
   ElementType element;
   Combiner combiner;
-  Vals shape, slice, batch;
+  Slices slices;
 };
 } // namespace
 
 template <>
-Vals reference::define(Emitter &e, ScatterNdOp op, const Vals &shape) {
-  Scatter scatter(e, op);
-  if (op.getOutOfBounds() == OutOfBounds::Error && op.getDepth() > 0)
-    scatter.checkIndices();
-  return {scatter.apply()};
+Vals reference::define(Emitter &e, ScatterNdOp op, const Vals &) {
+  return {Scatter(e, op).apply()};
 }

@@ -12,8 +12,14 @@ ElementType widen(ElementType element);
 
 Val createEmpty(Emitter &e, ArrayRef<Val> shape, Type elementType);
 Val createFilled(ArrayRef<Val> shape, Val element);
+inline Val createZeros(Emitter &e, ArrayRef<Val> shape, ElementType element) {
+  return createFilled(shape, element.pack(element.getZero(e)));
+}
 
 Val extract(Emitter &e, Value tensor, ArrayRef<Val> position);
+inline Val extractIndex(Emitter &e, Value tensor, ArrayRef<Val> position) {
+  return extract(e, tensor, position).to(e.getIndexType());
+}
 Val insert(Val element, Val tensor, ArrayRef<Val> position);
 
 /// An element as parts, with floats in f64.
@@ -32,6 +38,13 @@ inline Val insertRounded(ArrayRef<Val> parts, Val tensor,
 Vals forEachPosition(
     Emitter &e, ArrayRef<Val> shape, const Vals &initial,
     function_ref<Vals(const Vals &position, const Vals &carried)> body);
+
+/// What `step` makes of `carried` if `condition` holds, and else `carried`.
+inline Vals onlyIf(Val condition, const Vals &carried,
+                   function_ref<Vals()> step) {
+  return condition.getEmitter().choose(condition, step,
+                                       [&] { return carried; });
+}
 
 /// A `linalg.generic` over the dimensions of the first input. An operand of
 /// lower rank lacks `axis`: as an input it is broadcast along it, and as an
