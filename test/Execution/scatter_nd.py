@@ -4,8 +4,9 @@
 import itertools
 
 import numpy as np
-from oracle import TYPES, Index
-from program import Program, rng, sample
+from oracle import TYPES
+from patterns import draw_elements, draw_indices
+from program import Program
 
 all_keywords = itertools.cycle(
     [
@@ -21,22 +22,6 @@ layouts = itertools.cycle(
     [((11,), (9,), 1), ((7, 37), (2, 3), 1), ((3, 4, 3), (10,), 2)]
 )
 index_types = itertools.cycle([np.int32, np.int64])
-
-
-def draw_indices(sizes, batch, keywords):
-    if "unique" in keywords:
-        flat = rng.choice(np.prod(sizes), batch, replace=False)
-        return np.stack(np.unravel_index(flat, sizes), axis=-1)
-    low = -np.array(sizes) if "wrap_negative" in keywords else 0
-    beyond = int("skip" in keywords)
-    return rng.integers(low - beyond, np.add(sizes, beyond), (*batch, len(sizes)))
-
-
-def draw_elements(shape, dtype, kind):
-    if dtype is Index:
-        return sample(shape, np.int64, kind).view(Index)
-    return sample(shape, dtype, kind)
-
 
 with Program() as p:
     for kind, types in TYPES["scatter_nd"].items():

@@ -5,31 +5,19 @@ import itertools
 
 import numpy as np
 from oracle import TYPES
-from program import Index, Program, rng, sample
+from patterns import FORMS, SKIP, draw_pattern
+from program import Program, sample
 
 f32, i32, i64 = np.float32, np.int32, np.int64
-SKIP = "out_of_bounds(skip)"
-FORMS = ["pairs", "vectors", "csr"]
 KEYWORDS = ["", "adjoint_a", "adjoint_b deterministic", "adjoint_a adjoint_b", SKIP]
 widths = itertools.cycle([1, 7, 16, 75])
 
 
 def multiply(form, dtype, shape, nnz, width, keywords="", **options):
-    """Entries come in any order, with duplicates, and leave the last row empty."""
-    beyond = 2 * ("skip" in keywords)
-    rows = rng.integers(0, shape[0] - 1, nnz)
-    columns = rng.integers(-beyond, shape[1] + beyond, nnz)
-    if form == "csr":
-        offsets = np.searchsorted(np.sort(rows), np.arange(shape[0] + 1))
-        structure = [offsets, columns.astype(i32)]
-    elif form == "vectors":
-        structure = [(rows - beyond).astype(i32), columns.view(Index)]
-    else:
-        structure = [np.stack([rows + beyond, columns], axis=1)]
+    form, structure = draw_pattern(form, shape, nnz, keywords)
     b = sample((shape["adjoint_a" not in keywords], width), dtype)
     if "adjoint_b" in keywords:
         b = b.T.copy()
-    form = "csr" if form == "csr" else "coo"
     p.sparse_matmul(form, structure, sample(nnz, dtype), shape, b, keywords, **options)
 
 

@@ -6,6 +6,7 @@ f64 itself in long double.
 """
 
 import math
+import re
 
 import ml_dtypes
 import numpy as np
@@ -23,6 +24,7 @@ INTEGERS = SIGNED + UNSIGNED
 COMPLEXES = [np.complex64, np.complex128]
 ORDERED = FLOATS + INTEGERS
 NUMBERS = ORDERED + COMPLEXES
+FACTORS = [*FLOATS, *COMPLEXES, np.int32, np.int64]
 
 # The element types of each kind or form of each op.
 TYPES = {
@@ -43,9 +45,10 @@ TYPES = {
         "min": ORDERED,
         "max": ORDERED,
     },
-    "sparse_matmul": dict.fromkeys(
-        ["csr", "coo"], (*FLOATS, *COMPLEXES, np.int32, np.int64)
-    ),
+    "gather_nd": {"": [*NUMBERS, np.bool_, Index]},
+    "segment_softmax": {"offsets": FLOATS, "ids": FLOATS},
+    "sparse_matmul": {"csr": FACTORS, "coo": FACTORS},
+    "sampled_matmul": {"csr": FACTORS, "coo": FACTORS},
 }
 
 UFUNCS = {
@@ -138,17 +141,25 @@ def softmax_error(scale, dtype):
     return np.where(scale < flushed, flushed, relative * scale)
 
 
-def softmax(x, axis, keywords=""):
+def normalized(x, keywords, reduce):
+    """Softmax, where `reduce(ufunc, identity, x)` gives each element its line's."""
     log = "log" in keywords.split()
     wide = widen(x)
-    largest = wide.max(axis, keepdims=True, initial=-np.inf)
+    largest = reduce(np.maximum, -np.inf, wide)
     shifted = wide - largest
-    total = np.exp(shifted).sum(axis, keepdims=True)
+    total = reduce(np.add, 0, np.exp(shifted))
     y = shifted - np.log(total) if log else np.exp(shifted) / total
     if "zero_if_masked" in keywords:
         y = np.where(largest == -np.inf, -np.inf if log else 0, y)
     error = softmax_error(np.maximum(1, abs(y)) if log else y, x.dtype)
     return y, np.where(wide == -np.inf, 0, error)
+
+
+def softmax(x, axis, keywords=""):
+    def reduce(ufunc, initial, values):
+        return ufunc.reduce(values, axis, keepdims=True, initial=initial)
+
+    return normalized(x, keywords, reduce)
 
 
 def identity(kind, dtype):
@@ -213,38 +224,89 @@ def scan(kind, x, axis, keywords=""):
 
 def combine_rows(ufunc, into, rows, updates):
     """into[rows[i]] = ufunc(into[rows[i]], updates[i]), for each i in turn."""
-    width = into.shape[1]
+    width = math.prod(into.shape[1:])
     elements = rows[:, None] * width + np.arange(width)
     ufunc.at(into.reshape(-1), elements.ravel(), updates.ravel())
 
 
-def scatter_nd(kind, dest, indices, updates, keywords=""):
-    *batch, depth = indices.shape
-    count, width = math.prod(batch), math.prod(dest.shape[depth:])
-    sizes = np.array(dest.shape[:depth], np.int64)
-    indices = np.asarray(indices, np.int64).reshape(count, depth)
-    if "wrap_negative" in keywords:
-        indices = np.where(indices < 0, indices + sizes, indices)
-    valid = np.all((indices >= 0) & (indices < sizes), axis=1)
-    assert valid.all() or "skip" in keywords
-    strides = np.array([sizes[d + 1 :].prod() for d in range(depth)], np.int64)
-    rows = indices[valid] @ strides
-    updates = widen(updates).reshape(count, width)[valid]
+def number_in(keywords, name):
+    found = re.search(rf"{name}\((\d+)\)", keywords)
+    return int(found[1]) if found else 0
 
-    start = widen(dest).reshape(sizes.prod(), width)
+
+def slices_shape(shape, indices_shape, keywords=""):
+    """Of a scatter's updates or a gather's result."""
+    axis, batch_dims = number_in(keywords, "axis"), number_in(keywords, "batch_dims")
+    *positions, depth = indices_shape[batch_dims:]
+    return (*shape[:axis], *positions, *shape[axis + depth :])
+
+
+class Slices:
+    """Sees both sides of a scatter or a gather as matrices with a row for a slice.
+
+    Of the listed slices, those that are `valid` go with these `rows` of the table.
+    """
+
+    def __init__(self, shape, indices, keywords):
+        axis = number_in(keywords, "axis")
+        batch_dims = number_in(keywords, "batch_dims")
+        *positions, depth = indices.shape[batch_dims:]
+        self.batch = math.prod(shape[:batch_dims])
+        self.before = math.prod(shape[batch_dims:axis])
+        self.after = math.prod(shape[axis + depth :])
+        sizes = np.array(shape[axis : axis + depth], np.int64)
+        self.in_table, self.in_list = int(sizes.prod()), math.prod(positions)
+
+        count = self.batch * self.in_list
+        indices = np.asarray(indices, np.int64).reshape(count, depth)
+        if "wrap_negative" in keywords:
+            indices = np.where(indices < 0, indices + sizes, indices)
+        self.valid = np.all((indices >= 0) & (indices < sizes), axis=1)
+        assert self.valid.all() or "skip" in keywords
+        strides = np.array([sizes[d + 1 :].prod() for d in range(depth)], np.int64)
+        batch = np.flatnonzero(self.valid) // self.in_list
+        self.rows = batch * self.in_table + indices[self.valid] @ strides
+
+    def to_rows(self, x, length):
+        x = x.reshape(self.batch, self.before, length, self.after).swapaxes(1, 2)
+        return x.reshape(self.batch * length, self.before * self.after).copy()
+
+    def from_rows(self, x, length, shape):
+        x = x.reshape(self.batch, length, self.before, self.after)
+        return x.swapaxes(1, 2).reshape(shape)
+
+
+def scatter_nd(kind, dest, indices, updates, keywords=""):
+    slices = Slices(dest.shape, indices, keywords)
+    rows = slices.rows
+    updates = slices.to_rows(widen(updates), slices.in_list)[slices.valid]
+    start = slices.to_rows(widen(dest), slices.in_table)
+
+    def like_dest(x):
+        return slices.from_rows(x, slices.in_table, dest.shape)
+
     y = start.copy()
     if kind == "assign":
         y[rows] = updates
     else:
         combine_rows(UFUNCS[kind], y, rows, updates)
     if is_exact(dest.dtype) or kind in ("assign", "min", "max"):
-        return y.reshape(dest.shape), 0
-    scale = np.ascontiguousarray(abs(y if kind == "mul" else start))
+        return like_dest(y), 0
+    scale = abs(y if kind == "mul" else start)
     if kind != "mul":
         combine_rows(np.add, scale, rows, abs(updates))
     terms = 1 + np.bincount(rows, minlength=len(y))[:, None]
     error = terms * eps(dest.dtype) * scale
-    return rounded_once(y.reshape(dest.shape), error.reshape(dest.shape), dest.dtype)
+    return rounded_once(like_dest(y), like_dest(error), dest.dtype)
+
+
+def gather_nd(source, indices, keywords=""):
+    slices = Slices(source.shape, indices, keywords)
+    table = slices.to_rows(widen(np.asarray(source)), slices.in_table)
+    y = np.zeros((len(slices.valid), table.shape[1]), table.dtype)
+    y[slices.valid] = table[slices.rows]
+    shape = slices_shape(source.shape, indices.shape, keywords)
+    return slices.from_rows(y, slices.in_list, shape), 0
 
 
 def csr_entries(offsets, nnz):
@@ -255,31 +317,75 @@ def csr_entries(offsets, nnz):
     return rows, np.arange(len(rows)) + (offsets[:-1] + counts - counts.cumsum())[rows]
 
 
-def sparse_matmul(form, structure, values, shape, b, keywords=""):
-    if form == "csr":
-        rows, entries = csr_entries(structure[0], len(values))
-        columns, values = structure[1][entries], values[entries]
+def segment_softmax(form, segments, count, x, keywords=""):
+    """`segments` are the offsets or the ids. Only ids have a `count`."""
+    if form == "offsets":
+        ids, entries = csr_entries(segments, len(x))
     else:
+        ids = np.asarray(segments, np.int64)
+        entries = np.flatnonzero((ids >= 0) & (ids < count))
+        ids = ids[entries]
+    assert len(entries) == len(x) or "skip" in keywords
+    used, ids = np.unique(ids, return_inverse=True)
+
+    def reduce(ufunc, initial, values):
+        totals = np.full((len(used), *x.shape[1:]), initial, values.dtype)
+        combine_rows(ufunc, totals, ids, values)
+        return totals[ids]
+
+    y = np.full_like(widen(x), -np.inf if "log" in keywords.split() else 0)
+    error = np.zeros_like(y)
+    y[entries], error[entries] = normalized(x[entries], keywords, reduce)
+    return y, error
+
+
+def sparse_entries(form, structure, shape, keywords):
+    """The number, the row and the column of each entry that is not skipped."""
+    nnz = len(structure[-1])
+    if form == "csr":
+        rows, entries = csr_entries(structure[0], nnz)
+        columns = structure[1][entries]
+    else:
+        entries = np.arange(nnz)
         rows, columns = structure if len(structure) == 2 else structure[0].T
     rows, columns = np.asarray(rows, np.int64), np.asarray(columns, np.int64)
     valid = (rows >= 0) & (rows < shape[0]) & (columns >= 0) & (columns < shape[1])
     assert valid.all() or "skip" in keywords
-    rows, columns = rows[valid], columns[valid]
+    return entries[valid], rows[valid], columns[valid]
 
-    dtype, values, b = values.dtype, widen(values[valid]), widen(b)
+
+def sum_of_products(y, terms, magnitudes, dtype):
+    # A complex product is itself a sum of two.
+    terms = terms * (2 if dtype.kind == "c" else 1)
+    return rounded_once(y, terms * eps(dtype) * magnitudes, dtype)
+
+
+def sparse_matmul(form, structure, values, shape, b, keywords=""):
+    entries, rows, columns = sparse_entries(form, structure, shape, keywords)
+    dtype, values, b = values.dtype, widen(values[entries]), widen(b)
     adjoint_a = "adjoint_a" in keywords
     if adjoint_a:
         rows, columns, values = columns, rows, values.conj()
     if "adjoint_b" in keywords:
         b = b.conj().T
-    products = values[:, None] * b[columns]
-    y = np.zeros((shape[adjoint_a], b.shape[1]), b.dtype)
+    products = values[..., None] * b[columns]
+    y = np.zeros((shape[adjoint_a], *b.shape[1:]), b.dtype)
     combine_rows(np.add, y, rows, products)
     if is_exact(dtype):
         return y, 0
     magnitudes = np.zeros(y.shape, y.real.dtype)
     combine_rows(np.add, magnitudes, rows, abs(products))
-    terms = np.bincount(rows, minlength=len(y))[:, None]
-    # A complex product is itself a sum of two.
-    terms *= 2 if dtype.kind == "c" else 1
-    return rounded_once(y, terms * eps(dtype) * magnitudes, dtype)
+    terms = np.bincount(rows, minlength=len(y)).reshape(-1, *[1] * values.ndim)
+    return sum_of_products(y, terms, magnitudes, dtype)
+
+
+def sampled_matmul(form, structure, a, b, keywords=""):
+    entries, rows, columns = sparse_entries(form, structure, (len(a), len(b)), keywords)
+    products = widen(a)[rows] * widen(b)[columns]
+    y = np.zeros((len(structure[-1]), *a.shape[1:-1]), products.dtype)
+    y[entries] = products.sum(-1, dtype=y.dtype)
+    if is_exact(a.dtype):
+        return y, 0
+    magnitudes = np.zeros(y.shape, y.real.dtype)
+    magnitudes[entries] = abs(products).sum(-1)
+    return sum_of_products(y, a.shape[-1], magnitudes, a.dtype)

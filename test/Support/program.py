@@ -155,6 +155,48 @@ class Program:
         operands = kind, dest, indices, updates, keywords
         return self.add(text, types[0], dest.dtype, oracle.scatter_nd, *operands)
 
+    def gather_nd(self, source, indices, keywords="", *, dynamic=False):
+        names, types = zip(
+            self.tensor(source, dynamic),
+            self.tensor(indices, dynamic, static_last=True),
+            strict=True,
+        )
+        shape = oracle.slices_shape(source.shape, indices.shape, keywords)
+        result = tensor_type(shape, element_type(source), dynamic)
+        text = (
+            f"tk.gather_nd {', '.join(names)} {keywords}"
+            f" : ({', '.join(types)}) -> {result}"
+        )
+        operands = source, indices, keywords
+        return self.add(text, result, source.dtype, oracle.gather_nd, *operands)
+
+    def segment_softmax(self, form, segments, count, x, keywords="", *, dynamic=False):
+        """`form` is "ids", or "offsets" with None for the `count`."""
+        (listed, list_type), (name, x_type) = (
+            self.tensor(array, dynamic) for array in (segments, x)
+        )
+        grouping = f"{form}({listed})"
+        if form == "ids":
+            grouping += f" count({self.scalar(count, 'index') if dynamic else count})"
+        text = (
+            f"tk.segment_softmax {grouping}, {name} {keywords}"
+            f" : ({list_type}, {x_type}) -> {x_type}"
+        )
+        operands = form, segments, count, x, keywords
+        return self.add(text, x_type, x.dtype, oracle.segment_softmax, *operands)
+
+    def sampled_matmul(self, form, structure, a, b, keywords="", *, dynamic=False):
+        tensors = [self.tensor(array, dynamic) for array in (*structure, a, b)]
+        names, types = zip(*tensors, strict=True)
+        shape = len(structure[-1]), *a.shape[1:-1]
+        result = tensor_type(shape, element_type(a), dynamic)
+        text = (
+            f"tk.sampled_matmul {form}({', '.join(names[:-2])}),"
+            f" {', '.join(names[-2:])} {keywords} : ({', '.join(types)}) -> {result}"
+        )
+        operands = form, structure, a, b, keywords
+        return self.add(text, result, a.dtype, oracle.sampled_matmul, *operands)
+
     def sparse_matmul(
         self, form, structure, values, shape, b, keywords="", *, dynamic=False
     ):
@@ -162,8 +204,9 @@ class Program:
         names, types = zip(*tensors, strict=True)
         sizes = [self.scalar(n, "index") if dynamic else str(n) for n in shape]
         rows = shape["adjoint_a" in keywords]
-        columns = b.shape["adjoint_b" not in keywords]
-        result = tensor_type((rows, columns), element_type(b), dynamic)
+        columns = b.shape[0 if "adjoint_b" in keywords else -1]
+        sizes_of_c = rows, *values.shape[1:], columns
+        result = tensor_type(sizes_of_c, element_type(b), dynamic)
         text = (
             f"tk.sparse_matmul {form}({', '.join(names[:-1])})"
             f" shape[{', '.join(sizes)}], {names[-1]} {keywords}"
