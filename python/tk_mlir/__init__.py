@@ -4,8 +4,10 @@ from ._compiler import compile
 from ._device import DeferredErrors
 from ._error import Error
 from ._function import Function
+from ._indexed import gather_nd, scatter_nd
 from ._module import Module, load
-from ._ops import cumsum, scan, scatter_nd, softmax, sparse_matmul
+from ._ops import cumsum, scan, segment_softmax, softmax
+from ._products import sampled_matmul, sparse_matmul
 from ._types import TensorType
 
 __version__ = "0.1.0"
@@ -18,9 +20,12 @@ __all__ = [
     "TensorType",
     "compile",
     "cumsum",
+    "gather_nd",
     "load",
+    "sampled_matmul",
     "scan",
     "scatter_nd",
+    "segment_softmax",
     "softmax",
     "sparse_matmul",
 ]

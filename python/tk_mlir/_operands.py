@@ -1,8 +1,7 @@
 """Reads the arguments of the single ops as NumPy and SciPy do."""
 
 import operator
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +25,13 @@ def read_tensor(name: str, value: Any, dtype: DType | None = None) -> Tensor:
         if stored.max(initial=0) > 1:
             return stored.astype(bool)
     return tensor
+
+
+def read_integer(name: str, value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise Error(f"{name} must be an integer, but is {value!r}") from None
 
 
 def read_axis(axis: int | None, x: Tensor) -> int | None:
@@ -97,55 +103,3 @@ def promote(name: str, tensor: Tensor, dtype: DType) -> Tensor:
     if tensor.dtype == dtype:
         return tensor
     return _read_on_host(name, tensor, dtype).astype(dtype)
-
-
-@cache
-def find_product_type(a: DType, b: DType) -> DType:
-    """SciPy's type for a @ b."""
-    try:
-        dtype = np.promote_types(a, b)
-    except TypeError:
-        raise Error(f"a holds {a} and b {b}, which have no common type") from None
-    # SciPy takes float16 only in b, and does not compute in it.
-    is_widened = dtype == np.float16 and a != dtype
-    return np.dtype(np.float32) if is_widened else dtype
-
-
-class SparseMatrix(NamedTuple):
-    """op(A) as tk.sparse_matmul takes it. A vector is a matrix of one row."""
-
-    form: str
-    names: tuple[str, str]
-    first: Tensor
-    second: Tensor
-    values: Tensor
-    shape: tuple[int, int]
-    adjoint: bool
-
-
-def read_sparse(a: Any, adjoint: bool) -> SparseMatrix:
-    if not hasattr(a, "tocoo"):
-        raise Error(f"a must be a SciPy sparse matrix, but is {type(a).__name__}")
-    if a.ndim > 2:
-        raise Error(f"a must be a matrix or a vector, but has the shape {a.shape}")
-    shape, conjugate = (1, *a.shape)[-2:], False
-    if a.ndim == 1:
-        adjoint, conjugate = False, adjoint
-
-    if a.format == "bsr":  # Its tocoo fails on entries past indptr[-1].
-        a = a.tocsr()
-    if a.format in ("csr", "csc"):
-        form, names, first = "csr", ("a.indptr", "a.indices"), a.indptr
-        used = slice(a.nnz)
-        second, values = a.indices[used], a.data[used]
-        if a.format == "csc":  # The CSR form of the transpose.
-            shape, adjoint, conjugate = shape[::-1], not adjoint, True
-    else:
-        a = a.tocoo(copy=False)
-        form, names = "coo", ("a.row", "a.col")
-        first, second, values = a.row, a.col, a.data
-    if conjugate and values.dtype.kind == "c":
-        values = values.conj()
-    first, second = read_indices(names[0], first), read_indices(names[1], second)
-    values = read_tensor("a.data", values)
-    return SparseMatrix(form, names, first, second, values, shape, adjoint)

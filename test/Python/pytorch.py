@@ -252,3 +252,34 @@ def test_other_layouts(module):
     x = torch.ones(3, 6)
     for other in x.to_sparse(), x.to_mkldnn(), torch.nested.nested_tensor(list(x)):
         assert_refused_everywhere(module, other, "pass a dense one")
+
+
+@pytest.mark.filterwarnings("ignore:Sparse")
+@pytest.mark.parametrize("layout", ["coo", "csr", "csc"])
+def test_sparse_tensors(layout):
+    options = {"layout": getattr(torch, f"sparse_{layout}")}
+    x = torch.from_numpy(matrix())
+    dense = x * (x % 3 == 0)
+    a = dense.to_sparse(**options)
+    assert_array_equal(tk_mlir.sparse_matmul(a, x.T, target="reference"), dense @ x.T)
+    sampled = tk_mlir.sampled_matmul(a, x, x.T @ x, target="reference")
+    product = (x @ x.T @ x * (dense != 0)).to_sparse(**options)
+    assert_array_equal(sampled, product.values())
+
+    # A dense dimension holds heads.
+    heads, b = torch.stack([dense, -2 * dense], -1), torch.ones(6, 2, 3)
+    hybrid = heads.to_sparse(dense_dim=1, **options)
+    y = tk_mlir.sparse_matmul(hybrid, b, target="reference")
+    assert_array_equal(y, torch.einsum("ikh,khn->ihn", heads, b))
+
+    with refused("two sparse dimensions and no batch"):
+        tk_mlir.sparse_matmul(torch.ones(2, 4, 6).to_sparse(**options), x.T)
+    with refused(r"^a.values\(\): the tensor would lose its gradient"):
+        tk_mlir.sparse_matmul(a.requires_grad_(), x.T)
+
+
+@pytest.mark.filterwarnings("ignore:Sparse")
+def test_duplicate_entries_add_up():
+    a = torch.sparse_coo_tensor([[1, 0, 1], [0, 1, 0]], [1.0, 2.0, 4.0])
+    y = tk_mlir.sparse_matmul(a, torch.eye(2), target="reference")
+    assert y.tolist() == [[0, 2], [5, 0]]
