@@ -5,6 +5,7 @@ tk_add_folder(Target TkTarget)
 tk_add_folder(Emit TkEmit USES TkTarget)
 tk_add_folder(Dialect/Tk/IR TkDialect USES TkEmit)
 tk_add_folder(Dialect/Tk/Transforms TkDialectTransforms USES TkDialect)
+tk_add_folder(Dialect/FrontEnds TkFrontEnds)
 tk_add_folder(Analysis TkAnalysis USES TkDialect)
 
 tk_add_folder(Kernel TkKernel FLAT USES TkDialect)
@@ -16,7 +17,8 @@ tk_add_folder(Transforms/Utils TkTransformUtils USES TkAnalysis)
 tk_add_folder(Transforms/Bufferization TkBufferization USES TkTransformUtils)
 tk_add_folder(Transforms/Donation TkDonation USES TkTransformUtils)
 tk_add_folder(Transforms/Fusion TkFusion USES TkKernel TkTransformUtils)
-tk_add_folder(Transforms/Program TkProgram USES TkDonation TkRuntimeHeaders)
+tk_add_folder(Transforms/Program TkProgram
+  USES TkDonation TkFrontEnds TkRuntimeHeaders)
 tk_add_folder(Transforms/Workarounds TkWorkarounds
   USES TkKernel TkTransformUtils)
 
@@ -24,7 +26,10 @@ tk_add_folder(Conversion/ImportSupport TkImportSupport USES TkEmit)
 tk_add_folder(Conversion/UpstreamToTk TkUpstreamToTk USES TkAnalysis)
 tk_add_folder(Conversion/TkToLinalg TkToLinalg
   USES TkDialectTransforms TkKernel)
+tk_add_folder(Conversion/FrontEndsToCore TkFrontEndsToCore)
 tk_add_folder(Conversion/StablehloToTk TkStablehloToTk
+  USES TkAnalysis TkImportSupport TkToLinalg)
+tk_add_folder(Conversion/TmTensorToTk TkTmTensorToTk
   USES TkAnalysis TkImportSupport TkToLinalg)
 tk_add_folder(Conversion/TkToKernels TkToKernels USES TkFusion TkToLinalg)
 tk_add_folder(Conversion/TkToVector TkToVector
@@ -40,8 +45,9 @@ tk_add_folder(Conversion/GPUToRuntime TkGPUToRuntime
 tk_add_folder(Conversion/TkToLLVM TkToLLVM USES TkKernel)
 
 tk_add_folder(Pipelines TkPipelines
-  USES TkBufferization TkGPUToRuntime TkLinalgToGPU TkLinalgToVector TkProgram
-       TkStablehloToTk TkToGPU TkToLLVM TkToOneDNN TkUpstreamToTk TkWorkarounds)
+  USES TkBufferization TkFrontEndsToCore TkGPUToRuntime TkLinalgToGPU
+       TkLinalgToVector TkProgram TkStablehloToTk TkTmTensorToTk TkToGPU
+       TkToLLVM TkToOneDNN TkUpstreamToTk TkWorkarounds)
 tk_add_folder(Compiler TkCompiler USES TkPipelines TkRuntime)
 
 tk_add_folder(CAPI TkCAPI USES TkPipelines)

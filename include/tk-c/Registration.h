@@ -17,6 +17,11 @@ MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(Tk, tk);
 /// registers tk's passes and pipelines by name.
 MLIR_CAPI_EXPORTED void mlirTkRegisterAll(MlirDialectRegistry registry);
 
+/// Adds a stand-in for each dialect of StableHLO and torch-mlir that `registry`
+/// lacks, so that their programs parse. Call it after adding any real one.
+MLIR_CAPI_EXPORTED void
+mlirTkRegisterFrontEndStandIns(MlirDialectRegistry registry);
+
 #ifdef __cplusplus
 }
 #endif

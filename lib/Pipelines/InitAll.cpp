@@ -5,6 +5,7 @@
 #include "Transforms/Workarounds/ExternalModels.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
+#include "tk/Conversion/FrontEndsToCore/Passes.h"
 #include "tk/Conversion/GPUToRuntime/Passes.h"
 #include "tk/Conversion/LinalgToGPU/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
@@ -15,6 +16,7 @@
 #include "tk/Conversion/TkToLinalg/Passes.h"
 #include "tk/Conversion/TkToOneDNN/Passes.h"
 #include "tk/Conversion/TkToVector/Passes.h"
+#include "tk/Conversion/TmTensorToTk/Passes.h"
 #include "tk/Conversion/UpstreamToTk/Passes.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
 #include "tk/Dialect/Tk/Transforms/TilingInterfaceImpl.h"
@@ -38,6 +40,7 @@ void tk::registerTk(DialectRegistry &registry) {
 void tk::registerTkPasses() {
   static std::once_flag registered;
   std::call_once(registered, [] {
+    registerFrontEndsToCorePasses();
     registerGPUToRuntimePasses();
     registerLinalgToGPUPasses();
     registerLinalgToVectorPasses();
@@ -50,6 +53,7 @@ void tk::registerTkPasses() {
     registerTkToVectorPasses();
     registerTkToLLVMPasses();
     registerTkToLinalgPasses();
+    registerTmTensorToTkPasses();
     registerUpstreamToTkPasses();
   });
 }

@@ -24,7 +24,6 @@
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
-#include "tk/Conversion/StablehloToTk/Passes.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
@@ -42,8 +41,7 @@ static void addCleanup(OpPassManager &pm) {
 }
 
 void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
-  pm.addPass(createConvertStablehloToTkPass());
-  pm.addPass(createConvertUpstreamToTkPass({/*recognizeSoftmax=*/false}));
+  addImporters(pm);
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createVerifyProgramPass());
   pm.addPass(createInlineResourcesPass());
@@ -188,6 +186,9 @@ ArrayRef<Target> tk::getTargets() {
 }
 
 void tk::registerPipelines() {
+  PassPipelineRegistration<ImportOptions>(
+      "tk-import", "Bring what front ends write to tk's ops",
+      buildImportPipeline);
   for (const Target &target : getTargets())
     PassPipelineRegistration<PipelineOptions>(
         ("tk-" + target.name + "-pipeline").str(),

@@ -7,6 +7,9 @@
 
 namespace mlir::tk {
 
+/// The start of `--tk-import`, which converts op by op. Raising chains of ops
+/// is left until they have their checks.
+void addImporters(OpPassManager &pm);
 /// Leaves entries whose bodies are checked, canonical, and in linalg wherever
 /// they are elementwise. Few functions stay calls; see `tk-inline-calls`.
 void addFrontEnd(OpPassManager &pm, const PipelineOptions &options);

@@ -2,13 +2,17 @@
 
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
+#include "tk/Dialect/FrontEnds/StandIns.h"
 #include "tk/InitAll.h"
 
 using namespace mlir;
 
 extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
   return {MLIR_PLUGIN_API_VERSION, "tk", LLVM_VERSION_STRING,
-          [](DialectRegistry *registry) { tk::registerTk(*registry); }};
+          [](DialectRegistry *registry) {
+            tk::registerTk(*registry);
+            tk::registerFrontEndStandIns(*registry);
+          }};
 }
 
 extern "C" PassPluginLibraryInfo mlirGetPassPluginInfo() {

@@ -1,4 +1,5 @@
 tk_add_private_library(TkToolSupport
+  Advice.cpp
   Installation.cpp
   OutputFiles.cpp
   Screen.cpp

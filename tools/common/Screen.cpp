@@ -9,6 +9,7 @@
 
 #include "Screen.h"
 
+#include "Advice.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Verifier.h"
@@ -80,7 +81,7 @@ static LogicalResult convert(StringRef bytecode, MLIRContext &context,
   std::string problem;
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
     if (problem.empty())
-      problem = diagnostic.str();
+      problem = replaceAdviceOnFlag(diagnostic.str());
   });
   // A resource is read in place, and may ask for any alignment.
   auto aligned = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(

@@ -2,10 +2,12 @@
 
 #include "Source.h"
 
+#include "Advice.h"
 #include "Screen.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Parser/Parser.h"
 #include "tk/Conversion/UpstreamToTk/Passes.h"
+#include "tk/Dialect/FrontEnds/StandIns.h"
 #include "tk/InitAll.h"
 #include "llvm/Support/ConvertUTF.h"
 
@@ -16,8 +18,17 @@ Source::Source()
     : context(MLIRContext::Threading::DISABLED), handler(files, &context) {
   DialectRegistry registry;
   registerTk(registry);
+  registerFrontEndStandIns(registry);
   context.appendDialectRegistry(registry);
   context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
+    std::string message = replaceAdviceOnFlag(diagnostic.str());
+    if (message == diagnostic.str())
+      return failure();
+    handler.emitDiagnostic(diagnostic.getLocation(), message,
+                           diagnostic.getSeverity());
+    return success();
+  });
 }
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
@@ -25,6 +36,8 @@ tk::readProgramFile(StringRef path) {
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file)
     return llvm::createFileError(path, file.getError());
+  if (llvm::Error error = checkProducer(**file))
+    return llvm::createFileError(path, std::move(error));
   StringRef text = (*file)->getBuffer();
   if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}))
     return llvm::createFileError(

@@ -11,6 +11,7 @@
 #include "common/Tool.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "tk/Dialect/FrontEnds/StandIns.h"
 #include "tk/InitAll.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Process.h"
@@ -44,6 +45,7 @@ int main(int argc, char **argv) {
   DialectRegistry registry;
   registerAllPasses();
   registerTk(registry);
+  registerFrontEndStandIns(registry);
   auto [input, output] =
       registerAndParseCLIOptions(argc, argv, "tk optimizer driver\n", registry);
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();

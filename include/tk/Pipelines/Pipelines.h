@@ -8,6 +8,16 @@
 
 namespace mlir::tk {
 
+struct ImportOptions : PassPipelineOptions<ImportOptions> {
+  Option<bool> explain{*this, "explain",
+                       llvm::cl::desc("Say why a near miss is not raised"),
+                       llvm::cl::init(false)};
+};
+
+/// Brings what front ends write to tk's ops and upstream's, and stops there.
+/// Each target's pipeline starts with the same passes.
+void buildImportPipeline(OpPassManager &pm, const ImportOptions &options = {});
+
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> triple{
       *this, "triple", llvm::cl::desc("Target triple; the host's by default")};
@@ -46,7 +56,7 @@ struct Target {
 
 ArrayRef<Target> getTargets();
 
-/// Registers `--tk-NAME-pipeline` for each target.
+/// Registers `--tk-import`, and `--tk-NAME-pipeline` for each target.
 void registerPipelines();
 
 } // namespace mlir::tk

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "tk/Dialect/Tk/IR/SupportOps.h"
@@ -96,6 +97,10 @@ static void createShapeFunction(func::FuncOp entry) {
   function.walk([&](Operation *op) {
     // An assertion would keep the computation that it is about alive.
     if (isa<cf::AssertOp, CheckOp>(op))
+      return op->erase();
+    // A global changes once for each call.
+    if (auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
+        store && store.getDest().getDefiningOp<memref::GetGlobalOp>())
       return op->erase();
     if (!isa<func::ReturnOp>(op))
       return;

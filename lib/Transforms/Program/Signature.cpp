@@ -3,6 +3,7 @@
 #include "Signature.h"
 
 #include "Types.h"
+#include "tk/Dialect/FrontEnds/StandIns.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
 
 using namespace mlir;
@@ -37,6 +38,10 @@ RankedTensorType tk::getBoundaryType(Type type) {
 
 /// Why `type` cannot cross the boundary; empty if it can.
 static std::string findObstacle(Type type) {
+  if (auto foreign = dyn_cast<OpaqueType>(type))
+    if (StringRef advice = getImportAdvice(foreign.getDialectNamespace());
+        !advice.empty())
+      return advice.str();
   if (isa<RankedTensorType>(type))
     return findTypeObstacle(type);
   if (isa<ShapedType>(type))

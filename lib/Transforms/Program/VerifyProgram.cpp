@@ -15,6 +15,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "tk/Dialect/FrontEnds/StandIns.h"
 #include "tk/Transforms/Passes.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -79,7 +80,10 @@ static StringRef findObstacle(Operation *op) {
       "complex", "func",   "gpu",           "index",   "linalg",
       "math",    "memref", "scf",           "tensor",  "tk",
       "ub",      "vector"};
-  if (!llvm::is_contained(kDialects, op->getName().getDialectNamespace()))
+  StringRef dialect = op->getName().getDialectNamespace();
+  if (StringRef advice = getImportAdvice(dialect); !advice.empty())
+    return advice;
+  if (!llvm::is_contained(kDialects, dialect))
     return "no lowering covers its dialect";
   for (NamedAttribute attribute : op->getAttrs())
     if (StringRef obstacle = findObstacle(attribute.getValue());
