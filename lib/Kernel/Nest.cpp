@@ -3,6 +3,7 @@
 #include "Nest.h"
 
 #include "Lanewise.h"
+#include "PlainLookups.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
@@ -60,6 +61,7 @@ LogicalResult tk::buildScalarLoops(
     Emitter &e, LinalgOp op,
     function_ref<void(MutableArrayRef<scf::ForOp>, ArrayRef<unsigned>)>
         distribute) {
+  lowerLookups(op);
   IRRewriter rewriter(e);
   FailureOr<linalg::LinalgLoops> created =
       linalg::linalgOpToLoops(rewriter, op);

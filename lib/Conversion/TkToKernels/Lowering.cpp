@@ -5,6 +5,7 @@
 #include "Dialect/Tk/IR/KernelBody.h"
 #include "Dialect/Tk/Transforms/SupportLowering.h"
 #include "FormKernels.h"
+#include "Kernel/PlainLookups.h"
 #include "Transforms/Fusion/Fuse.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -84,6 +85,7 @@ tk::lowerForHost(Operation *root, unsigned threads, bool explain,
   });
   if (failed(schedule(Deallocation::Follows)))
     return failure();
+  lowerLookups(root);
   lowerSupportOps(root, std::max(threads, 1U));
   return success();
 }

@@ -8,15 +8,19 @@
 //   ^bb0(%e):                                %e = arith.addf %a, %b
 //     tk.kernel.yield %e                     tk.kernel.yield %e
 //
-// A consumer's body goes behind the writer's in the same way.
+// A consumer's body goes behind the writer's in the same way. A gather is such
+// a producer too, and also moves into the linalg ops that read it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Fuse.h"
 #include "Analysis/Order.h"
 #include "Analysis/TensorUses.h"
+#include "Emit/Access.h"
+#include "Gathers.h"
 #include "Kernel/Lanewise.h"
 #include "Obstacles.h"
+#include "Transforms/Utils/Elementwise.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -24,18 +28,11 @@ using namespace mlir;
 using namespace mlir::tk;
 using linalg::LinalgOp;
 
-static Value makeIndex(OpBuilder &b, Location loc, AffineExpr position) {
-  if (auto dim = dyn_cast<AffineDimExpr>(position))
-    return KernelIndexOp::create(b, loc, b.getIndexType(), dim.getPosition());
-  return arith::ConstantIndexOp::create(
-      b, loc, cast<AffineConstantExpr>(position).getValue());
-}
-
 /// Copies the body of `op`, whose loops stand at `loops`, to `b` within `body`.
 /// Returns what it yields. Tensors that `known` maps to an element are not
 /// read.
-static Value splice(OpBuilder &b, KernelBody body, LinalgOp op, AffineMap loops,
-                    const IRMapping &known = {}) {
+static Value splice(OpBuilder &b, const Receiver &body, LinalgOp op,
+                    AffineMap loops, const IRMapping &known = {}) {
   IRMapping mapping;
   for (OpOperand &operand : op->getOpOperands()) {
     if (!isUsedInBody(operand))
@@ -48,13 +45,103 @@ static Value splice(OpBuilder &b, KernelBody body, LinalgOp op, AffineMap loops,
   }
   for (Operation &inner : op.getBlock()->without_terminator()) {
     if (std::optional<unsigned> loop = getIndexedDim(inner))
-      mapping.map(inner.getResult(0),
-                  makeIndex(b, inner.getLoc(), loops.getResult(*loop)));
+      mapping.map(
+          inner.getResult(0),
+          body.buildPosition(b, inner.getLoc(), loops.getResult(*loop)));
     else
       b.clone(inner, mapping);
   }
   return mapping.lookupOrDefault(op.getBlock()->getTerminator()->getOperand(0));
 }
+
+static void explainObstacle(LinalgOp op, StringRef reader, Obstacle obstacle) {
+  if (obstacle)
+    emitRemark(op.getLoc()) << "not fused into " << reader << ": " << *obstacle;
+}
+
+//===----------------------------------------------------------------------===//
+// Producers
+//===----------------------------------------------------------------------===//
+
+/// --tk-fuse-linalg has dealt with two linalg ops that look nothing up.
+static std::optional<Neighbour> findCandidate(const Receiver &body,
+                                              BodyInput input) {
+  std::optional<Neighbour> producer = findProducer(input.value, input.map);
+  if (producer && !body.getKernelBody() && !holdsLookups(body.getBlock()) &&
+      !holdsLookups(*producer->op.getBlock()))
+    return std::nullopt;
+  return producer;
+}
+
+/// A loop of a linalg op has the size of an operand. If only a lookup still
+/// walks along it, the table becomes one.
+static void keepLoopSizes(LinalgOp op) {
+  for (unsigned dim : getDims(0, op.getNumLoops()))
+    if (llvm::none_of(op.getIndexingMapsArray(),
+                      [&](AffineMap map) { return map.isFunctionOfDim(dim); }))
+      Receiver(op).read(*findTableAlong(*op.getBlock(), dim, op.getNumLoops()));
+}
+
+static void fuseProducersInto(Receiver body) {
+  IRRewriter rewriter(body.getOp());
+  // Fusing appends the producer's operands, so they get their turn too.
+  for (unsigned i = 0; i < body.getInputs().size();) {
+    BodyInput input = body.getInputs()[i];
+    std::optional<Neighbour> producer = findCandidate(body, input);
+    // An input that only gives a size is a table.
+    if (!producer ||
+        (!body.getKernelBody() && body.getArgument(i).use_empty()) ||
+        findProducerObstacle(*producer, body, input.map)) {
+      ++i;
+      continue;
+    }
+    if (!body.getKernelBody())
+      body = LinalgOp(generalize(rewriter, cast<LinalgOp>(body.getOp())));
+    LinalgOp op = producer->op;
+    auto b = OpBuilder::atBlockBegin(&body.getBlock());
+    Value element = splice(b, body, op, producer->loops);
+    body.getArgument(i).replaceAllUsesWith(element);
+    body.erase(i);
+    if (!body.getKernelBody())
+      keepLoopSizes(cast<LinalgOp>(body.getOp()));
+
+    if (llvm::none_of(op->getUses(), needsElements))
+      rewriter.replaceOp(op, op.getDpsInits());
+    // An input that was declined for its other users may have none left.
+    i = 0;
+  }
+}
+
+static void explainProducersOf(const Receiver &body) {
+  StringRef name = body.getOp()->getName().getStringRef();
+  if (auto op = dyn_cast<LinalgOp>(body.getOp()); op && isOpenGather(op))
+    name = GatherKernelOp::getOperationName();
+  for (auto [number, input] : llvm::enumerate(body.getInputs()))
+    if (std::optional<Neighbour> producer = findCandidate(body, input);
+        producer && !body.getArgument(number).use_empty())
+      explainObstacle(producer->op, name,
+                      findProducerObstacle(*producer, body, input.map));
+}
+
+/// Visits the open bodies on tensors in order. `visit` may erase the op of its
+/// body, and earlier ones.
+static void forEachReceiver(Operation *root,
+                            function_ref<void(Receiver)> visit) {
+  root->walk([&](Operation *op) {
+    if (auto kernel = dyn_cast<KernelOpInterface>(op)) {
+      for (KernelBody body : KernelBody::getAll(kernel))
+        if (isOnTensors(kernel) && isOpen(body))
+          visit(body);
+    } else if (auto linalg = dyn_cast<LinalgOp>(op)) {
+      if (linalg.hasPureTensorSemantics())
+        visit(linalg);
+    }
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Consumers
+//===----------------------------------------------------------------------===//
 
 namespace {
 
@@ -63,19 +150,16 @@ public:
   Fuser(KernelOpInterface kernel, bool explain)
       : kernel(kernel), explain(explain) {}
 
-  void fuseProducers();
   void fuseConsumers();
 
 private:
-  void fuseProducersInto(KernelBody body);
   /// Returns whether there was one.
   bool fuseConsumerOf(OpResult result);
   void dropUnusedResults();
 
   bool declines(LinalgOp op, Obstacle obstacle) const {
-    if (obstacle && explain)
-      mlir::emitRemark(op.getLoc())
-          << "not fused into " << kernel->getName() << ": " << *obstacle;
+    if (explain)
+      explainObstacle(op, kernel->getName().getStringRef(), obstacle);
     return obstacle.has_value();
   }
 
@@ -89,37 +173,6 @@ private:
 static void takeSizesFrom(Value destination, Value result) {
   result.replaceUsesWithIf(destination,
                            [](OpOperand &use) { return !needsElements(use); });
-}
-
-void Fuser::fuseProducersInto(KernelBody body) {
-  // Fusing appends the producer's operands, so they get their turn too.
-  for (unsigned i = 0; i < body.getValues().size();) {
-    auto [input, map] = body.getInputs()[i];
-    std::optional<Neighbour> producer = findProducer(input, map);
-    if (!producer || findProducerObstacle(*producer, body, map)) {
-      ++i;
-      continue;
-    }
-    LinalgOp op = producer->op;
-    auto b = OpBuilder::atBlockBegin(&body.getBlock());
-    Value element = splice(b, body, op, producer->loops);
-    body.getArgument(i).replaceAllUsesWith(element);
-    body.erase(i);
-
-    if (llvm::none_of(op->getUses(), needsElements))
-      IRRewriter(op).replaceOp(op, op.getDpsInits());
-    // An input that was declined for its other users may have none left.
-    i = 0;
-  }
-  for (auto [input, map] : body.getInputs())
-    if (std::optional<Neighbour> producer = findProducer(input, map))
-      declines(producer->op, findProducerObstacle(*producer, body, map));
-}
-
-void Fuser::fuseProducers() {
-  for (KernelBody body : KernelBody::getAll(kernel))
-    if (body.getNumber() < 2)
-      fuseProducersInto(body);
 }
 
 /// Takes `tensor` along `path`, whose own elements may have another type.
@@ -213,13 +266,16 @@ void tk::fuseIntoKernels(Operation *root, bool explain) {
     return;
   SmallVector<Fuser> fusers;
   root->walk([&](KernelOpInterface kernel) {
-    if (isOnTensors(kernel))
+    if (isOnTensors(kernel) && !isa<GatherKernelOp>(kernel))
       fusers.emplace_back(kernel, explain);
   });
   // An op between two kernels goes to the writer of the first, which runs once
   // for each element; a reader may run more often.
   for (Fuser &fuser : fusers)
     fuser.fuseConsumers();
-  for (Fuser &fuser : fusers)
-    fuser.fuseProducers();
+  openGathers(root);
+  forEachReceiver(root, fuseProducersInto);
+  if (explain)
+    forEachReceiver(root, explainProducersOf);
+  closeGathers(root);
 }

@@ -7,8 +7,9 @@
 
 namespace mlir::tk {
 
-/// Moves elementwise linalg ops into the kernel ops beside them, on tensors.
-/// With `explain`, a remark says why a neighbour stays.
+/// Moves elementwise linalg ops into the kernel ops beside them, and gathers
+/// into what reads them, on tensors. With `explain`, a remark says why a
+/// neighbour stays.
 void fuseIntoKernels(Operation *root, bool explain = false);
 
 } // namespace mlir::tk

@@ -4,6 +4,7 @@
 
 #include "Analysis/TensorUses.h"
 #include "Emit/Access.h"
+#include "Gathers.h"
 #include "Kernel/Lanewise.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -24,19 +25,31 @@ static AffineMap getIdentityMap(Value tensor) {
                                            tensor.getContext());
 }
 
+/// Whether a reshape between these shapes only adds or drops sizes of 1.
+static bool keepsSizes(Operation *step, ArrayRef<int64_t> from,
+                       ArrayRef<int64_t> to) {
+  auto isKept = [](int64_t size) { return size != 1; };
+  auto before = llvm::filter_to_vector(from, isKept);
+  auto after = llvm::filter_to_vector(to, isKept);
+  if (!isa<tensor::ReshapeOp>(step))
+    return before.size() == after.size();
+  // The number of elements settles one unknown size.
+  return before == after && llvm::count(before, ShapedType::kDynamic) <= 1 &&
+         !llvm::is_contained(before, 0);
+}
+
 /// Carries `map`, which gives positions in `from`, across `step` into `to`.
 static AffineMap mapAcross(AffineMap map, Operation *step, Value from,
                            Value to) {
   if (!map || isa<tensor::CastOp>(step))
     return map;
+  ArrayRef<int64_t> shape = getShape(to);
+  if (!keepsSizes(step, getShape(from), shape))
+    return {};
   SmallVector<AffineExpr> indices;
   for (auto [index, size] : llvm::zip_equal(map.getResults(), getShape(from)))
     if (size != 1)
       indices.push_back(index);
-  ArrayRef<int64_t> shape = getShape(to);
-  if (isa<tensor::ReshapeOp>(step) ||
-      indices.size() + llvm::count(shape, 1) != shape.size())
-    return {};
   for (auto [dim, size] : llvm::enumerate(shape))
     if (size == 1)
       indices.insert(indices.begin() + dim,
@@ -134,7 +147,7 @@ static constexpr StringLiteral kReadsDestination =
 static constexpr StringLiteral kReshaped =
     "a reshape between them merges or splits dimensions";
 
-static Obstacle findObstacleIn(LinalgOp op, Region &body) {
+static Obstacle findObstacleIn(LinalgOp op, Block &body) {
   if (!op.hasPureTensorSemantics() || op->getNumResults() != 1)
     return "it does not give exactly one tensor";
   if (op.getNumParallelLoops() != op.getNumLoops() ||
@@ -148,7 +161,7 @@ static Obstacle findObstacleIn(LinalgOp op, Region &body) {
     return "an operand has an encoding";
   if (!runsLanewise(*op.getBlock()))
     return "its body cannot run on vectors";
-  if (!fitInOneBody(*op.getBlock(), body.front()))
+  if (!fitInOneBody(*op.getBlock(), body))
     return "the fused body would be too long";
   return std::nullopt;
 }
@@ -160,6 +173,8 @@ static bool transposesAnOperand(Neighbour neighbour) {
 }
 
 static bool isCostly(Operation &op) {
+  if (isa<KernelLookupOp>(op))
+    return false;
   return op.getName().getDialectNamespace() == "math" ||
          isa<arith::DivFOp, arith::RemFOp>(op) ||
          (op.getNumResults() != 0 && !isSpeculatable(&op));
@@ -169,34 +184,174 @@ static bool isCostly(Operation &op) {
 static bool isFreeToRepeat(LinalgOp op) {
   bool onlyMoves = llvm::hasSingleElement(*op.getBlock());
   return llvm::none_of(*op.getBlock(), isCostly) &&
-         !reads(op, [&](Value, AffineMap map) {
+         !holdsLookups(*op.getBlock()) && !reads(op, [&](Value, AffineMap map) {
            return !onlyMoves || map.getNumResults() >= map.getNumDims();
          });
 }
 
-Obstacle tk::findProducerObstacle(const Neighbour &producer, KernelBody body,
-                                  AffineMap map) {
+/// Whether a copy of `table` costs no more than what fusing `gather` saves, or
+/// than the table took to compute.
+static bool isCheapToCopy(Value table, LinalgOp gather) {
+  auto ofTable = cast<ShapedType>(table.getType());
+  auto ofResult = cast<ShapedType>(gather->getResult(0).getType());
+  if (ofTable.hasStaticShape() && ofResult.hasStaticShape() &&
+      ofTable.getNumElements() <= ofResult.getNumElements())
+    return !Lineage(table).isDonated();
+  Operation *source = Path(table).source.getDefiningOp();
+  auto kernel = dyn_cast_if_present<KernelOpInterface>(source);
+  return (kernel ? !kernel.readsInit() : isa_and_present<LinalgOp>(source)) &&
+         source->getBlock() == gather->getBlock() &&
+         !Lineage(table).isDonated();
+}
+
+/// Whether moving `op` into `user` would cost an update in place a copy.
+static bool wouldReadTooLate(LinalgOp op, Operation *user) {
+  auto isUpdated = [&](KernelLookupOp lookup) {
+    return isUpdatedBetween(lookup.getTable(), op, user) &&
+           !isCheapToCopy(lookup.getTable(), op);
+  };
+  return llvm::any_of(op.getBlock()->getOps<KernelLookupOp>(), isUpdated) ||
+         reads(op, [&](Value tensor, AffineMap) {
+           return isUpdatedBetween(tensor, op, user);
+         });
+}
+
+static bool isReread(const Receiver &body) {
+  if (body.getKernelBody())
+    return body.getKernelBody()->getRole().isReread;
+  auto dims = linalg::inferContractionDims(cast<LinalgOp>(body.getOp()));
+  return succeeded(dims) && !dims->k.empty() && !dims->m.empty() &&
+         !dims->n.empty();
+}
+
+/// Whether a loop of `reader` takes its size only from the input that
+/// `producer` gives, and would find it nowhere in that op.
+static bool losesASize(LinalgOp reader, const Neighbour &producer) {
   LinalgOp op = producer.op;
-  KernelOpInterface kernel = body.getOp();
-  Operation *user = op->getBlock()->findAncestorOpInBlock(*kernel);
-  if (!user || (user != kernel && !isFreeToRepeat(op)))
+  return llvm::any_of(getDims(0, reader.getNumLoops()), [&](unsigned dim) {
+    auto hasSize = [&](OpOperand &use) {
+      return (reader.isDpsInit(&use) ||
+              Path(use.get()).source != op->getResult(0)) &&
+             reader.getMatchingIndexingMap(&use).isFunctionOfDim(dim);
+    };
+    std::optional<unsigned> loop = producer.loops.getResultPosition(
+        getAffineDimExpr(dim, op.getContext()));
+    if (llvm::any_of(reader->getOpOperands(), hasSize))
+      return false;
+    return !loop || (!findTableAlong(*op.getBlock(), *loop, op.getNumLoops()) &&
+                     !reads(op, [&](Value, AffineMap map) {
+                       return map.isFunctionOfDim(*loop);
+                     }));
+  });
+}
+
+/// Casts can hide this from the verifier, and leave it to a check.
+static bool disagreeOnASize(LinalgOp reader, const Neighbour &producer) {
+  SmallVector<int64_t> sizes = reader.getStaticLoopRanges();
+  LinalgOp op = producer.op;
+  for (auto [index, size] :
+       llvm::zip_equal(producer.loops.getResults(), op.getStaticLoopRanges()))
+    if (auto dim = dyn_cast<AffineDimExpr>(index);
+        dim && failed(verifyCompatibleDims({size, sizes[dim.getPosition()]})))
+      return true;
+  return false;
+}
+
+static Obstacle findObstacleInReader(LinalgOp reader,
+                                     const Neighbour &producer) {
+  SmallVector<AffineMap> maps = reader.getIndexingMapsArray();
+  if (!reader.hasPureTensorSemantics() || !runsLanewise(*reader.getBlock()) ||
+      !llvm::all_of(maps, Access::supports))
+    return "its reader cannot run on vectors";
+  if (reader.getNumReductionLoops() == 0 && !llvm::all_of(maps, keepsOrder))
+    return "its reader transposes";
+  if (losesASize(reader, producer) || disagreeOnASize(reader, producer))
+    return "its reader takes a size from its result";
+  return std::nullopt;
+}
+
+/// What keeps `producer` out of `body`, whatever else reads it.
+static Obstacle findObstacleBetween(const Neighbour &producer,
+                                    const Receiver &body, AffineMap map) {
+  LinalgOp op = producer.op;
+  Operation *user = op->getBlock()->findAncestorOpInBlock(*body.getOp());
+  if (!user || (user != body.getOp() && !isFreeToRepeat(op)))
     return kInAnotherBlock;
-  if (Obstacle obstacle = findObstacleIn(op, body.getRegion()))
+  if (Obstacle obstacle = findObstacleIn(op, body.getBlock()))
     return obstacle;
-  if (body.getRole().isReread)
+  if (isReread(body))
     return "each element would be computed many times";
   if (!producer.loops)
     return kReshaped;
-  if (!isFreeToRepeat(op) && !isOnlyReadBy(op->getResult(0), kernel))
-    return "its result has other users";
   if (llvm::any_of(*op.getBlock(), isCostly) && !map.isPermutation())
     return "its result is broadcast, and costly to compute again";
-  if (transposesAnOperand(producer))
+  auto reader = dyn_cast<LinalgOp>(body.getOp());
+  if (reader)
+    if (Obstacle obstacle = findObstacleInReader(reader, producer))
+      return obstacle;
+  // The schedules of a reduction put its loops in the order of memory.
+  if (reader && reader.getNumReductionLoops() != 0
+          ? !llvm::all_of(op.getIndexingMapsArray(), keepsOrder)
+          : transposesAnOperand(producer))
     return "it transposes";
-  if (reads(op, [&](Value tensor, AffineMap) {
-        return isUpdatedBetween(tensor, op, user);
-      }))
+  if (wouldReadTooLate(op, user))
     return kReadsDestination;
+  return std::nullopt;
+}
+
+/// Whether a body uses `element` to find a place in a tensor.
+static bool isUsedAsIndex(Value element, const Receiver &body) {
+  if (isa<CheckKernelOp>(body.getOp()) ||
+      (body.getKernelBody() &&
+       body.getKernelBody()->getRole().kind == BodyRole::Indices))
+    return true;
+  DenseSet<Value> derived = {element};
+  for (Operation &op : body.getBlock()) {
+    if (llvm::none_of(op.getOperands(),
+                      [&](Value operand) { return derived.contains(operand); }))
+      continue;
+    if (isa<KernelLookupOp>(op))
+      return true;
+    derived.insert_range(op.getResults());
+  }
+  return false;
+}
+
+static bool isPlainGather(LinalgOp op) {
+  Value element = op.getBlock()->getTerminator()->getOperand(0);
+  return element.getDefiningOp<KernelLookupOp>();
+}
+
+/// A plain gather, and arithmetic on indices, cost less to repeat than to store
+/// and load. That holds only if no reader is left that needs them stored.
+static bool repeatsInAllReaders(LinalgOp op) {
+  auto takesIt = [&](OpOperand *use) {
+    auto found = Receiver::of(*use);
+    if (!found)
+      return false;
+    auto [body, input] = *found;
+    AffineMap map = body.getInputs()[input].map;
+    return isOpen(body) &&
+           (isPlainGather(op) ||
+            isUsedAsIndex(body.getArgument(input), body)) &&
+           !findObstacleBetween(*findProducer(use->get(), map), body, map);
+  };
+  return llvm::none_of(*op.getBlock(), isCostly) &&
+         llvm::all_of(getReads(op->getResult(0)), takesIt);
+}
+
+bool tk::isOpen(const Receiver &body) {
+  return !body.getKernelBody() || body.getKernelBody()->getNumber() < 2;
+}
+
+Obstacle tk::findProducerObstacle(const Neighbour &producer,
+                                  const Receiver &body, AffineMap map) {
+  if (Obstacle obstacle = findObstacleBetween(producer, body, map))
+    return obstacle;
+  LinalgOp op = producer.op;
+  if (!isFreeToRepeat(op) && !isOnlyReadBy(op->getResult(0), body.getOp()) &&
+      !repeatsInAllReaders(op))
+    return "its result has other users";
   return std::nullopt;
 }
 
@@ -216,8 +371,13 @@ static bool losesDonation(Neighbour consumer, Operation *kernel) {
     return !isOverwritten(use) && shareMemory(init, use.get()) &&
            Path(use.get()).source.getDefiningOp() != kernel;
   };
+  auto findTable = [&](KernelLookupOp lookup) {
+    return isRead(lookup.getTableMutable()) ? WalkResult::interrupt()
+                                            : WalkResult::advance();
+  };
   return Lineage(init).isDonated() &&
-         (llvm::any_of(kernel->getOpOperands(), isRead) ||
+         (kernel->walk(findTable).wasInterrupted() ||
+          llvm::any_of(kernel->getOpOperands(), isRead) ||
           llvm::any_of(consumer.op->getOpOperands(), isRead) ||
           !llvm::all_of(consumer.path.steps, llvm::IsaPred<tensor::CastOp>));
 }
@@ -227,8 +387,10 @@ Obstacle tk::findConsumerObstacle(const Neighbour &consumer,
   LinalgOp op = consumer.op;
   if (op->getBlock() != kernel->getBlock())
     return kInAnotherBlock;
-  if (Obstacle obstacle = findObstacleIn(op, kernel.getWriter()))
+  if (Obstacle obstacle = findObstacleIn(op, kernel.getWriter().front()))
     return obstacle;
+  if (holdsLookups(*op.getBlock()))
+    return "it looks elements up";
   if (kernel.readsInit())
     return "scatter_nd does not write every element";
 
@@ -252,7 +414,9 @@ Obstacle tk::findConsumerObstacle(const Neighbour &consumer,
   if (transposesAnOperand(consumer))
     return "it transposes";
 
-  if (llvm::any_of(kernel->getOperands(), [&](Value operand) {
+  SmallVector<Value> operands(kernel->getOperands());
+  kernel->walk([&](KernelLookupOp op) { operands.push_back(op.getTable()); });
+  if (llvm::any_of(operands, [&](Value operand) {
         return isUpdatedBetween(operand, kernel, op->getPrevNode());
       }))
     return kReadsDestination;

@@ -3,8 +3,7 @@
 #ifndef TK_LIB_TRANSFORMS_FUSION_OBSTACLES_H
 #define TK_LIB_TRANSFORMS_FUSION_OBSTACLES_H
 
-#include "Dialect/Tk/IR/KernelBody.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "Receiver.h"
 
 namespace mlir::tk {
 
@@ -39,8 +38,11 @@ std::optional<Neighbour> findConsumer(OpResult result);
 /// Why an op does not fuse; nothing if it does.
 using Obstacle = std::optional<StringRef>;
 
+/// Whether the schedules of its op run what fuses into `body`.
+bool isOpen(const Receiver &body);
+
 /// `body` indexes the input by `map`.
-Obstacle findProducerObstacle(const Neighbour &producer, KernelBody body,
+Obstacle findProducerObstacle(const Neighbour &producer, const Receiver &body,
                               AffineMap map);
 Obstacle findConsumerObstacle(const Neighbour &consumer,
                               KernelOpInterface kernel);

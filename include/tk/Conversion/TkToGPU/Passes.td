@@ -10,7 +10,7 @@ defvar Tk_GPUDialects = [
     "cf::ControlFlowDialect", "complex::ComplexDialect", "gpu::GPUDialect",
     "LLVM::LLVMDialect", "math::MathDialect", "memref::MemRefDialect",
     "NVVM::NVVMDialect", "scf::SCFDialect", "tensor::TensorDialect",
-    "vector::VectorDialect"];
+    "linalg::LinalgDialect", "vector::VectorDialect"];
 
 def ScheduleForGPUPass : Pass<"tk-schedule-for-gpu"> {
   let summary = "Replace kernel ops on memrefs by their launches";

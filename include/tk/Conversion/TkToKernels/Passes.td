@@ -15,6 +15,10 @@ def FormKernelsPass : Pass<"tk-form-kernels"> {
     into the updates of scatter_nd. Elementwise consumers fuse into the output
     of softmax, scan and sparse_matmul. Fusion keeps every rounding.
 
+    A gather becomes a check of its indices, and a lookup in the body of each
+    kernel op, elementwise op or reduction that reads it. Arithmetic on the
+    indices fuses into both.
+
     `tk.associative_scan` fuses like scan, and does not write the results that
     nothing uses. If its combiner cannot run on vectors, it becomes the loop
     that `--convert-tk-to-linalg` gives.
@@ -25,7 +29,8 @@ def FormKernelsPass : Pass<"tk-form-kernels"> {
            "Say why a neighbour does not fuse, or a scan stays a plain loop">,
   ];
   let dependentDialects = ["arith::ArithDialect", "complex::ComplexDialect",
-                           "scf::SCFDialect", "tensor::TensorDialect"];
+                           "linalg::LinalgDialect", "scf::SCFDialect",
+                           "tensor::TensorDialect"];
 }
 
 #endif // TK_CONVERSION_TKTOKERNELS_PASSES_TD

@@ -8,7 +8,7 @@ include "tk/PassOptions.td"
 defvar Tk_VectorDialects = [
     "arith::ArithDialect", "bufferization::BufferizationDialect",
     "cf::ControlFlowDialect", "complex::ComplexDialect", "math::MathDialect",
-    "LLVM::LLVMDialect",
+    "linalg::LinalgDialect", "LLVM::LLVMDialect",
     "memref::MemRefDialect", "scf::SCFDialect", "tensor::TensorDialect",
     "vector::VectorDialect"];
 
