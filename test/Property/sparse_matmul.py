@@ -36,14 +36,12 @@ def make_structure(variant, rng, shape, nnz, spread, bad):
     is_bad = (columns < 0) | (columns >= shape[1])
 
     if variant.form == "csr":
-        offsets = np.searchsorted(np.sort(rows), np.arange(shape[0] + 1))
-        if bad == "rows":
-            data.spoil(rng, offsets, nnz + 1, variant.row_type)
-            offsets[rng.integers(len(offsets))] = rng.integers(nnz + 1)
-        rows = offsets
+        rows, are_bad = data.offsets(
+            rng, rows, shape[0], bad == "rows", variant.row_type
+        )
         message = f"columns[{is_bad.argmax()}]" if is_bad.any() else None
-        if offsets[0] or offsets[-1] != nnz or np.any(offsets[1:] < offsets[:-1]):
-            message = "sparse_matmul: " if message else "offsets must"
+        if are_bad:
+            message = "_matmul: " if message else "offsets must"
     else:
         if bad == "rows":
             data.spoil(rng, rows, shape[0], variant.row_type)
@@ -58,12 +56,15 @@ def make_structure(variant, rng, shape, nnz, spread, bad):
     return [rows, data.as_index_type(columns, variant.column_type)], message
 
 
-def make_case(variant, rng, m, k, nnz, n, pattern, specials, spread, bad):
+def make_case(variant, rng, m, k, nnz, n, pattern, specials, spread, bad, heads=()):
     shape = (k, m) if variant.adjoint_a else (m, k)
     structure, message = make_structure(variant, rng, shape, nnz, spread, bad)
-    values = data.numbers(rng, (nnz,), variant.dtype, pattern)
+    values = data.numbers(rng, (nnz, *heads), variant.dtype, pattern)
     b = data.numbers(
-        rng, (n, k) if variant.adjoint_b else (k, n), variant.dtype, pattern
+        rng,
+        (n, *heads, k) if variant.adjoint_b else (k, *heads, n),
+        variant.dtype,
+        pattern,
     )
     # Which part of a complex product an infinity spoils is not specified.
     data.sprinkle(rng, b, specials, *[[np.nan]] * (b.dtype.kind == "c"))
@@ -94,7 +95,11 @@ def make_case(variant, rng, m, k, nnz, n, pattern, specials, spread, bad):
 
     op = "%m = tensor.extract %0[] : {0}\n  %k = tensor.extract %1[] : {1}\n  "
     case = Case(
-        op + spell("[%m, %k]"), operands, (m, n), expect, static_op=spell(list(shape))
+        op + spell("[%m, %k]"),
+        operands,
+        (m, *heads, n),
+        expect,
+        static_op=spell(list(shape)),
     )
     if message and variant.out_of_bounds == "error":
         case.expect, case.message = None, message

@@ -51,9 +51,7 @@ run(
         scan("scan=columns", "few long columns"),
         Example("scan.overflow=serial", "trapping_scan", "batches of rows"),
         scatter("scatter_nd=private-copies", "private slices"),
-        Example(
-            "scatter_nd=planes", "scatter_nd", "owned slices", SLICES, by_force=True
-        ),
+        Example("scatter_nd=planes", "scatter_nd_axis", "many planes", F32),
         scatter(f"{OWNERS}=shared", "owned slices", spread="hot"),
         scatter(f"{OWNERS}=owned", "hashed chains"),
         scatter("scatter_nd=chains", "hashed chains", oracle.bfloat16),

@@ -93,6 +93,11 @@ def shape_around(rng, rank, axis, outer, length, inner):
     return *factorise(rng, outer, axis), length, *factorise(rng, inner, rank - axis - 1)
 
 
+def size_near(rng, size):
+    """For the other side of a matrix."""
+    return int(rng.integers(size > 0, 2 * size + 4))
+
+
 def positions(rng, count, size, spread):
     """Positions below `size`: "uniform", "sorted", "skewed", or most at a "hot" one."""
     at = rng.integers(max(size, 1), size=count)
@@ -115,6 +120,15 @@ def spoil(rng, indices, size, index_type):
         places = [0, len(indices) - 1, *rng.integers(len(indices), size=6)]
         places = rng.choice(places, rng.choice([1, 5]))
         indices[places] = rng.choice(values, len(places))
+
+
+def offsets(rng, ids, count, is_spoiled, index_type):
+    """Those of the sorted `ids`, and whether they break CSR's rules."""
+    at = np.searchsorted(np.sort(ids), np.arange(count + 1))
+    if is_spoiled:
+        spoil(rng, at, len(ids) + 1, index_type)
+        at[rng.integers(len(at))] = rng.integers(len(ids) + 1)
+    return at, bool(at[0] or at[-1] != len(ids) or np.any(at[1:] < at[:-1]))
 
 
 def as_index_type(indices, index_type):

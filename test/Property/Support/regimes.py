@@ -10,7 +10,7 @@ from collections import namedtuple
 
 from tuning import read_model
 
-Tables = namedtuple("Tables", ["lines", "scatter", "sparse"])
+Tables = namedtuple("Tables", ["lines", "scatter", "sparse", "planes", "segments"])
 
 FIELDS, XEON = read_model("avx2"), read_model("xeon")
 
@@ -165,7 +165,42 @@ SPARSE = {
     ),
 }
 
-CPU = Tables(LINES, SCATTER, SPARSE)
+# For gathers, and scatters with an axis.
+# (places before the axis, rows to choose from, indices, elements after them)
+PLANES = {
+    "empty or tiny": ((0, 3), (0, 3), (0, 3), (0, 3)),
+    "scalars": ((1, 9), (1, 100), (1, 300), (1, 1)),
+    "small slices": ((1, 6), (1, 40), (1, 70), (2, 17)),
+    "vector tails": ((1, 4), (1, 10), (1, 20), (15, 300)),
+    "few indices of many rows": ((1, 3), (4000, 9000), (1, 50), (1, 20)),
+    "many planes": ((200, 400), (2, 70), (170, 300), (1, 3)),
+    "many scalars": ((1, 3), (1, 50000), span(TWO_TASKS, 4000), (1, 1)),
+    "many slices": ((1, 3), (1, 1500), (1100, 2100), (56, 70)),
+    "few long slices": ((1, 2), (1, 4), (1, 4), (16000, 40000)),
+    "large list": ((1, 1), (3000, 4000), span(STREAMED // 128, 70), (128, 136)),
+}
+
+# Entries of one head.
+BUFFERED = FIELDS["segment-buffer-bytes"] // BYTES
+BLOCK = FIELDS["segment-block-entries"]
+
+# (segments or rows, entries, heads, columns or terms of a product)
+SEGMENTS = {
+    "empty or tiny": ((0, 3), (0, 3), (0, 3), (0, 3)),
+    "one head": ((1, 70), (1, 3 * BLOCK), (1, 1), (1, 20)),
+    "heads": ((1, 40), (1, 2 * BLOCK), (2, 20), (1, 17)),
+    "column tails": ((1, 12), (1, 60), (1, 4), (15, 300)),
+    "mostly empty": ((4000, 9000), (1, 300), (1, 5), (1, 9)),
+    "one head on threads": ((100, 9000), span(TWO_TASKS, 4000), (1, 1), (1, 3)),
+    "heads on threads": ((300, 900), (8200, 9000), (8, 9), (4, 17)),
+    "hubs of one head": ((1, 3), span(BUFFERED - 9, 3 * BUFFERED), (1, 1), (1, 5)),
+    "hubs": ((1, 3), span(BUFFERED // 2, BUFFERED // 2), (4, 20), (1, 5)),
+    "hubs among many": ((65, 200), span(BUFFERED, BUFFERED // 2), (2, 5), (1, 9)),
+    "more heads than a block": ((1, 4), (1, 20), span(BUFFERED // 8, 9), (1, 2)),
+    "large heads": ((1, 3), (1, 9), past(BUFFERED, 9), (1, 2)),
+}
+
+CPU = Tables(LINES, SCATTER, SPARSE, PLANES, SEGMENTS)
 
 GPU = Tables(
     lines={
@@ -200,6 +235,24 @@ GPU = Tables(
         "mostly empty rows": ((1000, 2000), (1, 2000), (1, 300), (1, 8)),
         "few long rows": ((1, 3), (1, 300), (1025, 4200), (1, 32)),
     },
+    planes={
+        "empty or tiny": PLANES["empty or tiny"],
+        "scalars": PLANES["scalars"],
+        "small slices": PLANES["small slices"],
+        "vector tails": PLANES["vector tails"],
+        "many planes": ((60, 140), (2, 40), (2, 40), (1, 3)),
+        "many scalars": ((1, 3), (1, 5000), (1025, 3000), (1, 1)),
+    },
+    segments={
+        "empty or tiny": SEGMENTS["empty or tiny"],
+        "one head": SEGMENTS["one head"],
+        "heads": ((1, 20), (1, 130), (2, 20), (1, 9)),
+        "column tails": SEGMENTS["column tails"],
+        "mostly empty": ((1000, 2000), (1, 300), (1, 3), (1, 4)),
+        "many heads": ((1, 4), (1, 20), (31, 300), (1, 2)),
+        "hubs": ((1, 3), (1025, 4200), (1, 5), (1, 5)),
+        "hubs among many": ((65, 200), (2100, 4200), (1, 3), (1, 5)),
+    },
 )
 
 
@@ -218,3 +271,12 @@ def of_lines(tables, rank, axis):
 
 def of_scatter(tables, depth, slice_rank, batch_rank):
     return select(tables.scatter, depth, batch_rank, slice_rank)
+
+
+def of_planes(tables, variant):
+    (axis, _), (depth, slice_rank, batch_rank) = variant.axes, variant.ranks
+    return select(tables.planes, axis, depth, batch_rank, slice_rank)
+
+
+def of_segments(tables, has_heads):
+    return select(tables.segments, True, True, has_heads, True)
