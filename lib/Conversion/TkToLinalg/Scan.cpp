@@ -7,7 +7,7 @@
 #include "Definitions.h"
 #include "Tensors.h"
 
-#include "CompensatedSum.h"
+#include "Emit/CompensatedSum.h"
 #include "Kernel/FullRange.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -9,7 +9,7 @@
 #ifndef TK_LIB_CONVERSION_TKTOLINALG_SOFTMAXSTEPS_H
 #define TK_LIB_CONVERSION_TKTOLINALG_SOFTMAXSTEPS_H
 
-#include "CompensatedSum.h"
+#include "Emit/CompensatedSum.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 

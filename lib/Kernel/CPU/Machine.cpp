@@ -66,6 +66,11 @@ Val Machine::permute(Val vector, Val lanes) const {
   return e.emit<vector::FromElementsOp>(vector.getType(), picked);
 }
 
+int64_t tk::fitWidth(int64_t width, Val size) {
+  return llvm::bit_ceil<uint64_t>(
+      std::min(size.getConstant().value_or(width), width));
+}
+
 void tk::forEachVector(Emitter &e, Term begin, Term end, int64_t width,
                        function_ref<void(Val, Lanes)> body) {
   forEachVector(e, begin, end, width, {},

@@ -58,6 +58,9 @@ inline const CpuModel &getCpu(Val value) { return value.getEmitter().getCpu(); }
 /// Whether `count` elements of `bytes` each overflow into a slow shared cache.
 Val isSlowToRead(Val count, int64_t bytes);
 
+/// `width`, or a lower power of two that is known to hold `size` lanes.
+int64_t fitWidth(int64_t width, Val size);
+
 /// Covers [begin, end) with vectors, of which only the last may be partial.
 void forEachVector(Emitter &e, Term begin, Term end, int64_t width,
                    function_ref<void(Val, Lanes)> body);

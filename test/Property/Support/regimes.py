@@ -103,7 +103,7 @@ SCATTER = {
     ),
 }
 
-WINDOW, SEGMENT = FIELDS["sparse-window-entries"], FIELDS["sparse-segment-entries"]
+WINDOW, SEGMENT = FIELDS["sparse-window-entries"], FIELDS["fragment-entries"]
 PANEL_BYTES = FIELDS["sparse-panel-row-bytes"]
 UNFETCHED_BYTES = max(FIELDS["cached-bytes"], XEON["sparse-unfetched-bytes"])
 # Rows of B.

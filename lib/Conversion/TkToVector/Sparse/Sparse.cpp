@@ -45,20 +45,16 @@ Vals SparseRows::withColumn(Val entry, Val numColumns, const Vals &unchanged,
 static Val checkOffsets(Emitter &e, const Machine &machine,
                         const SparseView &view) {
   Val numRows = view.getSparseShape().front();
-  auto findDecrease = [&] {
-    return testAll(e.index(1), numRows + 1, machine.getVectorBytes() / 4,
-                   [&](Val row, Lanes lanes) {
-                     Val previous = view.getOffset(row - 1, lanes);
-                     return previous <= view.getOffset(row, lanes);
-                   });
+  auto getOffset = [&](Val row, Lanes lanes) {
+    return view.getOffset(row, lanes);
   };
   if (view.skipsBadEntries())
-    return !findDecrease().hasHappened();
+    return !findDecrease(machine, numRows, getOffset).hasHappened();
   auto check = [&](Val position) {
     view.getOffsetInContext(position).check("sparse_matmul");
   };
   check(e.index(0));
-  findDecrease().report(check);
+  findDecrease(machine, numRows, getOffset).report(check);
   check(numRows);
   return e.boolean(true);
 }

@@ -3,8 +3,7 @@
 #ifndef TK_LIB_CONVERSION_TKTOVECTOR_SPARSE_SPARSE_H
 #define TK_LIB_CONVERSION_TKTOVECTOR_SPARSE_SPARSE_H
 
-#include "Kernel/CPU/FirstFailure.h"
-#include "Kernel/CPU/Machine.h"
+#include "Kernel/CPU/SegmentShares.h"
 #include "Kernel/SparseView.h"
 
 namespace mlir::tk {

@@ -314,7 +314,7 @@ Val MatrixMultiplier::countBands(Val threads) const {
 Val MatrixMultiplier::countShares(Val threads, Val numPanels, Val bands,
                                   Val mayPack, Val reuse) const {
   Val fewest = roundUp(ceilDiv(threads, numPanels), bands);
-  Val most = ceilDiv(threads * cpu.sparseTasksPerThread, numPanels);
+  Val most = ceilDiv(threads * cpu.segmentTasksPerThread, numPanels);
   Val count = select(mayPack & (reuse >= cpu.sparseMinReuse * fewest),
                      clamp(reuse / cpu.sparseAmpleReuse, fewest, most), most);
   return select(threads == 1, 1, roundUp(count, fewest));

@@ -3,7 +3,7 @@
 #ifndef TK_LIB_CONVERSION_TKTOVECTOR_SPARSE_SPARSESORT_H
 #define TK_LIB_CONVERSION_TKTOVECTOR_SPARSE_SPARSESORT_H
 
-#include "Kernel/CPU/Picker.h"
+#include "Kernel/CPU/SegmentSort.h"
 #include "Sparse.h"
 
 namespace mlir::tk {
@@ -17,7 +17,7 @@ public:
   void free() const;
 
   /// Whether the test found them in order, in rows that exist.
-  Val wasSorted() const { return isSorted; }
+  Val wasSorted() const { return rows.wasSorted(); }
   /// Sorts them if need be. The offsets of CSR must be in order.
   SparseRows sort(const BadEntries &bad) const;
 
@@ -30,25 +30,12 @@ private:
     Val offset, stride;
   };
 
-  /// The rows after `previous`, up to `row`, begin at `entry`.
-  void beginRows(Term previous, Val row, Term entry) const;
-  Val followEntries(const Picker &picker, Val begin, Val end,
-                    Val lastRow) const;
-  Val areSharesInOrder(Val numShares) const;
-  Val findOffsetsIfSorted() const;
-
-  /// The row of `entry` if both exist, and otherwise any row.
-  Val guessRow(Val entry) const;
-  void turnCountsIntoPlaces(const Buffer &places, Val numShares) const;
-  void moveEntries(const BadEntries &bad) const;
   List choose(const Access &given, const Buffer &sorted) const;
 
   const SparseView &view;
-  Val numRows, numEntries;
   Emitter &e;
   Access givenColumns;
-  Buffer offsets;
-  Val isSorted;
+  SegmentSort rows;
   Buffer columns, values;
 };
 

@@ -36,7 +36,7 @@ public:
         width(machine.getNarrowWidth(element)),
         windowWidth(usesGathers ? machine.getWidth(element) : width),
         batchRows(cpu.sparseBatchRows), zero(element.getZero(e)) {
-    assert(cpu.sparseWindowEntries < cpu.sparseSegmentEntries &&
+    assert(cpu.sparseWindowEntries < cpu.fragmentEntries &&
            "a batch has no segments");
   }
 
@@ -229,24 +229,24 @@ void VectorMultiplier::multiplyBatch(Val firstRow) const {
 /// its first row.
 void VectorMultiplier::multiplyShare(const RowShares::Share &share) const {
   Val none = e.index(0), numRows = view.rows.getSize();
-  e.loop(roundDown(share.firstRow, batchRows), share.endRow, batchRows,
-         [&](Val from) {
-           Val to = min(from + batchRows, numRows);
-           Val size = a.getRange(to - 1).second - a.getRange(from).first;
-           Val fits = a.areOffsetsInOrder & (numRows >= batchRows) &
-                      (to - from == batchRows) &
-                      (size <= cpu.sparseWindowEntries);
-           e.when(
-               fits,
-               [&] {
-                 e.when(from >= share.firstRow, [&] { multiplyBatch(from); });
-               },
-               [&] {
-                 multiplySpans({max(from, share.firstRow),
-                                min(to, share.endRow), none, none});
-               });
-         });
-  multiplySpans({none, none, share.firstSegment, share.endSegment});
+  e.loop(
+      roundDown(share.firstSegment, batchRows), share.endSegment, batchRows,
+      [&](Val from) {
+        Val to = min(from + batchRows, numRows);
+        Val size = a.getRange(to - 1).second - a.getRange(from).first;
+        Val fits = a.areOffsetsInOrder & (numRows >= batchRows) &
+                   (to - from == batchRows) & (size <= cpu.sparseWindowEntries);
+        e.when(
+            fits,
+            [&] {
+              e.when(from >= share.firstSegment, [&] { multiplyBatch(from); });
+            },
+            [&] {
+              multiplySpans({max(from, share.firstSegment),
+                             min(to, share.endSegment), none, none});
+            });
+      });
+  multiplySpans({none, none, share.firstFragment, share.endFragment});
 }
 
 void tk::multiplyByVector(const Machine &machine, const SparseView &view,
@@ -254,7 +254,7 @@ void tk::multiplyByVector(const Machine &machine, const SparseView &view,
   RowShares shares(view, a);
   Val threads = countThreadsFor(kEntryWork * shares.getCost());
   Val numShares =
-      select(threads == 1, 1, threads * getCpu(threads).sparseTasksPerThread);
+      select(threads == 1, 1, threads * getCpu(threads).segmentTasksPerThread);
   threads.getEmitter().parallel(numShares, [&](Val share) {
     VectorMultiplier(machine, view, a, shares)
         .multiplyShare(shares.getShare(share, numShares));

@@ -1,11 +1,11 @@
 //===- CompensatedSum.h - A sum that loses nothing --------------*- C++ -*-===//
 
-#ifndef TK_LIB_CONVERSION_TKTOLINALG_COMPENSATEDSUM_H
-#define TK_LIB_CONVERSION_TKTOLINALG_COMPENSATEDSUM_H
+#ifndef TK_LIB_EMIT_COMPENSATEDSUM_H
+#define TK_LIB_EMIT_COMPENSATEDSUM_H
 
-#include "Emit/Emitter.h"
+#include "Emitter.h"
 
-namespace mlir::tk::reference {
+namespace mlir::tk {
 
 /// An f64 sum that keeps what its additions round off, so that its error does
 /// not grow with the number of terms. The terms must be finite.
@@ -20,10 +20,12 @@ struct CompensatedSum {
   }
   Val total() const { return high + low; }
 
+  auto tie() { return std::tie(high, low); }
+
   Val high;
   Val low;
 };
 
-} // namespace mlir::tk::reference
+} // namespace mlir::tk
 
-#endif // TK_LIB_CONVERSION_TKTOLINALG_COMPENSATEDSUM_H
+#endif // TK_LIB_EMIT_COMPENSATEDSUM_H

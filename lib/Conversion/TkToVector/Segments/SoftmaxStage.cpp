@@ -1,0 +1,175 @@
+//===- SoftmaxStage.cpp - Softmax within each segment ---------------------===//
+//
+// The buffers pad each entry's features to whole vectors, or to a power of two
+// that divides one. So every access is a whole vector. With two features in
+// eight lanes, a segment of five entries is
+//
+//   a0 b0 a1 b1 a2 b2 a3 b3 | a4 b4 .. .. .. .. .. ..
+//
+// The overhang is left out of the maximum and the sum, and the next segment
+// overwrites it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emit/CompensatedSum.h"
+#include "Emit/Math.h"
+#include "Stages.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+
+static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// The vectors at `first`, `first + step`, ... of a buffer, up to `last`.
+struct SegmentSoftmax::Line {
+  const Buffer &input, &output;
+  Val first, last;
+};
+
+Val SegmentSoftmax::getPitch(const Machine &machine, const Stage &stage) {
+  int64_t width = machine.getWidth(stage.element);
+  Val features = stage.countFeatures(), pitch = roundUp(features, width);
+  for (int64_t lanes = width / 2; lanes >= 1; lanes /= 2)
+    pitch = select(features <= lanes, lanes, pitch);
+  return pitch;
+}
+
+SegmentSoftmax::SegmentSoftmax(const Machine &machine, const Stage &stage,
+                               const SegmentShares &shares)
+    : e(stage.numStored.getEmitter()), machine(machine), stage(stage),
+      shares(shares), type(stage.element.getComputeType()),
+      width(machine.getWidth(stage.element)), pitch(getPitch(machine, stage)),
+      step(max(pitch, width)),
+      maxima(Buffer::onHeap(type, shares.countFragments() * step)),
+      sums(Buffer::onHeap(e.getF64Type(), shares.countFragments() * step)) {}
+
+void SegmentSoftmax::free() const {
+  maxima.free();
+  sums.free();
+}
+
+/// Gives each lane the total of all that hold the same feature.
+Val SegmentSoftmax::spread(Val vector,
+                           function_ref<Val(Val, Val)> combine) const {
+  for (int64_t distance = width / 2; distance >= 1; distance /= 2) {
+    auto partners = llvm::map_to_vector(
+        llvm::seq(width), [&](int64_t lane) { return lane ^ distance; });
+    vector = e.choose(
+        pitch <= distance,
+        [&] {
+          return Vals{combine(vector, shuffleLanes(vector, vector, partners))};
+        },
+        [&] { return Vals{vector}; })[0];
+  }
+  return vector;
+}
+
+/// The lanes at `i` that lie before `last`.
+static Lanes getLanes(Val i, Val last, Val pitch, int64_t width) {
+  return (pitch >= width).is(true) ? Lanes(width)
+                                   : Lanes(width, min(last - i, width));
+}
+
+/// It passes over NaN, which the sum does not.
+Val SegmentSoftmax::findMaximum(const Line &line) const {
+  auto larger = [](Val soFar, Val x) { return max(x, soFar); };
+  Val lowest = e.constant(getLaneType(type, width), -kInfinity);
+  auto raise = [&](Val i, Val soFar) {
+    Lanes lanes = getLanes(i, line.last, pitch, width);
+    return larger(soFar, lanes.fill(line.input.get(i, width), -kInfinity));
+  };
+  return spread(iterate(e, line.first, line.last, step, lowest, raise), larger);
+}
+
+/// In f64. Unless the stage takes logarithms, it keeps the exponentials.
+Val SegmentSoftmax::sumExponentials(const Line &line, Val shift) const {
+  Type f64 = e.getF64Type();
+  auto getTerm = [&](Val i) {
+    Val x = line.input.get(i, width) - shift;
+    Val term = machine.hasFMA() ? expNonPositiveWithFMA(x) : expNonPositive(x);
+    if (!stage.attr.getLog())
+      line.output.set(i, term, width);
+    return getLanes(i, line.last, pitch, width).fill(term, 0).to(f64);
+  };
+  Val zero = e.constant(getLaneType(f64, width), 0);
+  auto addUp = [&] {
+    if (type != f64)
+      return iterate(e, line.first, line.last, step, zero,
+                     [&](Val i, Val sum) { return sum + getTerm(i); });
+    return iterate(
+               e, line.first, line.last, step, CompensatedSum{zero, zero},
+               [&](Val i, CompensatedSum sum) { return sum.plus(getTerm(i)); })
+        .total();
+  };
+  return spread(addUp(), [](Val a, Val b) { return a + b; });
+}
+
+void SegmentSoftmax::normalize(const Line &line, Val shift, Val sum) const {
+  if (stage.attr.getZeroIfMasked())
+    sum = select(sum == 0, 1, sum);
+  bool takesLog = stage.attr.getLog();
+  Val scale = takesLog ? log(sum) : 1 / sum;
+  e.loop(line.first, line.last, step, [&](Val i) {
+    line.output.set(i,
+                    takesLog ? line.input.get(i, width) - shift - scale
+                             : line.output.get(i, width) * scale,
+                    width);
+  });
+}
+
+/// What to take from each element. With nothing but -inf, the sum is then 0.
+static Val getShift(Val maximum) {
+  return select(maximum == -kInfinity, 0, maximum);
+}
+
+void SegmentSoftmax::run(const EntryBlock &block, const Buffer &input,
+                         const Buffer &output, Val measures) const {
+  auto runLine = [&](const Line &line, Val column) {
+    Val slot = block.fragment * step + column;
+    auto ownOrMerged = [&](Val own, const Buffer &measured) {
+      return e.choose(
+          likely(!block.isFragment), [&] { return Vals{own}; },
+          [&] {
+            e.when(measures, [&] { measured.set(slot, own, width); });
+            return measured.load(slot, width);
+          })[0];
+    };
+    Val shift = getShift(ownOrMerged(findMaximum(line), maxima));
+    Val sum = ownOrMerged(sumExponentials(line, shift), sums);
+    normalize(line, shift, sum.to(type));
+  };
+  e.loop(block.firstSegment, block.endSegment, 1, [&](Val segment) {
+    auto [begin, end] = block.getRange(segment);
+    Val first = (begin - block.begin) * pitch,
+        last = (end - block.begin) * pitch;
+    e.when(first < last, [&] {
+      e.loop(0, step, width, [&](Val column) {
+        runLine({input, output, first + column, last}, column);
+      });
+    });
+  });
+}
+
+void SegmentSoftmax::merge() const {
+  Type f64 = e.getF64Type();
+  shares.forEachLongSegment([&](Val, Val first, Val last) {
+    e.loop(0, step, width, [&](Val column) {
+      Val begin = first * step + column, end = last * step;
+      Val maximum = iterate(
+          e, begin, end, step, maxima.get(begin, width),
+          [&](Val i, Val soFar) { return max(maxima.get(i, width), soFar); });
+      Val shift = getShift(maximum).to(f64);
+      Val zero = e.constant(getLaneType(f64, width), 0);
+      auto add = [&](Val i, CompensatedSum sum) {
+        Val scale = expNonPositive(maxima.get(i, width).to(f64) - shift);
+        return sum.plus(sums.get(i, width) * scale);
+      };
+      Val sum =
+          iterate(e, begin, end, step, CompensatedSum{zero, zero}, add).total();
+      e.loop(begin, end, step, [&](Val i) {
+        maxima.set(i, maximum, width);
+        sums.set(i, sum, width);
+      });
+    });
+  });
+}
