@@ -23,9 +23,10 @@ _PORTABLE_ARTIFACT = re.compile(b"ML\xefR.StableHLO", re.DOTALL)
 
 _NORMALIZE = """
     func.func(stablehlo-legalize-composite-to-call,
-              stablehlo-legalize-deprecated-ops, chlo-legalize-to-stablehlo),
+              stablehlo-legalize-deprecated-ops{fail-on-unused=false},
+              chlo-legalize-to-stablehlo),
     symbol-dce"""
-_LEGALIZE = "stablehlo-legalize-to-linalg"
+_LEGALIZE = "symbol-dce, stablehlo-legalize-to-linalg"
 
 _FOREIGN_DIALECTS = ("chlo.", "jax.", "mhlo.", "sdy.", "stablehlo.", "tf.")
 
@@ -102,7 +103,7 @@ def _finish(module: Any) -> None:
         return ir.DictAttr.get({a.name: a.attr for a in native})
 
     def visit(op: Any) -> Any:
-        if op.name.startswith(_FOREIGN_DIALECTS) and op.name != "stablehlo.return":
+        if op.name.startswith(_FOREIGN_DIALECTS):
             remaining.append(op)
         for name in list(op.attributes):
             if name.startswith(_FOREIGN_DIALECTS):

@@ -107,7 +107,7 @@ class Layout:
         slots = range(rank)[::-1] if is_tidy else rng.permutation(rank)
         self.windows = sorted(int(slot) for slot in slots[: len(kept)])
         self.slices = list(positions)
-        for slot, d in zip(self.windows, kept):
+        for slot, d in zip(self.windows, kept, strict=True):
             self.slices.insert(slot, self.window[d])
 
     def draw_indices(self, rng):

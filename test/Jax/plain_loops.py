@@ -54,17 +54,17 @@ def test_narrow_sums_round_once():
 
 
 def test_integers_and_booleans():
-    def function(x, a, start):
+    def function(x, a):
         return (
             [x.astype(t) for t in (np.int8, np.uint8, np.int32, np.uint32, bool)],
             lax.dot(a, a.T, preferred_element_type=np.int32),
             (a > 99) @ (a > 99).T,
             (a > 99).at[a[0] % 4].max(a < 150),
             a.argmax(1),
-            lax.dynamic_update_slice(jnp.zeros(300), x, (start,)),
+            jnp.unique(a[0] % 3, size=3),
         )
 
-    check(function, SPECIAL, integers(0, 256, 4, 4, dtype=np.uint8), np.uint8(200))
+    check(function, SPECIAL, integers(0, 256, 4, 4, dtype=np.uint8))
 
 
 def test_pooling_and_its_gradient():

@@ -74,6 +74,9 @@ private:
 
 /// Each of these replaces the op, refuses it, or leaves it to the legaliser.
 void convertApproximateTopK(Import &op);
+void convertBatchNormGrad(Import &op);
+void convertBatchNormInference(Import &op);
+void convertBatchNormTraining(Import &op);
 void convertBranch(Import &op);
 void convertCholesky(Import &op);
 void convertConcatenate(Import &op);
@@ -96,7 +99,6 @@ void convertScatter(Import &op);
 void convertSelectAndScatter(Import &op);
 void convertShapeAssertion(Import &op);
 void convertSort(Import &op);
-void convertStartIndices(Import &op);
 void convertTopK(Import &op);
 void convertTriangularSolve(Import &op);
 void convertTupleElement(Import &op);

@@ -1,7 +1,8 @@
 //===- Reductions.cpp - Sums that the legaliser gets wrong ----------------===//
 //
 // It accumulates in the result's type, so that 1024 bf16 ones sum to 256. It
-// extends unsigned factors by their sign, and adds booleans modulo 2.
+// extends unsigned factors by their sign, and adds booleans modulo 2. It leaves
+// reductions of nothing.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +28,7 @@ void hlo::convertReduce(Import &op) {
   op.expectDimensions(reduced, rankOf(inputs[0]), "dimensions");
   std::optional<Body> body = Body::readCombiner(op, op->getRegion(0), count);
   if (!body || !expectReductionOperands(op, count) ||
-      (body->suitsLegaliser(inputs[0]) && !isEmpty(inputs[0])))
+      (body->suitsLegaliser(inputs[0]) && !isEmpty(inputs[0]) && !reduced.empty()))
     return;
 
   Integers kept;

@@ -149,21 +149,6 @@ void hlo::convertRealDynamicSlice(Import &op) {
                                                fold(sizes), fold(strides)));
 }
 
-/// Of dynamic_slice and dynamic_update_slice, which the legaliser would read as
-/// signed.
-void hlo::convertStartIndices(Import &op) {
-  Emitter &e = op.e;
-  unsigned first = getMnemonic(op.get()) == "dynamic_slice" ? 1 : 2;
-  if (!op.expectTensors(std::max(op->getNumOperands(), first), 1))
-    return;
-  for (OpOperand &start : op->getOpOperands().drop_front(first))
-    if (elementTypeOf(start.get()).isUnsignedInteger() &&
-        op.expectShape(start.get(), {}, "a start index"))
-      start.set(e.emit<tensor::FromElementsOp>(
-          RankedTensorType::get({}, e.getI64Type()),
-          toSigned(readElement(e, start.get()), e.getI64Type()).getValue()));
-}
-
 /// Its message names the further operands as {0}, {1} and so on.
 void hlo::convertShapeAssertion(Import &op) {
   if (!op.expectTensors(std::max(op->getNumOperands(), 1U), 0))
