@@ -26,7 +26,7 @@ _NORMALIZE = """
               stablehlo-legalize-deprecated-ops{fail-on-unused=false},
               chlo-legalize-to-stablehlo),
     symbol-dce"""
-_LEGALIZE = "symbol-dce, stablehlo-legalize-to-linalg"
+_LEGALIZE = "stablehlo-legalize-to-linalg"
 
 _FOREIGN_DIALECTS = ("chlo.", "jax.", "mhlo.", "sdy.", "stablehlo.", "tf.")
 
@@ -47,7 +47,7 @@ def to_tk(program: str | bytes, *, clip_windows: bool = False) -> str:
     text = _run_tk(text, convert, "--mlir-print-op-generic", "--mlir-print-debuginfo")
     module = _run_jaxlib(text, _LEGALIZE)
     _finish(module)
-    return _run_tk(_print(module), convert, "--convert-upstream-to-tk")
+    return _run_tk(_print(module), convert, "--tk-import", "--symbol-dce")
 
 
 @cache
@@ -133,7 +133,7 @@ def _print(module: Any) -> str:
 
 
 def _run_tk(text: str, *options: str) -> str:
-    command = [str(find_tool("tk-opt")), "--allow-unregistered-dialect", *options]
+    command = [str(find_tool("tk-opt")), *options]
     command.append("--mlir-print-op-on-diagnostic=false")
     try:
         process = subprocess.run(command, input=text.encode(), capture_output=True)

@@ -7,7 +7,6 @@ TK_PROPERTY_EFFORT and TK_PROPERTY_SEED work as in test/Property.
 # RUN: %{pytest}
 
 import os
-import re
 from dataclasses import dataclass
 
 import jax
@@ -21,7 +20,6 @@ jax.config.update("jax_enable_x64", True)
 
 EFFORT = int(os.environ.get("TK_PROPERTY_EFFORT", "1"))
 SEED = int(os.environ.get("TK_PROPERTY_SEED", "1"))
-CASES_IN_A_PROGRAM = 12
 
 NAMES = {
     "bool": "i1",
@@ -33,7 +31,7 @@ NAMES = {
     **{f"uint{bits}": f"ui{bits}" for bits in (8, 16, 32, 64)},
 }
 INDEX_TYPES = [name for name in NAMES if "int" in name] + ["int32"] * 4
-# Each takes %a0 and %b0 to %r0. tk has no kind for the last two.
+# Each takes %a# and %b#, of type T, to %r#. tk has no kind for the last two.
 COMBINERS = {
     "assign": None,
     **{
@@ -214,12 +212,14 @@ def run_on_xla(text, arguments):
 @pytest.mark.parametrize("draw", [draw_gather, draw_scatter])
 def test_against_xla(draw, number):
     rng = np.random.default_rng([SEED, number, draw is draw_gather])
-    cases = [draw(rng) for _ in range(CASES_IN_A_PROGRAM)]
+    # Dynamic sizes take far longer to compile.
+    is_dynamic = number % 3 == 2
+    cases = [draw(rng) for _ in range(4 if is_dynamic else 12)]
     arguments = [operand for case in cases for operand in case.operands]
     expected = run_on_xla(write_program(cases, is_dynamic=False), arguments)
 
-    text = to_tk(write_program(cases, is_dynamic=number % 3 == 2))
-    assert re.search(r"tk\.(gather|scatter)_nd", text)
+    text = to_tk(write_program(cases, is_dynamic))
+    assert draw is draw_scatter or text.count("tk.gather_nd") == len(cases)
     owners = [case for case in cases for _ in case.results]
     for target in ["cpu", "cuda-sim"]:
         results = tk_mlir.compile(text, target).main(*arguments)

@@ -17,7 +17,7 @@ def test_sorts():
         return (
             jnp.argsort(x),
             lax.top_k(x, 4),
-            lax.approx_min_k(jnp.arange(9.0) % 4 + x[0] * jnp.arange(9.0) / 99, 3),
+            lax.approx_min_k(x[4:9], 3),
             jnp.argsort(keys, 0, descending=True),
             lax.sort((keys % 3, keys), 0, num_keys=2),
         )
@@ -108,6 +108,31 @@ def test_fourier_transforms():
         )
 
     check(function, normal(2, 3, 4, dtype=np.complex64))
+
+
+def test_batch_norms():
+    x, v = "tensor<2x3x4xf32>", "tensor<3xf32>"
+    where = "{epsilon = 0.125 : f32, feature_index = 1 : i64}"
+    text = f"""func.func @main(%x: {x}, %s: {v}, %o: {v}, %g: {x})
+        -> ({x}, {x}, {x}, {v}, {v}) {{
+      %y, %mean, %var = "stablehlo.batch_norm_training"(%x, %s, %o) {where}
+        : ({x}, {v}, {v}) -> ({x}, {v}, {v})
+      %z = "stablehlo.batch_norm_inference"(%x, %s, %o, %mean, %var) {where}
+        : ({x}, {v}, {v}, {v}, {v}) -> {x}
+      %d:3 = "stablehlo.batch_norm_grad"(%x, %s, %mean, %var, %g) {where}
+        : ({x}, {v}, {v}, {v}, {x}) -> ({x}, {v}, {v})
+      return %y, %z, %d#0, %d#1, %d#2 : {x}, {x}, {x}, {v}, {v} }}"""
+
+    def normalize(x, scale, offset):
+        standard = jax.nn.standardize(x, (0, 2), epsilon=0.125)
+        return standard * scale[:, None] + offset[:, None]
+
+    def function(x, scale, offset, grad):
+        y, pull_back = jax.vjp(normalize, x, scale, offset)
+        return y, y, pull_back(grad)
+
+    arguments = normal(2, 3, 4), normal(3), normal(3), normal(2, 3, 4)
+    compare(to_tk(text), function, *arguments)
 
 
 def test_triangular_matrices():

@@ -47,7 +47,7 @@ def test_the_command_does_what_a_refusal_advises(tmp_path):
     assert refused.returncode == 1 and "python -m tk_mlir.stablehlo" in refused.stderr
 
     assert convert(source, "-o", output).returncode == 0
-    assert "[1, 3, 6]" in run("tk-run", output, "--input=[1, 2, 3]").stdout
+    assert "[1.0, 3.0, 6.0]" in run("tk-run", output, "--input=[1, 2, 3]").stdout
 
 
 def test_the_command_names_a_fault(tmp_path):

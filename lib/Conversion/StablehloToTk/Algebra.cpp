@@ -7,8 +7,10 @@
 #include "Import.h"
 #include "Scalars.h"
 #include "Tensors.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+
+#include <complex>
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -33,35 +35,42 @@ static Vals scale(ArrayRef<Val> number, Val factor) {
 // fft
 //===----------------------------------------------------------------------===//
 
+/// A transform takes the square of its length.
+static constexpr int64_t kLongestTransform = 1 << 20;
+
 namespace {
 /// A Fourier transform of `length` along `dim`, of which `count` results are
 /// wanted.
 struct Transform {
   Val apply(Val input) const;
+  /// A constant, since a GPU has no sine in f64.
+  Value buildRootsOfUnity(Emitter &e, Type type) const;
 
-  int64_t dim;
-  Val length, count;
+  int64_t dim, length, count;
   bool isInverse;
   /// The input is the first half of a real signal's spectrum.
   bool isHalved = false;
 };
 } // namespace
 
+Value Transform::buildRootsOfUnity(Emitter &e, Type type) const {
+  double step =
+      (isInverse ? 2 : -2) * llvm::numbers::pi / static_cast<double>(length);
+  SmallVector<std::complex<double>> roots;
+  for (int64_t i : llvm::seq(length))
+    roots.push_back(std::polar(1.0, step * static_cast<double>(i)));
+  return arith::ConstantOp::create(
+      e, DenseElementsAttr::get(RankedTensorType::get(length, type),
+                                ArrayRef(roots)));
+}
+
 Val Transform::apply(Val input) const {
   Emitter &e = input.getEmitter();
   Type f64 = e.getF64Type();
   ElementType wide(ComplexType::get(f64));
-  Val size = length.to(f64);
-  Val roots =
-      generate(e, length, wide.getType(), {}, [&](const Vals &) -> Vals {
-        Val angle = getLoopIndex(e, 0).to(f64) / size *
-                    ((isInverse ? 2 : -2) * llvm::numbers::pi);
-        return {wide.pack({e.emit<math::CosOp>(angle.getValue()),
-                           e.emit<math::SinOp>(angle.getValue())})};
-      })[0];
-
+  Value roots = buildRootsOfUnity(e, wide.getType());
   Vals shape = e.shapeOf(input);
-  Val numTerms = std::exchange(shape[dim], count);
+  Val numTerms = std::exchange(shape[dim], e.index(count));
   return generate(e, shape, wide.getType(), {}, [&](const Vals &) -> Vals {
     Vals position = getLoopIndices(e, shape.size());
     Val frequency = position[dim];
@@ -73,10 +82,11 @@ Val Transform::apply(Val input) const {
           if (isHalved)
             term = scale(term, select((i == 0) | (i * 2 == length),
                                       e.constant(f64, 1), 2));
-          Val turn = i * frequency % max(length, 1);
+          Val turn = i * frequency % std::max<int64_t>(length, 1);
           return add(sum, multiply(term, extractWide(e, roots, turn)));
         });
-    return {wide.pack(isInverse ? scale(sum, 1.0 / size) : sum)};
+    return {
+        wide.pack(isInverse ? scale(sum, 1 / e.constant(f64, length)) : sum)};
   })[0];
 }
 
@@ -91,25 +101,24 @@ void hlo::convertFft(Import &op) {
   Val tensor = op.getOperand(0);
   Vals shape = e.shapeOf(tensor);
   int64_t last = rankOf(tensor) - 1, first = last + 1 - llvm::size(lengths);
-  if (!op.expect(first >= 0 && first <= last && lengths.back() >= 0,
+  for (int64_t length : lengths)
+    op.expect(length >= 0 && length <= kLongestTransform,
+              "has a length of " + Twine(length) + ", but the limit is " +
+                  Twine(kLongestTransform));
+  if (!op.expect(first >= 0 && first <= last,
                  "needs the sizes of its last dimensions as fft_length"))
     return;
 
-  bool isInverse = kind.front() == 'I';
-  auto getHalf = [](Val length) { return min(length / 2 + 1, length); };
-  Transform alongLast = {last, shape[last], shape[last], isInverse};
-  if (kind == "RFFT")
-    alongLast.count = getHalf(shape[last]);
-  if (kind == "IRFFT") {
-    alongLast.length = alongLast.count = e.index(lengths.back());
-    alongLast.isHalved = true;
-    if (!op.expect(shape[last] == getHalf(alongLast.length),
-                   "has {} frequencies for a length of {}",
-                   {shape[last], alongLast.length}))
-      return;
-  }
-  for (int64_t dim : llvm::seq(first, last))
-    tensor = Transform{dim, shape[dim], shape[dim], isInverse}.apply(tensor);
+  bool isInverse = kind.front() == 'I', isHalved = kind == "IRFFT";
+  int64_t length = lengths.back(), half = std::min(length / 2 + 1, length);
+  for (auto [dim, size] : llvm::zip_equal(llvm::seq(first, last + 1), lengths))
+    shape[dim] = e.index(dim == last && isHalved ? half : size);
+  if (!op.expectShape(tensor, shape, "an operand"))
+    return;
+  for (auto [dim, size] : llvm::zip(llvm::seq(first, last), lengths))
+    tensor = Transform{dim, size, size, isInverse}.apply(tensor);
+  Transform alongLast = {last, length, kind == "RFFT" ? half : length,
+                         isInverse, isHalved};
   op.replace(convertElements(alongLast.apply(tensor),
                              op.getResultType().getElementType()));
 }

@@ -101,13 +101,13 @@ Val Batch::sum(ArrayRef<Val> tensors, Formula formula) const {
 }
 
 static Val normalize(Import &op, const Batch &batch, Val mean, Val variance) {
-  return batch.map(concat({op.getOperands(0, 3), mean, variance}),
-                   [&](const Vals &elements) {
-                     Val x = elements[0], scale = elements[1];
-                     Val offset = elements[2], center = elements[3];
-                     return (x - center) / batch.getDeviation(elements[4]) * scale +
-                            offset;
-                   });
+  return batch.map(
+      concat({op.getOperands(0, 3), mean, variance}),
+      [&](const Vals &elements) {
+        Val x = elements[0], scale = elements[1];
+        Val offset = elements[2], center = elements[3];
+        return (x - center) / batch.getDeviation(elements[4]) * scale + offset;
+      });
 }
 
 void hlo::convertBatchNormInference(Import &op) {
@@ -145,8 +145,8 @@ void hlo::convertBatchNormGrad(Import &op) {
       operands, [&](const Vals &at) { return at[Grad] * standardize(at); });
   Val offsetGrad =
       batch->sum(operands, [&](const Vals &at) { return at[Grad]; });
-  Val grad =
-      batch->map(concat({operands, scaleGrad, offsetGrad}), [&](const Vals &at) {
+  Val grad = batch->map(
+      concat({operands, scaleGrad, offsetGrad}), [&](const Vals &at) {
         Val shared = at[OffsetGrad] + standardize(at) * at[ScaleGrad];
         return (at[Grad] - shared / batch->getCount()) * at[Scale] /
                batch->getDeviation(at[Variance]);

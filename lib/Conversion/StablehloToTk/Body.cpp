@@ -107,8 +107,13 @@ Region *hlo::readCalledRegion(Import &op) {
   if (!op.expect(callee != nullptr,
                  "needs one function in 'called_computations'"))
     return nullptr;
-  // JAX leaves it public, which would make it an entry of the program.
+  // JAX leaves it public, which would make it an entry of the program, and may
+  // end it as a region.
   callee.setPrivate();
+  for (Block &block : callee)
+    if (Operation *last = &block.back(); getMnemonic(last) == "return")
+      IRRewriter(last).replaceOpWithNewOp<func::ReturnOp>(last,
+                                                          last->getOperands());
   return &callee.getBody();
 }
 

@@ -28,7 +28,8 @@ void hlo::convertReduce(Import &op) {
   op.expectDimensions(reduced, rankOf(inputs[0]), "dimensions");
   std::optional<Body> body = Body::readCombiner(op, op->getRegion(0), count);
   if (!body || !expectReductionOperands(op, count) ||
-      (body->suitsLegaliser(inputs[0]) && !isEmpty(inputs[0]) && !reduced.empty()))
+      (body->suitsLegaliser(inputs[0]) && !isEmpty(inputs[0]) &&
+       !reduced.empty()))
     return;
 
   Integers kept;

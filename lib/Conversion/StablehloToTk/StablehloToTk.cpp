@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
@@ -115,6 +116,19 @@ static void replaceSignCast(UnrealizedConversionCastOp op) {
                                                          op.getOperand(0));
 }
 
+/// The legaliser reads a size from a whole `shape.shape_of`, which later passes
+/// would take for a use of the elements.
+static void replaceShapeRead(tensor::ExtractOp extract) {
+  Operation *shape = extract.getTensor().getDefiningOp();
+  if (!isa_and_present<shape::ShapeOfOp>(shape) ||
+      !isa<RankedTensorType>(shape->getOperand(0).getType()))
+    return;
+  IRRewriter(extract).replaceOpWithNewOp<tensor::DimOp>(
+      extract, shape->getOperand(0), extract.getIndices().front());
+  if (shape->use_empty())
+    shape->erase();
+}
+
 /// JAX writes the one attribute if it has chosen a result for the buffer, and
 /// the other if not.
 static void markDonated(func::FuncOp function) {
@@ -147,6 +161,8 @@ struct ConvertStablehloToTkPass
     ModuleOp program = getOperation();
     program.walk(markDonated);
     program.walk(replaceSignCast);
+    if (isInOrder(program))
+      program.walk(replaceShapeRead);
 
     // Inner ops come first, so a region is converted before it is copied.
     SmallVector<std::pair<Operation *, Converter>> work;
