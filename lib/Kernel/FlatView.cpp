@@ -24,3 +24,11 @@ GatherView GatherView::get(Emitter &e, GatherKernelOp op) {
            });
   return {reader, writer, all.withoutLinearTail(), all.getLinearTail()};
 }
+
+GatherView GatherView::at(const Axis &axis, Term steps) const {
+  return {reader.at(axis, steps), writer.at(axis, steps), strips, columns};
+}
+
+GatherView GatherView::alongColumns() const {
+  return {reader.along(columns), writer.along(columns), strips, columns};
+}

@@ -19,6 +19,14 @@ struct CheckView {
 struct GatherView {
   static GatherView get(Emitter &e, GatherKernelOp op);
 
+  GatherView at(const Axis &axis, Term steps) const;
+  /// See `Reader::along`.
+  GatherView alongColumns() const;
+  /// Writes the elements from `column` on.
+  void copy(Term column, Lanes lanes) const {
+    writer.write(reader.read(columns, column, lanes), columns, column, lanes);
+  }
+
   Reader reader;
   Writer writer;
   Axis strips, columns;

@@ -215,23 +215,6 @@ Nest::Nest(Emitter &e, LinalgOp op) : e(e), op(op), shape(getShape(e, op)) {
     reducers.clear();
 }
 
-Type Nest::getWidestType() const {
-  Type widest = e.getI8Type();
-  auto consider = [&](Type type) {
-    Type computed = ElementType(type).getComputeType();
-    if (getByteWidth(computed) > getByteWidth(widest))
-      widest = computed;
-  };
-  Block *body = getOp().getBlock();
-  llvm::for_each(body->getArgumentTypes(), consider);
-  // Positions mostly end up in a comparison, and are not worth narrower
-  // vectors.
-  for (Operation &nested : *body)
-    for (Type type : nested.getResultTypes())
-      consider(type.isIndex() ? e.getI32Type() : type);
-  return widest;
-}
-
 /// `values`, and all that `body` computes them from.
 static DenseSet<Value> findSources(Block &body, ValueRange values) {
   DenseSet<Value> sources(values.begin(), values.end());
@@ -240,6 +223,30 @@ static DenseSet<Value> findSources(Block &body, ValueRange values) {
                      [&](Value result) { return sources.contains(result); }))
       sources.insert_range(op.getOperands());
   return sources;
+}
+
+Type Nest::getWidestType() const {
+  Block *body = getOp().getBlock();
+  // Positions mostly end up in a comparison, and indices in an address. They
+  // are not worth narrower vectors.
+  SmallVector<Value> operands;
+  for (KernelLookupOp lookup : body->getOps<KernelLookupOp>())
+    llvm::append_range(operands, lookup.getIndices());
+  DenseSet<Value> indices = findSources(*body, operands);
+
+  Type widest = e.getI8Type();
+  auto consider = [&](Value value) {
+    bool isPosition = isa<OpResult>(value) && value.getType().isIndex();
+    Type computed = isPosition || indices.contains(value)
+                        ? e.getI32Type()
+                        : ElementType(value.getType()).getComputeType();
+    if (getByteWidth(computed) > getByteWidth(widest))
+      widest = computed;
+  };
+  llvm::for_each(body->getArguments(), consider);
+  for (Operation &nested : *body)
+    llvm::for_each(nested.getResults(), consider);
+  return widest;
 }
 
 bool Nest::varies(Value value, unsigned dim) const {

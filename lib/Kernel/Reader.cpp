@@ -82,6 +82,76 @@ bool Reader::merges(unsigned outer, unsigned inner) const {
          });
 }
 
+DenseSet<Value> Reader::findVarying(const Axis &axis) const {
+  DenseSet<Value> varying;
+  auto moves = [&](const Access &access) {
+    return !access.getStride(axis).is(0);
+  };
+  Block::BlockArgListType arguments = body->getArguments();
+  varying.insert_range(arguments.drop_back(scalars.size()));
+  const Access *input = inputs.begin();
+  for (auto [argument, scalar] :
+       llvm::zip_equal(arguments.take_back(scalars.size()), scalars))
+    if (scalar.empty() ? moves(*input++) : scalar.front().isVector())
+      varying.insert(argument);
+
+  for (Operation &op : *body) {
+    bool varies = llvm::any_of(op.getOperands(), [&](Value operand) {
+      return varying.contains(operand);
+    });
+    if (std::optional<unsigned> dim = getIndexedDim(op))
+      varies = !axis.getRuns().empty() && axis.getRuns().front().dim == *dim &&
+               !llvm::all_of(op.getUses(), Table::walksWith);
+    else if (isa<KernelLookupOp, KernelStageOp>(op))
+      varies |= moves(getTable(&op).getAccess());
+    if (varies)
+      varying.insert_range(op.getResults());
+  }
+  return varying;
+}
+
+bool Reader::choosesAlong(const Axis &axis, const Table &table) const {
+  DenseSet<Value> varying = findVarying(axis);
+  return llvm::any_of(table.getOp()->getOpOperands(), [&](OpOperand &operand) {
+    return varying.contains(operand.get()) && !Table::walksWith(operand);
+  });
+}
+
+bool Reader::choosesAlong(const Axis &axis) const {
+  return llvm::any_of(
+      tables, [&](const Table &table) { return choosesAlong(axis, table); });
+}
+
+Reader Reader::along(const Axis &axis) const {
+  if (!body)
+    return *this;
+  DenseSet<Value> varying = findVarying(axis);
+  Reader settled = *this;
+  settled.inputs.clear();
+  const Access *input = inputs.begin();
+  for (auto [argument, scalar] : llvm::zip_equal(
+           body->getArguments().take_back(scalars.size()), settled.scalars)) {
+    if (!scalar.empty())
+      continue;
+    if (varying.contains(argument) || argument.use_empty())
+      settled.inputs.push_back(*input);
+    else
+      scalar = input->load();
+    ++input;
+  }
+
+  SmallVector<Table, 0> loaded = tables;
+  settled.visitLookups([&](Operation *op, ArrayRef<Val> operands) {
+    const Table &table = getTable(op);
+    Vals parts = table.load(operands, getPoint(*emitter), Lanes());
+    if (!varying.contains(op->getResult(0)))
+      loaded[&table - tables.begin()] = table.withLoaded(parts);
+    return parts;
+  });
+  settled.tables = std::move(loaded);
+  return settled;
+}
+
 Reader Reader::withInputs(function_ref<Access(const Access &)> change) const {
   Reader changed = *this;
   for (Access &input : changed.inputs)
@@ -177,16 +247,24 @@ SmallVector<Vals> Reader::run(ArrayRef<Vals> leading, const Axis &axis,
   return emitLanewise(e, *body, arguments, lanes, environment);
 }
 
-// What no address depends on is dead code.
-void Reader::prefetchLookups(Term maxBytes, int64_t cachedBytes) const {
+// All else that this builds is dead code. No index depends on what a writer is
+// given, or on an output.
+void Reader::visitLookups(
+    function_ref<Vals(Operation *, ArrayRef<Val>)> load) const {
   if (tables.empty())
     return;
-  Axis point = getPoint(*emitter);
-  auto fetch = [&](Operation *op, ArrayRef<Val> operands) {
+  auto zeros = llvm::map_to_vector(getLeadingTypes(), [&](Type type) {
+    return ElementType(type).getZero(*emitter);
+  });
+  auto ignore = [](CheckOp, Val, ArrayRef<Val>) {};
+  run(zeros, getPoint(*emitter), Lanes(), {nullptr, load, ignore});
+}
+
+void Reader::prefetchLookups(Term maxBytes, int64_t cachedBytes) const {
+  visitLookups([&](Operation *op, ArrayRef<Val> operands) {
     getTable(op).prefetch(operands, maxBytes, cachedBytes);
-    return getTable(op).load(operands, point, Lanes());
-  };
-  run({}, point, Lanes(), {nullptr, fetch});
+    return getTable(op).load(operands, getPoint(*emitter), Lanes());
+  });
 }
 
 Val Reader::passes(const Axis &axis, Term steps, Lanes lanes) const {
@@ -237,6 +315,10 @@ Writer Writer::at(const Axis &axis, Term steps) const {
   if (epilogue)
     moved.epilogue = epilogue->at(axis, steps);
   return moved;
+}
+
+Writer Writer::along(const Axis &axis) const {
+  return epilogue ? Writer(destinations, epilogue->along(axis)) : *this;
 }
 
 Writer Writer::aligned() const {

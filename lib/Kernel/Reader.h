@@ -41,10 +41,18 @@ public:
   bool usesPosition(unsigned dim) const {
     return body && !position[dim].isNull();
   }
+  /// Whether the lookup of `table`, or any lookup, may choose differently from
+  /// step to step of the linear `axis`.
+  bool choosesAlong(const Axis &axis, const Table &table) const;
+  bool choosesAlong(const Axis &axis) const;
   /// Whether elements are those of the only input, unchanged.
   bool isPlain() const;
 
   Reader at(const Axis &axis, Term steps) const;
+  /// Loads now what stays the same along the linear `axis`, such as the index
+  /// of a row: LLVM moves no load past a store. The result may move only along
+  /// `axis`, and this must stand at an element that there is.
+  Reader along(const Axis &axis) const;
   /// Replaces each input by what `change` makes of it.
   Reader withInputs(function_ref<Access(const Access &)> change) const;
   /// The same for the tables.
@@ -77,7 +85,11 @@ private:
   /// `environment` may leave `getIndex` out, and `load` too.
   SmallVector<Vals> run(ArrayRef<Vals> leading, const Axis &axis, Lanes lanes,
                         Environment environment) const;
+  /// Runs the body at this element, only for what `load` does with the lookups.
+  void visitLookups(function_ref<Vals(Operation *, ArrayRef<Val>)> load) const;
   const Table &getTable(Operation *op) const;
+  /// The values of the body that may change along the linear `axis`.
+  DenseSet<Value> findVarying(const Axis &axis) const;
 
   Emitter *emitter;
   Block *body = nullptr;
@@ -108,6 +120,8 @@ public:
   bool merges(unsigned outer, unsigned inner) const;
 
   Writer at(const Axis &axis, Term steps) const;
+  /// See `Reader::along`.
+  Writer along(const Axis &axis) const;
   /// See `Buffer::aligned` and `Buffer::streaming`.
   Writer aligned() const;
   Writer streaming(int64_t bytes) const;

@@ -54,7 +54,15 @@ Table Table::withAccess(const Access &changed) const {
   return table;
 }
 
+Table Table::withLoaded(const Vals &parts) const {
+  Table table = *this;
+  table.loaded = parts;
+  return table;
+}
+
 Vals Table::load(ArrayRef<Val> operands, const Axis &axis, Lanes lanes) const {
+  if (!loaded.empty())
+    return loaded;
   Emitter &e = access.getBuffer().getEmitter();
   auto lookup = dyn_cast<KernelLookupOp>(op);
   Val mask = lookup && lookup.getMask() ? operands.back() : e.boolean(true);

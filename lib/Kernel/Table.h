@@ -25,6 +25,8 @@ public:
   /// The axes that the lookup chooses along.
   SmallVector<Axis> getChosenAxes() const;
   Table withAccess(const Access &changed) const;
+  /// Gives `parts` from now on, wherever it stands.
+  Table withLoaded(const Vals &parts) const;
 
   /// `operands` are as for `Environment::load`. The lanes run along `axis`.
   Vals load(ArrayRef<Val> operands, const Axis &axis, Lanes lanes) const;
@@ -44,6 +46,7 @@ private:
   Operation *op;
   SmallVector<Choice, 1> choices;
   Access access;
+  Vals loaded;
 };
 
 } // namespace mlir::tk

@@ -115,7 +115,8 @@ class Chain:
         return self.let(
             *init[1:3],
             value,
-            f"linalg.generic {{{{indexing_maps = [{maps}], iterator_types = [{kinds}]}}}}"
+            f"linalg.generic {{{{indexing_maps = [{maps}],"
+            f" iterator_types = [{kinds}]}}}}"
             f" ins({self.list(inputs)}) outs({self.list([init])}) {{{{\n"
             f"  ^bb0({', '.join(arguments)}, %old: {init[2]}):\n    "
             + body.replace("; ", "\n    ")

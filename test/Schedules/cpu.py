@@ -25,6 +25,10 @@ def scatter(schedules, regime, dtype=np.float32, **data):
     return Example(schedules, "scatter_nd", regime, SLICES | {"dtype": dtype}, data)
 
 
+def gather(schedules, regime, **variant):
+    return Example(schedules, "gather_nd", regime, F32 | variant)
+
+
 def sparse(schedules, regime, variant, **how):
     return Example(schedules, "sparse_matmul", regime, variant, **how)
 
@@ -55,6 +59,9 @@ run(
         scatter(f"{OWNERS}=shared", "owned slices", spread="hot"),
         scatter(f"{OWNERS}=owned", "hashed chains"),
         scatter("scatter_nd=chains", "hashed chains", oracle.bfloat16),
+        gather("gather_nd=rows", "many slices", axes=(0, 0)),
+        gather("gather_nd=scalars", "many scalars", axes=(1, 1)),
+        Example("gather_nd=vectors", "lookups", "few long rows", {"chain": "rows"}),
         sparse("sparse_matmul=vector", "batches on threads", CSR),
         sparse("sparse_matmul=panels", "wide on threads", CSR),
         sparse("sparse_matmul=sorted", "prefetched panels", COO),

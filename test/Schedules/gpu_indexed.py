@@ -12,6 +12,10 @@ def scatter(schedules, regime, **variant):
     return Example(schedules, "scatter_nd", regime, variant, {"spread": "skewed"})
 
 
+def gather(schedules, regime, **how):
+    return Example(schedules, "lookups", regime, {"chain": "rows"}, **how)
+
+
 def sparse(schedules, regime, **variant):
     return Example(schedules, "sparse_matmul", regime, variant, {"spread": "skewed"})
 
@@ -27,6 +31,9 @@ run(
         scatter("scatter_nd=atomic", "rows of vectors", kind="max", dtype=np.float32),
         scatter("scatter_nd=sorted,sort=radix", "spans", dtype=bfloat16),
         scatter("scatter_nd=sorted,sort=pairs", "long segments", dtype=bfloat16),
+        # Addresses decide between these two.
+        gather("gather_nd=chunks", "rows on threads", by_data=True),
+        gather("gather_nd=scalars", "vector tails"),
         sparse("sparse_matmul=rows", "few long rows", form="csr", adjoint_a=False),
         sparse(
             "sparse_matmul=atomic", "few long rows", form="coo", deterministic=False

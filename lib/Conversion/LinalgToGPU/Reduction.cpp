@@ -50,9 +50,16 @@ static Monoid getMonoid(Emitter &e, ArrayRef<Reducer> reducers) {
 static TeamShape chooseShape(const Reader &terms, const Axis &outputs,
                              const Axis &depth) {
   auto countContiguous = [&](const Axis &axis) {
-    return llvm::count_if(terms.getInputs(), [&](const Access &input) {
-      return input.getStride(axis.getLinearTail()).is(1);
+    Axis tail = axis.getLinearTail();
+    int64_t count = llvm::count_if(terms.getInputs(), [&](const Access &input) {
+      return input.getStride(tail).is(1);
     });
+    // A lookup that chooses along the axis undoes what its index has gained.
+    for (const Table &table : terms.getTables())
+      count += terms.choosesAlong(tail, table)
+                   ? -1
+                   : table.getAccess().getStride(tail).is(1);
+    return count;
   };
   Emitter &e = depth.getSize().getEmitter();
   int64_t blockSize = e.getGpu().reductionThreads;

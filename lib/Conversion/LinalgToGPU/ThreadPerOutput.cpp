@@ -69,8 +69,7 @@ void device::emitThreadPerOutput(Nest &nest) {
         }));
   Val zero = nest.getEmitter().index(0), covered = zero;
   if (width > 1) {
-    SmallVector<Access, 4> accesses(updates.getInputs());
-    llvm::append_range(accesses, outputs);
+    SmallVector<Access, 4> accesses = getAccesses(updates, Writer(outputs));
     covered = select(areAligned(accesses, space.columns, width, space.rows),
                      roundDown(space.columns.getSize(), width), zero);
     emitColumns(zero, covered, width);

@@ -70,6 +70,7 @@ void tk::emitLanesAcross(Nest &nest, const Machine &machine) {
           : max(cpu.reductionBlockElements / tiling.getTileColumns(),
                 cpu.reductionBlockSteps);
 
+  bool looksUpRows = !isElementwise && !gathers && updates.choosesAlong(steps);
   TypeRange types(ValueRange(nest.getOp().getRegionOutputArgs()));
   tiling.forEachStrip(width, [&](const Tiling::Strip &strip) {
     auto emitBlock = [&](const Reader &reader, Val begin, Val end) {
@@ -83,6 +84,13 @@ void tk::emitLanesAcross(Nest &nest, const Machine &machine) {
                            });
         strip.store(splitParts(last, types), column, lanes);
       };
+      // Asked for together, the rows that a block looks up arrive together.
+      if (looksUpRows)
+        e.loop(begin, end, 1, [&](Val step) {
+          reader.at(steps, step)
+              .at(space.columns, strip.columnBegin)
+              .prefetchLookups(cpu.lookupPrefetchBytes, cpu.cachedBytes);
+        });
       forEachVector(e, strip.columnBegin, strip.columnEnd, width, emitVector);
     };
     strip.forEachStretch(

@@ -74,10 +74,16 @@ Vals Accumulator::absorbRange(Vals totals, const Reader &terms, Val begin,
 static SmallVector<unsigned> orderDims(const Nest &nest, const Reader &terms) {
   SmallVector<unsigned> dims(nest.getReducedDims());
   auto *found = llvm::find_if(dims, [&](unsigned dim) {
-    return llvm::any_of(terms.getInputs(), [&](const Access &input) {
-      return isContiguous(input, dim);
+    return llvm::any_of(terms.getTables(), [&](const Table &table) {
+      return isContiguous(table.getAccess(), dim);
     });
   });
+  if (found == dims.end())
+    found = llvm::find_if(dims, [&](unsigned dim) {
+      return llvm::any_of(terms.getInputs(), [&](const Access &input) {
+        return isContiguous(input, dim);
+      });
+    });
   if (found != dims.end())
     std::rotate(found, found + 1, dims.end());
   return dims;
@@ -101,6 +107,25 @@ bool tk::suitsLanesAlong(Nest &nest) {
          countGathers(terms, space.depth) < countGathers(terms, space.columns);
 }
 
+/// Fetches the rows that a later output looks up, along the columns or else
+/// along the rows of the outputs.
+static void prefetchRowsAhead(const Reader &terms, const Space &space, Val row,
+                              Val column) {
+  if (terms.getTables().empty())
+    return;
+  Emitter &e = row.getEmitter();
+  const CpuModel &cpu = e.getCpu();
+  bool isAcross = terms.choosesAlong(space.columns);
+  const Axis &list = isAcross ? space.columns : space.rows;
+  Val ahead = min((isAcross ? column : row) + cpu.lookupPrefetchEntries,
+                  list.getSize() - 1);
+  Reader start = isAcross ? terms.at(space.rows, row) : terms;
+  e.when((space.depth.getSize() != 0) & ((column == 0) | isAcross), [&] {
+    start.at(list, ahead).prefetchLookups(cpu.lookupPrefetchBytes,
+                                          cpu.cachedBytes);
+  });
+}
+
 void tk::emitLanesAlong(Nest &nest, const Machine &machine) {
   Emitter &e = nest.getEmitter();
   ArrayRef<Reducer> reducers = nest.getReducers();
@@ -122,6 +147,7 @@ void tk::emitLanesAlong(Nest &nest, const Machine &machine) {
   tiling.forEachStrip(/*width=*/1, [&](const Tiling::Strip &strip) {
     Reader row = terms.at(space.rows, strip.row);
     e.loop(strip.columnBegin, strip.columnEnd, 1, [&](Val column) {
+      prefetchRowsAhead(terms, space, strip.row, column);
       Vals totals = strip.forEachStretch(
           row.at(space.columns, column), accumulator.identities,
           [&](const Reader &reader, Val begin, Val end, const Vals &present) {

@@ -8,10 +8,16 @@ using namespace mlir;
 using namespace mlir::tk;
 
 int64_t tk::countGathers(const Reader &reader, const Axis &axis) {
-  return llvm::count_if(reader.getInputs(), [&](const Access &input) {
-    Val stride = input.getStride(axis.getLinearTail());
+  Axis tail = axis.getLinearTail();
+  auto isStrided = [&](const Access &input) {
+    Val stride = input.getStride(tail);
     return !stride.is(0) && !stride.is(1);
-  });
+  };
+  return llvm::count_if(reader.getInputs(), isStrided) +
+         llvm::count_if(reader.getTables(), [&](const Table &table) {
+           return isStrided(table.getAccess()) ||
+                  reader.choosesAlong(tail, table);
+         });
 }
 
 bool tk::isContiguous(const Access &input, unsigned dim) {

@@ -15,7 +15,7 @@
 
 namespace mlir::tk {
 
-/// How many inputs of `reader` are neither contiguous nor constant along the
+/// How many inputs and lookups of `reader` are neither contiguous nor constant along the
 /// end of `axis`.
 int64_t countGathers(const Reader &reader, const Axis &axis);
 

@@ -21,6 +21,20 @@ void FirstFailure::record(Val position) const {
                               e.index(0).getValue());
 }
 
+void FirstFailure::test(Val begin, Val end, int64_t width,
+                        function_ref<Val(Val, Lanes)> isValid) const {
+  Emitter &e = begin.getEmitter();
+  Val whole = begin + roundDown(end - begin, width);
+  Val all = e.constant(getLaneType(e.getI64Type(), width), -1);
+  Val passed = iterate(e, begin, whole, width, all, [&](Val i, Val soFar) {
+    return select(isValid(i, width), soFar, 0);
+  });
+  Val ok = reduceLanes(passed, [](Val a, Val b) { return a & b; }) != 0;
+  // The tail one by one; after a failure, everything.
+  e.loop(select(ok, whole, begin), end, 1,
+         [&](Val i) { e.when(!isValid(i, Lanes()), [&] { record(i); }); });
+}
+
 Val FirstFailure::hasHappened() const { return lowest.get(0) != kNowhere; }
 
 void FirstFailure::report(function_ref<void(Val)> check) const {
@@ -32,20 +46,11 @@ FirstFailure tk::testAll(Val begin, Val end, int64_t width,
                          function_ref<Val(Val, Lanes)> isValid) {
   Emitter &e = begin.getEmitter();
   FirstFailure failure(e);
-  auto checkRange = [&](Val from, Val to) {
-    Val whole = from + roundDown(to - from, width);
-    Val all = e.constant(getLaneType(e.getI64Type(), width), -1);
-    Val passed = iterate(e, from, whole, width, all, [&](Val i, Val soFar) {
-      return select(isValid(i, width), soFar, 0);
-    });
-    Val ok = reduceLanes(passed, [](Val a, Val b) { return a & b; }) != 0;
-    // The tail one by one; after a failure, everything.
-    e.loop(select(ok, whole, from), to, 1, [&](Val i) {
-      e.when(!isValid(i, Lanes()), [&] { failure.record(i); });
-    });
-  };
   parallelRanges(
       e, end - begin, 1,
-      [&](Val from, Val to) { checkRange(begin + from, begin + to); }, width);
+      [&](Val from, Val to) {
+        failure.test(begin + from, begin + to, width, isValid);
+      },
+      width);
   return failure;
 }

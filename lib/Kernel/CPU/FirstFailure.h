@@ -14,6 +14,10 @@ public:
   explicit FirstFailure(Emitter &e);
 
   void record(Val position) const;
+  /// Records where `isValid` fails in [begin, end), tested `width` at a time.
+  /// It may be called more than once for a position.
+  void test(Val begin, Val end, int64_t width,
+            function_ref<Val(Val position, Lanes)> isValid) const;
   /// After the join: whether anything was recorded.
   Val hasHappened() const;
   /// After the join: runs `check` at the recorded position, if there is one.
@@ -23,8 +27,7 @@ private:
   Buffer lowest;
 };
 
-/// Tests [begin, end) with `isValid`, in parallel and `width` at a time. It may
-/// be called more than once for a position.
+/// `FirstFailure::test`, in parallel.
 FirstFailure testAll(Val begin, Val end, int64_t width,
                      function_ref<Val(Val position, Lanes)> isValid);
 

@@ -8,19 +8,49 @@ using namespace mlir;
 using namespace mlir::tk;
 using namespace mlir::tk::device;
 
+/// A table is aligned wherever a lookup goes if it is so after one step along
+/// each axis that is chosen.
+static void appendAccesses(SmallVectorImpl<Access> &accesses,
+                           const Reader &reader) {
+  llvm::append_range(accesses, reader.getInputs());
+  for (const Table &table : reader.getTables()) {
+    accesses.push_back(table.getAccess());
+    for (const Axis &chosen : table.getChosenAxes())
+      accesses.push_back(table.getAccess().at(chosen, 1));
+  }
+}
+
 SmallVector<Access, 4> device::getAccesses(const Reader &reader,
                                            const Writer &writer) {
-  SmallVector<Access, 4> accesses(reader.getInputs());
+  SmallVector<Access, 4> accesses;
+  appendAccesses(accesses, reader);
   llvm::append_range(accesses, writer.getDestinations());
   if (const std::optional<Reader> &epilogue = writer.getEpilogue())
-    llvm::append_range(accesses, epilogue->getInputs());
+    appendAccesses(accesses, *epilogue);
   return accesses;
 }
 
+/// Beside lookups, integers are taken for indices, of which a row has only one.
+static int64_t getWidestBytes(const Reader &reader) {
+  int64_t bytes = 1;
+  for (const Access &input : reader.getInputs())
+    if (reader.getTables().empty() ||
+        !input.getElement().getType().isSignlessIntOrIndex())
+      bytes = std::max(bytes, input.getElement().getBytes());
+  for (const Table &table : reader.getTables())
+    if (ElementType element = table.getAccess().getElement();
+        !element.getType().isSignlessIntOrIndex())
+      bytes = std::max(bytes, element.getBytes());
+  return bytes;
+}
+
 int64_t device::getFullWidth(const Reader &reader, const Writer &writer) {
-  int64_t bytes = reader.getElement().getBytes();
-  for (const Access &access : getAccesses(reader, writer))
-    bytes = std::max(bytes, access.getElement().getBytes());
+  int64_t bytes =
+      std::max(reader.getElement().getBytes(), getWidestBytes(reader));
+  for (const Access &destination : writer.getDestinations())
+    bytes = std::max(bytes, destination.getElement().getBytes());
+  if (const std::optional<Reader> &epilogue = writer.getEpilogue())
+    bytes = std::max(bytes, getWidestBytes(*epilogue));
   return kChunkBytes / bytes;
 }
 
@@ -47,7 +77,9 @@ Val device::areAligned(ArrayRef<Access> accesses, const Axis &axis,
 Reader device::assumeAligned(const Reader &reader, int64_t width) {
   if (width == 1)
     return reader;
-  return reader.withInputs([](const Access &input) { return input.aligned(); });
+  return reader.withInputs([](const Access &input) { return input.aligned(); })
+      .withTables(
+          [](const Table &table) { return table.getAccess().aligned(); });
 }
 
 Writer device::assumeAligned(const Writer &writer, int64_t width) {

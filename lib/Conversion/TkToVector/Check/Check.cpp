@@ -3,6 +3,7 @@
 #include "Conversion/TkToVector/Schedules.h"
 #include "Kernel/CPU/FirstFailure.h"
 #include "Kernel/FlatView.h"
+#include "Kernel/Nest.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -11,9 +12,23 @@ template <>
 void tk::emitSchedule(Emitter &e, const Machine &machine, CheckKernelOp op) {
   CheckView view = CheckView::get(e, op);
   const Axis &all = view.positions;
-  int64_t width = all.isLinear() ? machine.getVectorBytes() / 4 : 1;
-  testAll(e.index(0), all.getSize(), width, [&](Val position, Lanes lanes) {
-    return lanes.getWidth() == 1 ? view.reader.at(all, position).passes()
-                                 : view.reader.passes(all, position, lanes);
-  }).report([&](Val position) { view.reader.at(all, position).check(); });
+  Axis rows = all.withoutLinearTail(), columns = all.getLinearTail();
+  int64_t width = machine.getVectorBytes() / 4;
+  FirstFailure failure(e);
+  auto testStretch = [&](const Stretch &stretch, const Vals &) {
+    Reader row = view.reader.at(rows, stretch.outer);
+    Val start = stretch.outer * columns.getSize();
+    failure.test(start + stretch.begin, start + stretch.end, width,
+                 [&](Val position, Lanes lanes) {
+                   return row.passes(columns, position - start, lanes);
+                 });
+    return Vals();
+  };
+  parallelRanges(
+      e, all.getSize(), 1,
+      [&](Val begin, Val end) {
+        forEachStretch(begin, end, columns.getSize(), {}, testStretch);
+      },
+      width);
+  failure.report([&](Val position) { view.reader.at(all, position).check(); });
 }
