@@ -90,3 +90,14 @@ func.func @unused(%d: tensor<?xf32>, %i: tensor<?x1xi64>) {
   %0 = tk.scatter_nd add %d, %i, %d : (tensor<?xf32>, tensor<?x1xi64>, tensor<?xf32>) -> tensor<?xf32>
   return
 }
+
+// CHECK-LABEL: @constant_count
+// CHECK: count(3)
+// CHECK: count(%c-1)
+func.func @constant_count(%ids: tensor<?xi32>, %x: tensor<?xf32>) -> tensor<?xf32> {
+  %c3 = arith.constant 3 : index
+  %negative = arith.constant -1 : index
+  %0 = tk.segment_softmax ids(%ids) count(%c3), %x : (tensor<?xi32>, tensor<?xf32>) -> tensor<?xf32>
+  %1 = tk.segment_softmax ids(%ids) count(%negative), %0 : (tensor<?xi32>, tensor<?xf32>) -> tensor<?xf32>
+  return %1 : tensor<?xf32>
+}

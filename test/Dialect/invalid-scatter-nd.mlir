@@ -93,3 +93,43 @@ func.func @mode(%d: tensor<4xf32>, %i: tensor<2x1xi64>, %u: tensor<2xf32>) {
   %y = tk.scatter_nd add %d, %i, %u out_of_bounds(clamp) : (tensor<4xf32>, tensor<2x1xi64>, tensor<2xf32>) -> tensor<4xf32>
   return
 }
+
+// -----
+
+func.func @too_deep_for_axis(%d: tensor<4x5xf32>, %i: tensor<2x2xi64>, %u: tensor<4x2xf32>) {
+  // expected-error @+1 {{(C4) expected the last dimension of indices to be at most 1 (the rank of dest less the axis), but got 2}}
+  %y = tk.scatter_nd add %d, %i, %u axis(1) : (tensor<4x5xf32>, tensor<2x2xi64>, tensor<4x2xf32>) -> tensor<4x5xf32>
+  return
+}
+
+// -----
+
+func.func @shared_batch(%d: tensor<4x5xf32>, %i: tensor<3x2x1xi64>, %u: tensor<4x2xf32>) {
+  // expected-error @+1 {{(C5) expected indices to have shape [4, 2, 1] (first the batch of dest), but got [3, 2, 1]}}
+  %y = tk.scatter_nd add %d, %i, %u axis(1) batch_dims(1) : (tensor<4x5xf32>, tensor<3x2x1xi64>, tensor<4x2xf32>) -> tensor<4x5xf32>
+  return
+}
+
+// -----
+
+func.func @before_axis(%d: tensor<4x5xf32>, %i: tensor<2x1xi64>, %u: tensor<2x4xf32>) {
+  // expected-error @+1 {{(C5) expected updates to have shape [4, 2] (dest, with the positions of indices at the axis), but got [2, 4]}}
+  %y = tk.scatter_nd add %d, %i, %u axis(1) : (tensor<4x5xf32>, tensor<2x1xi64>, tensor<2x4xf32>) -> tensor<4x5xf32>
+  return
+}
+
+// -----
+
+func.func @negative_batch(%d: tensor<4xf32>, %i: tensor<2x1xi64>, %u: tensor<2xf32>) {
+  // expected-error @+1 {{(C7) expected 0 <= batch_dims <= axis <= 1 (the rank of dest), but got batch_dims(-1) and axis(0)}}
+  %y = tk.scatter_nd add %d, %i, %u batch_dims(-1) : (tensor<4xf32>, tensor<2x1xi64>, tensor<2xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @no_batch(%d: tensor<1x5xf32>, %i: tensor<1xi64>, %u: tensor<1xf32>) {
+  // expected-error @+1 {{(C7) expected indices with more than 1 dimensions, but got 'tensor<1xi64>'}}
+  %y = tk.scatter_nd add %d, %i, %u axis(1) batch_dims(1) : (tensor<1x5xf32>, tensor<1xi64>, tensor<1xf32>) -> tensor<1x5xf32>
+  return
+}

@@ -117,3 +117,27 @@ func.func @result(%i: tensor<5x2xi64>, %v: tensor<5xf32>, %b: tensor<4x3xf32>) {
   %c = tk.sparse_matmul coo(%i, %v) shape[2, 3], %b adjoint_b : (tensor<5x2xi64>, tensor<5xf32>, tensor<4x3xf32>) -> tensor<2x3xf32>
   return
 }
+
+// -----
+
+func.func @no_heads(%i: tensor<5x2xi64>, %v: tensor<5x8xf32>, %b: tensor<3x4xf32>) {
+  // expected-error @+1 {{(C7) expected B to be a matrix with heads, but got 'tensor<3x4xf32>'}}
+  %y = tk.sparse_matmul coo(%i, %v) shape[2, 3], %b : (tensor<5x2xi64>, tensor<5x8xf32>, tensor<3x4xf32>) -> tensor<2x8x4xf32>
+  return
+}
+
+// -----
+
+func.func @other_heads(%i: tensor<5x2xi64>, %v: tensor<5x8xf32>, %b: tensor<4x7x3xf32>) {
+  // expected-error @+1 {{(C7) expected B to have shape [4, 8, 3]}}
+  %y = tk.sparse_matmul coo(%i, %v) shape[2, 3], %b adjoint_b : (tensor<5x2xi64>, tensor<5x8xf32>, tensor<4x7x3xf32>) -> tensor<2x8x4xf32>
+  return
+}
+
+// -----
+
+func.func @heads_of_result(%i: tensor<5x2xi64>, %v: tensor<5x?xf32>, %b: tensor<3x8x4xf32>) {
+  // expected-error @+1 {{(C8) expected the result to have shape [2, 8, 4]}}
+  %y = tk.sparse_matmul coo(%i, %v) shape[2, 3], %b : (tensor<5x2xi64>, tensor<5x?xf32>, tensor<3x8x4xf32>) -> tensor<2x7x4xf32>
+  return
+}

@@ -1,6 +1,10 @@
 // RUN: tk-opt %s | tk-opt | FileCheck %s
 // RUN: tk-opt %s --mlir-print-op-generic | tk-opt | FileCheck %s
 // RUN: tk-opt %s --emit-bytecode | tk-opt | FileCheck %s
+// Before version 5 of MLIR's format, properties are stored as attributes.
+// RUN: tk-opt %s --emit-bytecode --emit-bytecode-version=0 | tk-opt | FileCheck %s
+// RUN: tk-opt %s --emit-bytecode --emit-bytecode-version=4 | tk-opt | FileCheck %s
+// RUN: tk-opt %s --emit-bytecode --emit-bytecode-version=5 | tk-opt | FileCheck %s
 
 // CHECK-LABEL: @softmax
 func.func @softmax(%x: tensor<?x?xf32>, %y: tensor<8x21x?xbf16>) {
@@ -57,5 +61,53 @@ func.func @sparse_matmul(%pairs: tensor<?x2xi64>, %i: tensor<?xi32>, %j: tensor<
   // CHECK: tk.sparse_matmul csr(%arg1, %arg2, %arg3) shape[2048, 512], %arg4 : (tensor<?xi32>, tensor<?xindex>, tensor<?xf32>, tensor<?x?xf32>) -> tensor<2048x?xf32>
   %2 = tk.sparse_matmul csr(%i, %j, %values) shape[2048, 512], %b
     : (tensor<?xi32>, tensor<?xindex>, tensor<?xf32>, tensor<?x?xf32>) -> tensor<2048x?xf32>
+  return
+}
+
+// CHECK-LABEL: @axes
+func.func @axes(%x: tensor<?x?x64xf32>, %i: tensor<?x?x1xi64>, %rows: tensor<?x1xi32>) {
+  // CHECK: tk.gather_nd %arg0, %arg1 axis(1) batch_dims(1) out_of_bounds(skip) wrap_negative : (tensor<?x?x64xf32>, tensor<?x?x1xi64>) -> tensor<?x?x64xf32>
+  %0 = tk.gather_nd %x, %i wrap_negative batch_dims(1) out_of_bounds(skip) axis(1)
+    : (tensor<?x?x64xf32>, tensor<?x?x1xi64>) -> tensor<?x?x64xf32>
+  // CHECK: tk.gather_nd %arg0, %arg2 : (
+  %1 = tk.gather_nd %x, %rows axis(0) batch_dims(0) out_of_bounds(error)
+    : (tensor<?x?x64xf32>, tensor<?x1xi32>) -> tensor<5x?x?xf32>
+  // CHECK: tk.scatter_nd max %arg0, %arg1, %arg0 axis(2) batch_dims(1) unique : (
+  %2 = tk.scatter_nd max %x, %i, %x unique batch_dims(1) axis(2)
+    : (tensor<?x?x64xf32>, tensor<?x?x1xi64>, tensor<?x?x64xf32>) -> tensor<?x?x64xf32>
+  return
+}
+
+// CHECK-LABEL: @segment_softmax
+func.func @segment_softmax(%s: tensor<?xi32>, %x: tensor<?x8xf32>, %n: index) {
+  // CHECK: tk.segment_softmax offsets(%arg0), %arg1 log zero_if_masked : (tensor<?xi32>, tensor<?x8xf32>) -> tensor<?x8xf32>
+  %0 = tk.segment_softmax offsets(%s), %x zero_if_masked log : (tensor<?xi32>, tensor<?x8xf32>) -> tensor<?x8xf32>
+  // CHECK: tk.segment_softmax ids(%arg0) count(%arg2), %arg1 out_of_bounds(skip) deterministic : (
+  %1 = tk.segment_softmax ids(%s) count(%n), %x deterministic out_of_bounds(skip)
+    : (tensor<?xi32>, tensor<?x8xf32>) -> tensor<?x8xf32>
+  // CHECK: tk.segment_softmax ids(%arg0) count(0), %arg1 {note} : (
+  %2 = tk.segment_softmax ids(%s) count(0), %x {note} : (tensor<?xi32>, tensor<?x8xf32>) -> tensor<?x8xf32>
+  return
+}
+
+// CHECK-LABEL: @heads
+func.func @heads(%pairs: tensor<?x2xi64>, %i: tensor<?xi32>, %a: tensor<?x64xf32>, %q: tensor<?x8x16xf32>) {
+  // CHECK: tk.sampled_matmul csr(%arg1, %arg1), %arg2, %arg2 : (tensor<?xi32>, tensor<?xi32>, tensor<?x64xf32>, tensor<?x64xf32>) -> tensor<?xf32>
+  %0 = tk.sampled_matmul csr(%i, %i), %a, %a
+    : (tensor<?xi32>, tensor<?xi32>, tensor<?x64xf32>, tensor<?x64xf32>) -> tensor<?xf32>
+  // CHECK: %[[SCORES:.*]] = tk.sampled_matmul coo(%arg0), %arg3, %arg3 out_of_bounds(skip) deterministic : (
+  %1 = tk.sampled_matmul coo(%pairs), %q, %q deterministic out_of_bounds(skip)
+    : (tensor<?x2xi64>, tensor<?x8x16xf32>, tensor<?x8x16xf32>) -> tensor<?x8xf32>
+  // CHECK: tk.sparse_matmul coo(%arg0, %[[SCORES]]) shape[3, 4], %arg3 : (tensor<?x2xi64>, tensor<?x8xf32>, tensor<?x8x16xf32>) -> tensor<3x8x16xf32>
+  %2 = tk.sparse_matmul coo(%pairs, %1) shape[3, 4], %q
+    : (tensor<?x2xi64>, tensor<?x8xf32>, tensor<?x8x16xf32>) -> tensor<3x8x16xf32>
+  return
+}
+
+// A scatter from before there was an axis has neither property.
+// CHECK-LABEL: @no_axis
+func.func @no_axis(%x: tensor<4xf32>, %i: tensor<4x1xi32>) {
+  // CHECK: tk.scatter_nd add %arg0, %arg1, %arg0 : (
+  %0 = "tk.scatter_nd"(%x, %i, %x) <{kind = #tk.kind<add>}> : (tensor<4xf32>, tensor<4x1xi32>, tensor<4xf32>) -> tensor<4xf32>
   return
 }
