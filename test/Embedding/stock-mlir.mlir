@@ -171,6 +171,44 @@ func.func @running_argmax() {
   return
 }
 
+func.func @gather_and_scatter() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %x = arith.constant dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi16>
+  %picks = arith.constant dense<[[[2], [0]], [[1], [1]]]> : tensor<2x2x1xi32>
+  %picked = tk.gather_nd %x, %picks axis(1) batch_dims(1)
+    : (tensor<2x3xi16>, tensor<2x2x1xi32>) -> tensor<2x2xi16>
+  %y = tk.scatter_nd add %x, %picks, %picked axis(1) batch_dims(1)
+    : (tensor<2x3xi16>, tensor<2x2x1xi32>, tensor<2x2xi16>) -> tensor<2x3xi16>
+  %first = tensor.extract %picked[%c0, %c0] : tensor<2x2xi16>
+  %twice = tensor.extract %y[%c1, %c1] : tensor<2x3xi16>
+  // CHECK-NEXT: 3
+  // CHECK-NEXT: 15
+  vector.print %first : i16
+  vector.print %twice : i16
+  return
+}
+
+// Node 1 attends to nodes 0 and 1, with weights of 1 to 3 in its second head.
+func.func @attention() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = arith.constant dense<[1, 0, 1]> : tensor<3xi32>
+  %columns = arith.constant dense<[0, 0, 1]> : tensor<3xi32>
+  %q = arith.constant dense<[[[0.0], [0.0]], [[0.0], [1.0]]]> : tensor<2x2x1xf32>
+  %k = arith.constant dense<[[[0.0], [0.0]], [[0.0], [1.0986123]]]> : tensor<2x2x1xf32>
+  %scores = tk.sampled_matmul coo(%rows, %columns), %q, %k
+    : (tensor<3xi32>, tensor<3xi32>, tensor<2x2x1xf32>, tensor<2x2x1xf32>) -> tensor<3x2xf32>
+  %weights = tk.segment_softmax ids(%rows) count(2), %scores
+    : (tensor<3xi32>, tensor<3x2xf32>) -> tensor<3x2xf32>
+  %y = tk.sparse_matmul coo(%rows, %columns, %weights) shape[2, 2], %q
+    : (tensor<3xi32>, tensor<3xi32>, tensor<3x2xf32>, tensor<2x2x1xf32>) -> tensor<2x2x1xf32>
+  %last = tensor.extract %y[%c1, %c1, %c0] : tensor<2x2x1xf32>
+  // CHECK-NEXT: 0.75
+  vector.print %last : f32
+  return
+}
+
 func.func @main() {
   %x = arith.constant dense<[[0.0, 0.54930615]]> : tensor<1x2xf32>
   %rows = tensor.cast %x : tensor<1x2xf32> to tensor<?x2xf32>
@@ -185,5 +223,7 @@ func.func @main() {
   call @csr_of_complex() : () -> ()
   call @coo() : () -> ()
   call @running_argmax() : () -> ()
+  call @gather_and_scatter() : () -> ()
+  call @attention() : () -> ()
   return
 }

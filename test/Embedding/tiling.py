@@ -155,3 +155,48 @@ check(
 check(product("coo", "adjoint_a adjoint_b"), tile(name, [0, 2]), [rows, *rest], [name])
 for program in product("coo"), product("csr", "adjoint_a"):
     refused(program, tile(name, [2, 0]), "0: A is not stored by the rows")
+
+CUBE, PICKS = "tensor<?x?x?xf32>", "tensor<?x?x1xi32>"
+along = f"""func.func @main(%x: {CUBE}, %i: {PICKS}) -> {CUBE} {{
+  %squares = linalg.square ins(%x : {CUBE}) outs(%x : {CUBE}) -> {CUBE}
+  %u = tk.gather_nd %squares, %i axis(1) batch_dims(1) : ({CUBE}, {PICKS}) -> {CUBE}
+  %y = tk.scatter_nd add %x, %i, %u axis(1) batch_dims(1)
+    : ({CUBE}, {PICKS}, {CUBE}) -> {CUBE}
+  return %y : {CUBE}
+}}"""
+name = "tk.gather_nd"
+arguments = [sample(3, 4, 5), rng.integers(4, size=(3, 7, 1), dtype=np.int32)]
+tiled = check(along, tile(name, [2, 3, 2], "tile_using_forall"), arguments, [name])
+fails(tiled, [sample(2, 4, 5), arguments[1]], "indices must have shape [2, 7, 1]")
+fused = tile("tk.scatter_nd", [2, 0, 3], "fuse")
+check(along, fused, arguments, ["tk.scatter_nd", name, "linalg.square"])
+refused(along, tile("tk.scatter_nd", [0, 2, 0]), "1: the indices choose along it")
+
+# Each tile of the positions reads all of the source, which is computed only once.
+by_position = transform(along, tile(name, [0, 3, 0], "fuse"))[0]
+assert "linalg.square" in by_position.partition("scf.for")[0], by_position
+
+
+def attention(form, segments, keywords=""):
+    return f"""
+    func.func @main(%r: {INDICES}, %c: {INDICES}, %q: {CUBE}) -> {CUBE} {{
+      %s = tk.sampled_matmul {form}(%r, %c), %q, %q
+        : ({INDICES}, {INDICES}, {CUBE}, {CUBE}) -> {M}
+      %w = tk.segment_softmax {segments}, %s : ({INDICES}, {M}) -> {M}
+      %y = tk.sparse_matmul {form}(%r, %c, %w) shape[5, 5], %q {keywords}
+        : ({INDICES}, {INDICES}, {M}, {CUBE}) -> {CUBE}
+      return %y : {CUBE}
+    }}"""
+
+
+names = ["tk.sampled_matmul", "tk.segment_softmax", "tk.sparse_matmul"]
+sampled, normalized, summed = names
+csr = attention("csr", "offsets(%r)")
+coo = attention("coo", "ids(%r) count(5)", "adjoint_a adjoint_b")
+rest = [rest[0], sample(5, 3, 5)]
+check(coo, tile(summed, [0, 2, 2], "fuse"), [rows, *rest], names)
+check(csr, tile(summed, [2, 2, 0], "tile_using_forall"), [offsets, *rest], [summed])
+tiled = check(coo, tile(sampled, [4, 2]), [rows, *rest], [sampled])
+fails(tiled, [rows[:5], *rest], "rows must have shape [6], but has [5]")
+refused(csr, tile(sampled, [2, 0]), "0: the offsets count entries along it")
+refused(coo, tile(normalized, [2, 0]), "0: the segments lie along it")

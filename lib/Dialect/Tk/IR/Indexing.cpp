@@ -98,7 +98,5 @@ Value Indexing::sliceIndices(Slicer &slicer,
   SmallVector<TileRange> ranges(ofSlices.take_front(batchDims));
   llvm::append_range(ranges, ofSlices.slice(axis, getPositionRank()));
   ranges.emplace_back();
-  bool isWhole =
-      llvm::all_of(ranges, [](TileRange range) { return range.size.isNull(); });
-  return isWhole ? Value(indices) : slicer.slice(indices, ranges);
+  return slicer.slice(indices, ranges);
 }

@@ -145,7 +145,7 @@ Operation *SampledMatmulOp::buildTile(Slicer &slicer,
   for (Value list : getStructure()) {
     SmallVector<TileRange> ranges(cast<ShapedType>(list.getType()).getRank());
     ranges.front() = tile.front();
-    operands.push_back(tile.front().size ? slicer.slice(list, ranges) : list);
+    operands.push_back(slicer.slice(list, ranges));
   }
   SmallVector<TileRange> ofFactor(tile);
   ofFactor.front() = {};

@@ -18,6 +18,9 @@ RankedTensorType tk::getTileType(RankedTensorType whole,
 }
 
 Value Slicer::slice(Value tensor, ArrayRef<TileRange> ranges) {
+  // A producer that fused through a whole slice would run again for each tile.
+  if (llvm::all_of(ranges, [](TileRange range) { return !range.size; }))
+    return tensor;
   SmallVector<OpFoldResult> offsets, sizes;
   for (auto [dim, range] : llvm::enumerate(ranges)) {
     offsets.push_back(range.size ? range.offset : e.getIndexAttr(0));

@@ -259,9 +259,7 @@ Operation *SparseMatmulOp::buildTile(Slicer &slicer, ArrayRef<TileRange> tile) {
     structure = sliceRows(slicer, *this, tile[0], ofValues.front());
     shape[0] = tile[0].size;
   }
-  Value values = getValues();
-  if (ofValues.front().size || ofValues.back().size)
-    values = slicer.slice(values, ofValues);
+  Value values = slicer.slice(getValues(), ofValues);
   if (getAdjointB())
     std::swap(ofDense.front(), ofDense.back());
   Value dense = slicer.slice(getDense(), ofDense);

@@ -84,9 +84,7 @@ struct TilingModel : TilingInterface::ExternalModel<TilingModel<Op>, Op> {
     Operation *part = op.buildTile(operands, tile);
     SmallVector<Value> results;
     for (Value result : part->getResults()) {
-      if (llvm::any_of(trimmed,
-                       [](TileRange range) { return !range.size.isNull(); }))
-        result = Slicer{e}.slice(result, trimmed);
+      result = Slicer{e}.slice(result, trimmed);
       Type type = cast<ShapedType>(result.getType())
                       .clone(decomposeMixedValues(sizes).first);
       results.push_back(e.emit<tensor::CastOp>(type, result));
