@@ -122,6 +122,17 @@ class Builder:
 
     # Ops
 
+    def attempt(self, op, *operands):
+        """Returns the op's value; or None, with nothing left of it, if it misfits."""
+        lists = self.lines, self.pool, self.parameters, self.inputs, self.functions
+        lengths = list(map(len, lists))
+        try:
+            return op(self, *operands)
+        except Misfit:
+            for grown, length in zip(lists, lengths, strict=True):
+                del grown[length:]
+            return None
+
     def name(self, mlir_type):
         name = f"%v{len(self.types)}"
         self.types[name] = mlir_type

@@ -79,12 +79,16 @@ def constant(b, number, element):
 # tk
 
 
+def normalized(x, length, keywords):
+    bound = 2 * x.bound + math.log(length + 3) if "log" in keywords else 1
+    return inexact(x, bound, 2 * x.error, 100)
+
+
 def softmax(b):
     x = b.pick(FLOATS, RANKED)
     axis = b.random.randrange(-x.rank, x.rank)
     keywords = b.some("log", "zero_if_masked")
-    bound = 2 * x.bound + math.log(x.shape[axis] + 3) if "log" in keywords else 1
-    like = inexact(x, bound, 2 * x.error, 100)
+    like = normalized(x, x.shape[axis], keywords)
     if keywords or b.chance(0.7):
         return b.op(f"tk.softmax {x} axis({axis}) {keywords} : {x.type}", like)
     return b.op(
@@ -131,67 +135,6 @@ def associative_scan(b):
     )
 
 
-def positions(b, shape, sizes, keywords="", element=None):
-    """Indices into `sizes`, which broadcast along the last dimension."""
-    sizes = np.array(sizes, np.int64)
-    slack = 2 * ("skip" in keywords)
-    require(slack or sizes.all() or not math.prod(shape))
-    low = -sizes * ("wrap_negative" in keywords) - slack
-    array = b.numbers.integers(low, np.maximum(sizes + slack, 1), shape)
-    like = b.shaped(element or b.choose(["i32", "i64", "index"]), shape)
-    if sizes.ndim:
-        like = replace(like, dynamic=(*like.dynamic[:-1], False))
-    return b.given(array.astype(DTYPES[like.element]), like)
-
-
-def scatter_nd(b):
-    dest = b.pick(ANY)
-    kind = b.choose(
-        ["assign", *kinds_for(dest.element), *["sub"] * (dest.element != "i1")]
-    )
-    depth = b.random.randint(b.chance(0.9) and dest.rank > 0, dest.rank)
-    batch = [b.choose(SIZES) for _ in range(b.choose([0, 1, 1, 1, 2]))]
-    if b.chance(0.3):
-        batch = dest.shape[:depth]
-    keywords = b.some("out_of_bounds(skip)", "wrap_negative", "deterministic")
-    updates = b.like(b.shaped(dest.element, (*batch, *dest.shape[depth:])))
-    indices = positions(b, (*batch, depth), dest.shape[:depth], keywords)
-    operands = [dest, indices, updates]
-    return b.op(
-        f"tk.scatter_nd {kind} {names(operands)} {keywords}"
-        f" : ({types(operands)}) -> {dest.type}",
-        folded(kind, dest, either(dest, dest, updates), math.prod(batch) + 1),
-    )
-
-
-def sparse_matmul(b):
-    dense = b.pick((*FLOATS, *COMPLEXES, "i32", "i64"), [2])
-    keywords = b.some("adjoint_a", "adjoint_b", "out_of_bounds(skip)", "deterministic")
-    depth, columns = dense.shape[:: -1 if "adjoint_b" in keywords else 1]
-    rows, count = b.choose(SIZES), b.choose(SIZES)
-    shape = (rows, depth)[:: -1 if "adjoint_a" in keywords else 1]
-    values = b.like(b.shaped(dense.element, [count]))
-    form, element = b.choose(["coo", "csr"]), b.choose(["i32", "i64", "index"])
-    structure = [positions(b, [count], shape[1], keywords, element)]
-    if form == "csr":
-        require(shape[0] or not count)
-        offsets = np.sort(b.numbers.integers(0, count + 1, shape[0] + 1))
-        offsets[0], offsets[-1] = 0, count
-        like = b.shaped(element, offsets.shape)
-        structure.insert(0, b.given(offsets.astype(DTYPES[element]), like))
-    elif b.chance(0.5):
-        structure.insert(0, positions(b, [count], shape[0], keywords, element))
-    else:
-        structure = [positions(b, [count, 2], shape, keywords)]
-    like = b.shaped(dense.element, (rows, columns))
-    sizes = [b.index(n) if b.chance(b.dynamic_share) else n for n in shape]
-    return b.op(
-        f"tk.sparse_matmul {form}({names([*structure, values])}) shape[{names(sizes)}],"
-        f" {dense} {keywords} : ({types([*structure, values, dense])}) -> {like.type}",
-        folded("add", like, combined("mul", like, values, dense), count),
-    )
-
-
 # linalg and arith
 
 
@@ -226,8 +169,8 @@ def generic(b, inputs, maps, init, body, like):
     )
 
 
-def binary(b):
-    x = b.pick(ARITHMETIC)
+def binary(b, x=None):
+    x = x or b.pick(ARITHMETIC)
     y, kind = b.like(x), b.choose(["sub", *kinds_for(x.element)])
     like = combined(kind, x, x, y)
     if b.chance(0.5):
@@ -238,9 +181,9 @@ def binary(b):
     return b.op(f"linalg.{kind} {operands} -> {x.type}", like)
 
 
-def mapped(b):
+def mapped(b, x=None):
     """Its second operand is broadcast or transposed, or is the old result."""
-    x = b.pick(ARITHMETIC + COMPLEXES)
+    x = x or b.pick(ARITHMETIC + COMPLEXES)
     dims = b.random.sample(range(x.rank), b.random.randint(0, x.rank))
     if b.chance(0.6):
         dims.sort()
@@ -252,8 +195,8 @@ def mapped(b):
     return generic(b, [x, y], [range(x.rank), dims], destination(b, x), body, like)
 
 
-def function(b):
-    x = b.pick(FLOATS)
+def function(b, x=None):
+    x = x or b.pick(FLOATS)
     name = b.choose(["math.tanh", "math.erf", "math.exp", "math.absf", "arith.negf"])
     like = x
     if name == "math.exp":
@@ -264,8 +207,8 @@ def function(b):
     return b.op(f"{name} {x} : {x.type}", like)
 
 
-def convert(b):
-    x = b.pick(ARITHMETIC + UNSIGNED)
+def convert(b, x=None):
+    x = x or b.pick(ARITHMETIC + UNSIGNED)
     like = replace(x, element=b.choose(FLOATS if x.element in FLOATS else SIGNLESS))
     old, new = (np.dtype(DTYPES[v.element]).itemsize for v in (x, like))
     if x.element in UNSIGNED:
@@ -283,8 +226,8 @@ def convert(b):
     return b.op(f"{name} {x} : {x.type} to {like.type}", like)
 
 
-def select(b):
-    x = b.pick(ANY, RANKED)
+def select(b, x=None):
+    x = x or b.pick(ANY, RANKED)
     y = b.like(x)
     if b.chance(0.5):
         mask = b.like(replace(x, element="i1"))
@@ -308,8 +251,8 @@ def compare(b):
     return b.op(f"arith.{name}, {x}, {y} : {x.type}", replace(x, element="i1"))
 
 
-def fill(b):
-    x = b.pick(ARITHMETIC)
+def fill(b, x=None):
+    x = x or b.pick(ARITHMETIC)
     value = constant(b, b.choose([0, -1]), x.element)
     init = typed([destination(b, x)])
     text = f"linalg.fill ins({value} : {x.element}) outs({init}) -> {x.type}"
@@ -455,27 +398,10 @@ def pad(b):
     )
 
 
-def gather(b):
-    x = b.pick(ANY, RANKED)
-    dim, count = b.random.randrange(x.rank), b.choose(SIZES)
-    indices = positions(b, [count, 1], [x.shape[dim]])
-    rest = x.take([i for i in range(x.rank) if i != dim])
-    like = replace(
-        x, shape=(count, *rest.shape), dynamic=(indices.dynamic[0], *rest.dynamic)
-    )
-    return b.op(
-        f"tensor.gather {x}[{indices}] gather_dims([{dim}])"
-        f" : ({types([x, indices])}) -> {like.type}",
-        like,
-    )
-
-
 WEIGHTS = {
     softmax: 4,
     scan: 4,
     associative_scan: 3,
-    scatter_nd: 6,
-    sparse_matmul: 3,
     binary: 5,
     mapped: 5,
     function: 2,
@@ -492,5 +418,4 @@ WEIGHTS = {
     reshape: 3,
     concat: 1,
     pad: 1,
-    gather: 1,
 }

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+import indexed
 import ops
-from builder import ANY, Builder, Misfit, Value, names, require, typed, types
+from builder import ANY, Builder, Value, names, require, typed, types
 
 
 @dataclass
@@ -17,17 +18,12 @@ class Program:
 
 def extend(b, count):
     """Adds `count` ops."""
-    weights = ops.WEIGHTS | (CONTROL if count > 1 else {})
+    weights = ops.WEIGHTS | indexed.WEIGHTS | (CONTROL if count > 1 else {})
     while count:
         (op,) = b.random.choices(list(weights), list(weights.values()))
-        lists = b.lines, b.pool, b.parameters, b.inputs, b.functions
-        lengths = list(map(len, lists))
-        try:
-            b.pool.append(op(b))
+        if (value := b.attempt(op)) is not None:
+            b.pool.append(value)
             count -= 1
-        except Misfit:
-            for grown, length in zip(lists, lengths, strict=True):
-                del grown[length:]
 
 
 def braced(lines, terminator):
