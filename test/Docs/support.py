@@ -22,7 +22,7 @@ CLASSES = {
 OTHER_TYPES = ["i1", "index", "i4", "i128", "si32", "f8E5M2", "f80", "complex<f16>"]
 ALL_TYPES = [*itertools.chain(*CLASSES.values()), *OTHER_TYPES]
 
-# E stands for the element type, and X and V for a matrix and a vector of it.
+# E stands for the element type, and V, X and C for tensors of it of rank 1, 2 and 3.
 OPS = {
     "softmax": "%y = tk.softmax %x axis(1) : X",
     "scan": "%y = tk.scan KIND %x axis(1) : X",
@@ -30,21 +30,41 @@ OPS = {
     " axis(1) (%a: E, %b: E) { tk.yield %b : E }",
     "scatter_nd": "%y = tk.scatter_nd KIND %x, %points, %v"
     " : (X, tensor<8x2xi32>, V) -> X",
+    "gather_nd": "%y = tk.gather_nd %x, %picks axis(1) batch_dims(1)"
+    " : (X, tensor<7x4x1xi32>) -> X",
+    "segment_softmax": "%y = tk.segment_softmax KIND, %x : (tensor<7xi32>, X) -> X",
+    "sampled_matmul": "%y = tk.sampled_matmul KIND(%rows, %s), %cube, %cube"
+    " : (tensor<?xi32>, tensor<7xi32>, C, C) -> X",
     "sparse_matmul": "%y = tk.sparse_matmul KIND(%i, %i, %v) shape[7, 7], %x"
     " : (tensor<8xi32>, tensor<8xi32>, V, X) -> X",
 }
 COMBINERS = ["assign", "add", "sub", "mul", "min", "max", "logaddexp"]
-KINDS = {"scan": COMBINERS, "scatter_nd": COMBINERS, "sparse_matmul": ["csr", "coo"]}
+GROUPINGS = {"offsets": "offsets(%s)", "ids": "ids(%s) count(3)"}
+KINDS = {
+    "scan": COMBINERS,
+    "scatter_nd": COMBINERS,
+    "segment_softmax": GROUPINGS,
+    "sampled_matmul": ["csr", "coo"],
+    "sparse_matmul": ["csr", "coo"],
+}
 
 
 def function(op, kind, element):
     """On one line, so that a remark's line number tells which it is about."""
     text = (
         f'func.func @"{op} {kind} {element}"'
-        "(%x: X, %v: V, %e: E, %i: tensor<8xi32>, %points: tensor<8x2xi32>) -> X"
+        "(%x: X, %v: V, %e: E, %i: tensor<8xi32>, %points: tensor<8x2xi32>,"
+        " %cube: C, %picks: tensor<7x4x1xi32>, %s: tensor<7xi32>, %rows: tensor<?xi32>)"
+        " -> X"
         f" {{ {OPS[op]} return %y : X }}"
     )
-    words = {"X": "tensor<7x4x E>", "V": "tensor<8x E>", "E": element, "KIND": kind}
+    words = {
+        "X": "tensor<7x4x E>",
+        "V": "tensor<8x E>",
+        "C": "tensor<5x4x2x E>",
+        "E": element,
+        "KIND": GROUPINGS.get(kind, kind),
+    }
     for word, meaning in words.items():
         text = re.sub(rf"\b{word}\b", meaning, text)
     return text

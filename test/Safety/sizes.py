@@ -158,3 +158,72 @@ def test_adjoint_of_csr(compile_for_target):
     b = np.ones((1, 2), F32)
     assert is_out_of_memory(call((2, MAX), [0, 0, 1], [0], b))
     assert call((2, 1), [-MAX - 1, MAX, MAX], [0, MAX], b) == 1
+
+
+CUBE, LIST = "tensor<?x?x?xf32>", "tensor<?xi64>"
+
+
+def test_gather(compile_for_target):
+    call = compile_for_target(f"""
+      !indices = tensor<?x?x1xi64>
+      func.func @main(%x: {CUBE}, %i: !indices) -> {CUBE} {{
+        %y = tk.gather_nd %x, %i axis(1) batch_dims(1) out_of_bounds(skip)
+          : ({CUBE}, !indices) -> {CUBE}
+        return %y : {CUBE}
+      }}""")
+    for n in HUGE:
+        assert call(empty(1, n, 0), np.full((1, 2, 1), n - 1)).shape == (1, 2, 0)
+        assert call(empty(n, 0, n), empty(n, 0, 1, dtype=I64)).shape == (n, 0, n)
+        assert call(empty(0, n, n), empty(0, n, 1, dtype=I64)).shape == (0, n, n)
+    for width in 2**50, 2**62, MAX:
+        assert is_out_of_memory(call(empty(1, 0, width), np.zeros((1, 4, 1), I64)))
+
+
+def test_segment_softmax(compile_for_target):
+    call = compile_for_target(f"""
+      func.func @main(%ids: {LIST}, %count: index, %x: {CUBE}) -> {CUBE} {{
+        %y = tk.segment_softmax ids(%ids) count(%count), %x
+          : ({LIST}, {CUBE}) -> {CUBE}
+        return %y : {CUBE}
+      }}""")
+    one, ids = np.array(1, I64), np.array([0, 0], I64)
+    for n in HUGE:
+        assert call(ids[:0], one, empty(0, n, n)).shape == (0, n, n)
+        assert call(ids, one, empty(2, n, 0)).shape == (2, n, 0)
+    x = np.zeros((2, 1, 1), F32)
+    for count in 2**50, 2**61, 2**62, MAX - 1:
+        y = call(np.array([count - 1, 0]), np.array(count), x)
+        assert is_out_of_memory(y) if isinstance(y, str) else (y == 1).all()
+    assert "the count must be" in call(ids, np.array(MAX), x)
+
+
+def test_sampled_matmul(compile_for_target):
+    call = compile_for_target(f"""
+      !scores = tensor<?x?xf32>
+      func.func @main(%i: {LIST}, %a: {CUBE}) -> !scores {{
+        %y = tk.sampled_matmul coo(%i, %i), %a, %a out_of_bounds(skip)
+          : ({LIST}, {LIST}, {CUBE}, {CUBE}) -> !scores
+        return %y : !scores
+      }}""")
+    for n in HUGE:
+        last = np.array([n - 1])
+        assert call(last, empty(n, 0, n)).shape == (1, 0)
+        assert call(last, empty(n, 1, 0)).tolist() == [[0]]
+        assert call(last[:0], empty(0, n, n)).shape == (0, n)
+    assert is_out_of_memory(call(np.zeros(4, I64), empty(1, 2**62, 0)))
+
+
+def test_heads(compile_for_target):
+    call = compile_for_target(f"""
+      !values = tensor<?x?xf32>
+      func.func @main(%n: index, %i: {LIST}, %v: !values, %b: {CUBE}) -> {CUBE} {{
+        %y = tk.sparse_matmul coo(%i, %i, %v) shape[%n, %n], %b
+          : ({LIST}, {LIST}, !values, {CUBE}) -> {CUBE}
+        return %y : {CUBE}
+      }}""")
+    for n in HUGE:
+        size, last = np.array(n), np.array([n - 1])
+        assert call(size, last, empty(1, 0), empty(n, 0, n)).shape == (n, 0, n)
+        assert call(size, last[:0], empty(0, n), empty(n, n, 0)).shape == (n, n, 0)
+        none = np.array(0)
+        assert call(none, last[:0], empty(0, n), empty(0, n, n)).shape == (0, n, n)

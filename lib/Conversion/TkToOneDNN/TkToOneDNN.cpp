@@ -67,8 +67,8 @@ static StringRef getName(Operation *op) {
   return kernel ? kernel.getTensorOpName() : "matmul";
 }
 
-static void explainChoice(Operation *op, Obstacle obstacle) {
-  InFlightDiagnostic remark = emitRemark(op->getLoc()) << getName(op);
+static void explainChoice(Operation *op, StringRef name, Obstacle obstacle) {
+  InFlightDiagnostic remark = emitRemark(op->getLoc()) << name;
   if (obstacle)
     remark << " runs as generated code: " << *obstacle;
   else if (isa<SparseMatmulKernelOp>(op))
@@ -77,13 +77,27 @@ static void explainChoice(Operation *op, Obstacle obstacle) {
     remark << " runs on oneDNN";
 }
 
+/// For a kernel op that is never offloaded.
+static void explainAbsence(Operation *op) {
+  constexpr StringRef kNoPrimitive = "oneDNN has no such primitive";
+  auto segments = dyn_cast<SegmentsKernelOp>(op);
+  if (!segments)
+    return explainChoice(op, getName(op), kNoPrimitive);
+  for (StageAttr stage : segments.getStages().getAsRange<StageAttr>())
+    explainChoice(op, stage.getOrigin(),
+                  stage.getOrigin() == "sparse_matmul"
+                      ? "it has heads, or is fused by segment"
+                      : kNoPrimitive);
+}
+
 /// Offloads those of the kernel ops and matrix products that `isWanted`.
 static void offloadAll(ModuleOp module, const Tuning &tuning,
                        Surroundings surroundings,
                        function_ref<bool(Operation *)> isWanted) {
   Library library(module);
   module.walk([&](Operation *op) {
-    if (!isa<KernelOpInterface, linalg::MatmulOp>(op) || !isWanted(op))
+    if (!isa<KernelOpInterface, linalg::MatmulOp>(op) ||
+        isa<CheckKernelOp>(op) || !isWanted(op))
       return;
     TypeSwitch<Operation *>(op)
         .Case<SoftmaxKernelOp, SparseMatmulKernelOp, linalg::MatmulOp>(
@@ -97,13 +111,13 @@ static void offloadAll(ModuleOp module, const Tuning &tuning,
                                               : getName(op)))
                 obstacle = "it is tuned to a schedule";
               if (tuning.explains())
-                explainChoice(op, obstacle);
+                explainChoice(op, getName(op), obstacle);
               if (!obstacle)
                 offload(op, library, tuning, surroundings);
             })
         .Default([&](Operation *op) {
           if (tuning.explains())
-            explainChoice(op, "oneDNN has no such primitive");
+            explainAbsence(op);
         });
   });
 }
