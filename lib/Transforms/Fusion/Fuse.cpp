@@ -16,6 +16,7 @@
 #include "Fuse.h"
 #include "Analysis/Order.h"
 #include "Analysis/TensorUses.h"
+#include "Chains.h"
 #include "Emit/Access.h"
 #include "Gathers.h"
 #include "Kernel/Lanewise.h"
@@ -264,18 +265,28 @@ void Fuser::fuseConsumers() {
 void tk::fuseIntoKernels(Operation *root, bool explain) {
   if (!isInOrder(root))
     return;
-  SmallVector<Fuser> fusers;
-  root->walk([&](KernelOpInterface kernel) {
-    if (isOnTensors(kernel) && !isa<GatherKernelOp>(kernel))
-      fusers.emplace_back(kernel, explain);
-  });
+  auto fuseConsumersOf = [&](function_ref<bool(Operation *)> isWanted) {
+    SmallVector<Fuser> fusers;
+    root->walk([&](KernelOpInterface kernel) {
+      if (isOnTensors(kernel) && isWanted(kernel))
+        fusers.emplace_back(kernel, explain);
+    });
+    llvm::for_each(fusers, std::mem_fn(&Fuser::fuseConsumers));
+  };
   // An op between two kernels goes to the writer of the first, which runs once
   // for each element; a reader may run more often.
-  for (Fuser &fuser : fusers)
-    fuser.fuseConsumers();
+  fuseConsumersOf(
+      [](Operation *op) { return !isa<GatherKernelOp, ScatterKernelOp>(op); });
   openGathers(root);
   forEachReceiver(root, fuseProducersInto);
-  if (explain)
+  formChains(root, explain, [&](KernelOpInterface stage) {
+    Fuser(stage, /*explain=*/false).fuseConsumers();
+    fuseProducersInto(KernelBody(stage, 1));
+  });
+  if (explain) {
+    // A scatter takes no consumer unless it has joined a chain.
+    fuseConsumersOf(llvm::IsaPred<ScatterKernelOp>);
     forEachReceiver(root, explainProducersOf);
+  }
   closeGathers(root);
 }

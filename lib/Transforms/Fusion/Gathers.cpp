@@ -24,22 +24,8 @@ bool tk::holdsLookups(Block &body) {
 }
 
 /// Gives `to`, which has no inputs and only a terminator, the body of `from`.
-static void copyBody(const Receiver &from, const Receiver &to) {
-  IRMapping copies;
-  for (auto [number, input] : llvm::enumerate(from.getInputs()))
-    if (!from.getArgument(number).use_empty())
-      copies.map(from.getArgument(number), to.read(input));
-  Operation *yield = to.getBlock().getTerminator();
-  OpBuilder b(yield);
-  for (Operation &op : from.getBlock().without_terminator()) {
-    if (std::optional<unsigned> dim = getIndexedDim(op))
-      copies.map(op.getResult(0),
-                 to.buildPosition(b, op.getLoc(), b.getAffineDimExpr(*dim)));
-    else
-      b.clone(op, copies);
-  }
-  yield->setOperands(
-      copies.lookupOrDefault(from.getBlock().getTerminator()->getOperand(0)));
+static void copyBody(const Receiver &from, const Receiver &to, AffineMap dims) {
+  to.getBlock().getTerminator()->setOperands(from.copyTo(to, dims));
 }
 
 void tk::openGathers(Operation *root) {
@@ -60,7 +46,7 @@ void tk::openGathers(Operation *root) {
         [](OpBuilder &b, Location loc, ValueRange) {
           linalg::YieldOp::create(b, loc);
         });
-    copyBody(reader, LinalgOp(generic));
+    copyBody(reader, LinalgOp(generic), rewriter.getMultiDimIdentityMap(rank));
     rewriter.replaceOp(gather, generic);
   });
 }
@@ -85,7 +71,8 @@ void tk::closeGathers(Operation *root) {
     Value init = op.getDpsInits().front();
     auto gather = detail::makeKernel<GatherKernelOp>(
         e, {detail::BodyPlan(), detail::BodyPlan::writing(init)}, init);
-    copyBody(op, KernelBody(gather, 0));
+    copyBody(op, KernelBody(gather, 0),
+             e.getMultiDimIdentityMap(op.getNumLoops()));
     IRRewriter(op).replaceOp(op, gather);
   });
 }

@@ -2,6 +2,7 @@
 
 #include "Receiver.h"
 
+#include "Kernel/Lanewise.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -74,4 +75,23 @@ Value Receiver::buildPosition(OpBuilder &b, Location loc,
   if (kernelBody)
     return KernelIndexOp::create(b, loc, b.getIndexType(), dim.getPosition());
   return linalg::IndexOp::create(b, loc, dim.getPosition());
+}
+
+SmallVector<Value> Receiver::copyTo(const Receiver &to, AffineMap dims,
+                                    IRMapping copies) const {
+  for (auto [number, input] : llvm::enumerate(getInputs()))
+    if (!getArgument(number).use_empty())
+      copies.map(getArgument(number),
+                 to.read({input.value, input.map.compose(dims)}));
+  OpBuilder b(to.getBlock().getTerminator());
+  for (Operation &inner : getBlock().without_terminator()) {
+    if (std::optional<unsigned> dim = getIndexedDim(inner))
+      copies.map(inner.getResult(0),
+                 to.buildPosition(b, inner.getLoc(), dims.getResult(*dim)));
+    else
+      b.clone(inner, copies);
+  }
+  return llvm::map_to_vector(
+      getBlock().getTerminator()->getOperands(),
+      [&](Value yielded) { return copies.lookupOrDefault(yielded); });
 }

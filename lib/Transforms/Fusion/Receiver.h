@@ -5,6 +5,7 @@
 
 #include "Dialect/Tk/IR/KernelBody.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/IRMapping.h"
 
 namespace mlir::tk {
 
@@ -28,6 +29,12 @@ public:
 
   /// Builds the position `index`, which is a dimension or a constant.
   Value buildPosition(OpBuilder &b, Location loc, AffineExpr index) const;
+
+  /// Copies its ops to the end of `to`, in whose space its own dimensions stand
+  /// at `dims`, and returns what it yields. `copies` maps any further
+  /// arguments.
+  SmallVector<Value> copyTo(const Receiver &to, AffineMap dims,
+                            IRMapping copies = {}) const;
 
 private:
   Operation *op;

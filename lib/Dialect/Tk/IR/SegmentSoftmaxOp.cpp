@@ -121,7 +121,7 @@ SmallVector<Value> SegmentSoftmaxOp::buildKernel(OpBuilder &builder,
         checkSegmentId(buildPosition(e, 0), id[0], count);
       });
     else
-      makeOffsetsCheck(*this, getSegments(), numEntries);
+      makeOffsetsCheck("segment_softmax", list, count, numEntries);
   }
   auto stage = StageAttr::get(
       getContext(), "segment_softmax", StageKind::Softmax, CombinerKind::Add,

@@ -88,21 +88,23 @@ void SparsePattern::makeChecks(ArrayRef<Val> shape, Val numEntries) const {
                        checkCooEntry(name, buildPosition(e, 0), entry[0],
                                      entry[1], shape);
                      });
-  makeOffsetsCheck(op, structure[0], numEntries);
+  makeOffsetsCheck(name, readRowsOrOffsets(), shape[0], numEntries);
   makeCheck(e, numEntries, {readColumns()}, [&](const Vals &column) {
     checkCsrColumn(name, buildPosition(e, 0), column[0], shape);
   });
 }
 
-void tk::detail::makeOffsetsCheck(Operation *op, Value offsets,
+void tk::detail::makeOffsetsCheck(StringRef op, BodyInput offsets, Val numRows,
                                   Val numEntries) {
   Emitter &e = numEntries.getEmitter();
-  Val size = e.shapeOf(offsets).front(), numRows = size - 1;
-  makeCheck(e, size, {readLeading(offsets, 1)}, [&](const Vals &offset) {
-    Val position = buildPosition(e, 0);
-    Val previous =
-        buildLookup(e, offsets, 0, max(position - 1, 0), {}, e.boolean(true));
-    CsrOffset{position, offset[0], previous, numRows, numEntries}.check(
-        op->getName().stripDialect());
+  makeCheck(e, numRows + 1, {offsets}, [&](const Vals &offset) {
+    Val position = buildPosition(e, 0), before = max(position - 1, 0);
+    Vals place =
+        llvm::map_to_vector<4>(offsets.map.getResults(), [&](AffineExpr index) {
+          auto constant = dyn_cast<AffineConstantExpr>(index);
+          return constant ? e.index(constant.getValue()) : before;
+        });
+    Val previous = buildLookup(e, offsets.value, 0, place, {}, e.boolean(true));
+    CsrOffset{position, offset[0], previous, numRows, numEntries}.check(op);
   });
 }

@@ -57,7 +57,8 @@ private:
 };
 
 /// Builds the check that `offsets` follow CSR's rules.
-void makeOffsetsCheck(Operation *op, Value offsets, Val numEntries);
+void makeOffsetsCheck(StringRef op, BodyInput offsets, Val numRows,
+                      Val numEntries);
 
 } // namespace mlir::tk::detail
 

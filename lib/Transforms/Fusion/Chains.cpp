@@ -1,0 +1,373 @@
+//===- Chains.cpp - Ops over one pattern, joined into one -----------------===//
+//
+// Where one op gives a result for each entry, and the next reads just its own
+// entry's, both become stages of one tk.kernel.segments. The tensor between
+// them is then not written, unless something else needs it:
+//
+//   %s = sampled_matmul csr(%o, %c)       tk.kernel.segments by <offsets>
+//   %w = segment_softmax offsets(%o), %s    [entry, softmax, segment]
+//   %y = sparse_matmul csr(%o, %c, %w)
+//
+// Their checks are ops of their own by then, and stay where they are.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Chains.h"
+
+#include "Analysis/TensorUses.h"
+#include "Emit/Emitter.h"
+#include "Gathers.h"
+#include "Stages.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::tk;
+using linalg::LinalgOp;
+
+/// Each stage has a buffer, and all of them should stay in the cache.
+static constexpr size_t kMaxStages = 8;
+
+static size_t countStages(Operation *op) {
+  auto chain = dyn_cast<SegmentsKernelOp>(op);
+  return chain ? chain.getStages().size() : 1;
+}
+
+/// The stage that gives `result`.
+static unsigned getStageOf(OpResult result) {
+  auto chain = cast<SegmentsKernelOp>(result.getOwner());
+  unsigned stage = 0;
+  for (unsigned stored = 0; !chain.getStage(stage).getStored() ||
+                            stored++ != result.getResultNumber();)
+    ++stage;
+  return stage;
+}
+
+/// Whether `tensor` has a result for each entry that is worth a stage: that of
+/// a stage or of a reduction over gathered rows, or something computed from
+/// one.
+static bool isLink(Value tensor, size_t depth = kMaxStages) {
+  auto result = dyn_cast<OpResult>(Path(tensor).source);
+  if (!result || depth == 0)
+    return false;
+  if (auto chain = dyn_cast<SegmentsKernelOp>(result.getOwner()))
+    return chain.getStage(getStageOf(result)).getKind() != StageKind::Segment;
+  auto op = dyn_cast<LinalgOp>(result.getOwner());
+  return op &&
+         ((op.getNumReductionLoops() != 0 && holdsLookups(*op.getBlock())) ||
+          llvm::any_of(op.getDpsInputs(),
+                       [&](Value input) { return isLink(input, depth - 1); }));
+}
+
+/// Where `input` reads the result that it comes from.
+static AffineMap getMapToResult(BodyInput input) {
+  AffineMap back = Path(input.value).getMapToSource();
+  return back ? back.compose(input.map) : back;
+}
+
+//===----------------------------------------------------------------------===//
+// Obstacles
+//===----------------------------------------------------------------------===//
+
+/// Whether `use` is in a body over the entries, and takes that of its own.
+static bool readsOwnEntry(OpOperand &use) {
+  auto found = Receiver::of(use);
+  if (!found || !isOverEntries(*found->first.getKernelBody()))
+    return false;
+  AffineMap map = getMapToResult(found->first.getInputs()[found->second]);
+  return map && !map.getResults().empty() &&
+         map.getResult(0).isFunctionOfDim(0) &&
+         map.isProjectedPermutation(/*allowZeroInResults=*/true);
+}
+
+static bool isReadByOthers(Value result, Operation *consumer) {
+  return !isOnlyReadBy(result, consumer);
+}
+
+/// Whether `producer` can move down to `consumer`, and be read within it.
+static Obstacle findOrderObstacle(Operation *producer, Operation *consumer) {
+  if (producer->getBlock() != consumer->getBlock())
+    return "it is in another block";
+  for (Value result : producer->getResults()) {
+    for (OpOperand *read : getReads(result))
+      if (consumer->isAncestor(read->getOwner()) &&
+          (read->getOwner() != consumer || !isLink(result) ||
+           !readsOwnEntry(*read)))
+        return "its result is not read entry by entry";
+    for (OpOperand &use : result.getUses()) {
+      Operation *owner = use.getOwner();
+      Operation *user = consumer->getBlock()->findAncestorOpInBlock(*owner);
+      if (user && user->isBeforeInBlock(consumer) && needsElements(use) &&
+          (!isCastOrReshape(owner) ||
+           isReadByOthers(owner->getResult(0), consumer)))
+        return "its result is needed before that";
+    }
+  }
+  WalkResult late = producer->walk([&](Operation *op) {
+    return llvm::any_of(op->getOperands(),
+                        [&](Value operand) {
+                          return isa<TensorType>(operand.getType()) &&
+                                 isUpdatedBetween(operand, producer,
+                                                  consumer->getPrevNode());
+                        })
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  if (late.wasInterrupted())
+    return "a destination would be read too late to be updated in place";
+  return std::nullopt;
+}
+
+/// Whether `op` stores a result for each entry, apart from those that only
+/// `consumer` reads.
+static bool storesEntries(Operation *op, Operation *consumer) {
+  return llvm::any_of(op->getResults(), [&](Value result) {
+    return isLink(result) && isReadByOthers(result, consumer);
+  });
+}
+
+static Obstacle findPatternObstacle(Operation *producer, Operation *consumer) {
+  std::optional<SegmentPattern> first = SegmentPattern::of(producer),
+                                second = SegmentPattern::of(consumer);
+  if (first && second) {
+    if (!first->hasListOf(*second))
+      return "it has other offsets or ids";
+    if (first->skips && !first->hasCountOf(*second))
+      return "it skips bad ids, and may have another number of segments";
+    if (first->skips && second->skips && first->grouping == Grouping::Offsets)
+      return "both skip bad offsets, so their segments may share entries";
+  }
+  // Of a skipped entry, only a softmax knows what to write, and only by itself.
+  auto writesFromProducer = [&](OpOperand *read) {
+    return read->getOwner() == consumer &&
+           Receiver::of(*read)->first.getKernelBody()->getRole().kind ==
+               BodyRole::Writer;
+  };
+  bool needsSkipped =
+      storesEntries(producer, consumer) ||
+      (storesEntries(consumer, nullptr) &&
+       (!second || llvm::any_of(producer->getResults(), [&](Value result) {
+         return llvm::any_of(getReads(result), writesFromProducer);
+       })));
+  if (needsSkipped && (first || second) && (!first || first->skips) &&
+      (!second || second->skips))
+    return "a result is needed for entries that the chain would skip";
+  return std::nullopt;
+}
+
+static Obstacle findObstacle(Operation *producer, Operation *consumer) {
+  for (Operation *op : {consumer, producer})
+    if (Obstacle obstacle = findStageObstacle(op))
+      return obstacle;
+  if (countStages(producer) + countStages(consumer) > kMaxStages)
+    return "the chain would be too long";
+  if (Obstacle obstacle = findOrderObstacle(producer, consumer))
+    return obstacle;
+  return findPatternObstacle(producer, consumer);
+}
+
+//===----------------------------------------------------------------------===//
+// Joining
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// The operands and attributes of a chain, as they are collected.
+struct ChainParts {
+  void addBody(KernelBody body) {
+    llvm::append_range(inputs, body.getValues());
+    maps.push_back(body.getOp().getMaps()[body.getNumber()]);
+    regions.push_back(&body.getRegion());
+  }
+
+  /// It stores only the results that `isNeeded`.
+  void addStages(SegmentsKernelOp op, function_ref<bool(Value)> isNeeded) {
+    llvm::append_range(sizes, op.getSizes());
+    auto result = op->result_begin();
+    for (auto [number, stage] :
+         llvm::enumerate(op.getStages().getAsRange<StageAttr>())) {
+      bool isStored = stage.getStored() && isNeeded(*result);
+      if (isStored) {
+        inits.push_back(op.getInit()[(*result).getResultNumber()]);
+        results.push_back(*result);
+      }
+      result += stage.getStored();
+      stages.push_back(StageAttr::get(
+          op.getContext(), stage.getOrigin(), stage.getKind(),
+          stage.getCombiner(), stage.getReaderRank(), stage.getWriterRank(),
+          isStored, stage.getLog(), stage.getZeroIfMasked()));
+      addBody(KernelBody(op, 2 * number));
+      addBody(KernelBody(op, 2 * number + 1));
+    }
+  }
+
+  SmallVector<Attribute> stages, maps;
+  SmallVector<Value> sizes, inputs, inits, results;
+  SmallVector<Region *> regions;
+};
+} // namespace
+
+/// Makes `consumer` take the results of `producer` from its stages, which will
+/// come first.
+static void readFromStages(SegmentsKernelOp producer,
+                           SegmentsKernelOp consumer) {
+  consumer.walk([&](KernelStageOp op) {
+    op.setStage(op.getStage() + producer.getStages().size());
+  });
+  for (KernelBody body : KernelBody::getAll(consumer)) {
+    for (unsigned i : llvm::reverse(llvm::seq(body.getValues().size()))) {
+      BodyInput input = body.getInputs()[i];
+      Value source = Path(input.value).source;
+      if (source.getDefiningOp() != producer)
+        continue;
+      auto b = OpBuilder::atBlockBegin(&body.getBlock());
+      BlockArgument element = body.getArgument(i);
+      element.replaceAllUsesWith(KernelStageOp::create(
+          b, producer.getLoc(), element.getType(),
+          getStageOf(cast<OpResult>(source)), getMapToResult(input)));
+      body.erase(i);
+    }
+  }
+}
+
+static SegmentsKernelOp join(SegmentsKernelOp producer,
+                             SegmentsKernelOp consumer) {
+  readFromStages(producer, consumer);
+  for (auto [result, init] :
+       llvm::zip_equal(producer.getResults(), producer.getInit()))
+    result.replaceUsesWithIf(
+        init, [](OpOperand &use) { return !needsElements(use); });
+  ChainParts parts;
+  parts.addStages(producer, [](Value result) { return !result.use_empty(); });
+  parts.addStages(consumer, [](Value) { return true; });
+
+  Emitter e(consumer);
+  std::optional<SegmentPattern> first = SegmentPattern::of(producer),
+                                second = SegmentPattern::of(consumer);
+  std::optional<SegmentPattern> pattern = first ? first : second;
+  Value count = pattern ? pattern->count : Value();
+  if (first && second) {
+    // The segments that only one of them has are empty, or are not stored.
+    if (first->count != second->count)
+      count = max(first->buildCount(e), second->buildCount(e));
+    pattern->skips &= second->skips;
+  }
+  if (pattern)
+    parts.addBody(pattern->list);
+  auto chain = SegmentsKernelOp::create(
+      e, TypeRange(ValueRange(parts.inits)), consumer.getNumEntries(),
+      pattern ? GroupingAttr::get(e.getContext(), pattern->grouping) : nullptr,
+      count, pattern && pattern->skips ? OutOfBounds::Skip : OutOfBounds::Error,
+      e.getArrayAttr(parts.stages), parts.sizes, parts.inputs,
+      e.getArrayAttr(parts.maps), parts.inits, parts.regions.size());
+  for (auto [to, from] : llvm::zip_equal(chain.getBodies(), parts.regions))
+    to.takeBody(*from);
+  for (auto [from, to] : llvm::zip_equal(parts.results, chain.getResults()))
+    from.replaceAllUsesWith(to);
+  consumer.erase();
+  producer.erase();
+  return chain;
+}
+
+/// After a sort, an entry's id lies far from its neighbour's, but is known.
+static void readSegmentForIds(SegmentsKernelOp chain) {
+  std::optional<SegmentPattern> pattern = SegmentPattern::of(chain);
+  if (!pattern || pattern->grouping != Grouping::Ids ||
+      !pattern->list.getPlainInput())
+    return;
+  BodyInput ids = *pattern->list.getPlainInput();
+  for (unsigned stage : llvm::seq(chain.getStages().size())) {
+    KernelBody reader(chain, 2 * stage);
+    unsigned rank = reader.getRole().rank;
+    for (unsigned i : llvm::reverse(llvm::seq(reader.getValues().size()))) {
+      auto [value, map] = reader.getInputs()[i];
+      if (value != ids.value || map.getResults() != ids.map.getResults())
+        continue;
+      Emitter e(chain.getLoc(), OpBuilder::atBlockBegin(&reader.getBlock()));
+      BlockArgument id = reader.getArgument(i);
+      id.replaceAllUsesWith(
+          e.wrap(KernelIndexOp::create(e, e.getIndexType(), rank))
+              .to(id.getType()));
+      reader.erase(i);
+    }
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// The search
+//===----------------------------------------------------------------------===//
+
+/// The ops whose results `consumer` might take from a stage, the latest first.
+static SmallVector<Operation *> findProducers(KernelOpInterface consumer) {
+  SetVector<Operation *> found;
+  for (KernelBody body : KernelBody::getAll(consumer))
+    for (Value input : body.getValues())
+      if (isOverEntries(body) && isLink(input))
+        found.insert(Path(input).source.getDefiningOp());
+  return SmallVector<Operation *>(llvm::reverse(found));
+}
+
+/// Joins `consumer` with all that it can.
+static void grow(KernelOpInterface consumer,
+                 function_ref<void(KernelOpInterface)> fuseNeighbours) {
+  auto canJoin = [&](Operation *producer) {
+    return !findObstacle(producer, consumer);
+  };
+  while (true) {
+    SmallVector<Operation *> producers = findProducers(consumer);
+    auto *producer = llvm::find_if(producers, canJoin);
+    if (producer == producers.end())
+      return;
+    if (!isa<SegmentsKernelOp>(consumer)) {
+      consumer = makeStage(consumer);
+      // This may move it, so the search starts again.
+      fuseNeighbours(consumer);
+    } else if (!isa<SegmentsKernelOp>(*producer)) {
+      fuseNeighbours(makeStage(*producer));
+    } else {
+      consumer = join(cast<SegmentsKernelOp>(*producer),
+                      cast<SegmentsKernelOp>(*consumer));
+    }
+  }
+}
+
+static bool canConsume(Operation *op) {
+  return isa<ScatterKernelOp, SegmentsKernelOp, SparseMatmulKernelOp>(op) &&
+         op->getNumResults() != 0;
+}
+
+static void explainChain(KernelOpInterface op) {
+  auto chain = dyn_cast<SegmentsKernelOp>(*op);
+  std::string names = op.getTensorOpName().str();
+  if (chain)
+    names =
+        llvm::join(llvm::map_range(chain.getStages().getAsRange<StageAttr>(),
+                                   std::mem_fn(&StageAttr::getOrigin)),
+                   ", ");
+  if (countStages(op) > 1)
+    emitRemark(op.getLoc()) << "fused by segment: " << names;
+  for (Operation *producer : findProducers(op))
+    if (Obstacle obstacle = findObstacle(producer, op))
+      emitRemark(producer->getLoc())
+          << "not fused by segment with " << names << ": " << *obstacle;
+}
+
+void tk::formChains(Operation *root, bool explain,
+                    function_ref<void(KernelOpInterface)> fuseNeighbours) {
+  auto collect = [&] {
+    SmallVector<KernelOpInterface> consumers;
+    root->walk([&](KernelOpInterface op) {
+      if (canConsume(op))
+        consumers.push_back(op);
+    });
+    return consumers;
+  };
+  // Growing erases only earlier ops.
+  for (KernelOpInterface consumer : collect())
+    grow(consumer, fuseNeighbours);
+  for (KernelOpInterface consumer : collect()) {
+    if (auto chain = dyn_cast<SegmentsKernelOp>(*consumer))
+      readSegmentForIds(chain);
+    if (explain)
+      explainChain(consumer);
+  }
+}
