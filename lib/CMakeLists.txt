@@ -22,15 +22,15 @@ tk_add_folder(Transforms/Program TkProgram
 tk_add_folder(Transforms/Workarounds TkWorkarounds
   USES TkKernel TkTransformUtils)
 
-tk_add_folder(Conversion/ImportSupport TkImportSupport USES TkEmit)
 tk_add_folder(Conversion/UpstreamToTk TkUpstreamToTk USES TkAnalysis)
 tk_add_folder(Conversion/TkToLinalg TkToLinalg
   USES TkDialectTransforms TkKernel)
+tk_add_folder(Conversion/ImportSupport TkImportSupport USES TkToLinalg)
 tk_add_folder(Conversion/FrontEndsToCore TkFrontEndsToCore)
 tk_add_folder(Conversion/StablehloToTk TkStablehloToTk
-  USES TkAnalysis TkImportSupport TkToLinalg)
+  USES TkAnalysis TkImportSupport)
 tk_add_folder(Conversion/TmTensorToTk TkTmTensorToTk
-  USES TkAnalysis TkImportSupport TkToLinalg)
+  USES TkAnalysis TkImportSupport)
 tk_add_folder(Conversion/TkToKernels TkToKernels USES TkFusion TkToLinalg)
 tk_add_folder(Conversion/TkToVector TkToVector
   USES TkKernelCPU TkMath TkToKernels)

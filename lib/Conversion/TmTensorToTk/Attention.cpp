@@ -6,7 +6,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/TkToLinalg/Tensors.h"
 #include "Dialect/Tk/IR/ElementClasses.h"
 #include "ForeignOp.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -17,7 +16,6 @@
 
 using namespace mlir;
 using namespace mlir::tk;
-using namespace mlir::tk::reference;
 using namespace mlir::tk::tm_tensor;
 
 namespace {
@@ -40,7 +38,7 @@ static FailureOr<Attention> read(ForeignOp op) {
                       op->getAttrOfType<FloatAttr>("scale")};
   if (!attention.scale && op->hasAttr("scale"))
     return op->emitOpError("expected 'scale' to be a float");
-  int64_t rank = typeOf(attention.query).getRank();
+  int64_t rank = rankOf(attention.query);
   for (auto [i, operand] : llvm::enumerate(op->getOperands())) {
     RankedTensorType type = typeOf(operand);
     bool mayBeBoolean = attention.mask && i == 3;
@@ -72,24 +70,13 @@ static FailureOr<Attention> read(ForeignOp op) {
   return attention;
 }
 
-static Val convertElements(Val tensor, Type type) {
-  if (typeOf(tensor).getElementType() == type)
-    return tensor;
-  Emitter &e = tensor.getEmitter();
-  return generic(e, tensor, createEmpty(e, e.shapeOf(tensor), type),
-                 std::nullopt,
-                 [&](const Vals &x) -> Vals { return {x.front().to(type)}; })
-      .front();
-}
-
 /// The products of the matrices in the last two dimensions.
 static Val multiplyMatrices(Val lhs, Val rhs, bool transposeRhs) {
   Emitter &e = lhs.getEmitter();
   Vals shape = e.shapeOf(lhs);
   size_t rank = shape.size();
   shape.back() = e.shapeOf(rhs)[transposeRhs ? rank - 2 : rank - 1];
-  Value zeros =
-      createFilled(shape, e.constant(typeOf(lhs).getElementType(), 0.0));
+  Value zeros = createFilled(shape, e.constant(elementTypeOf(lhs), 0.0));
 
   auto map = [&](size_t row, size_t column) {
     auto loops = llvm::to_vector(llvm::seq<unsigned>(rank - 2));
@@ -110,17 +97,18 @@ Results tm_tensor::convertAttention(Emitter &e, ForeignOp op) {
   FailureOr<Attention> attention = read(op);
   if (failed(attention))
     return failure();
-  Type resultType = typeOf(op.getOutputs()[0]).getElementType();
+  Type resultType = elementTypeOf(op.getOutputs()[0]);
   Type type = resultType.isF64() ? e.getF64Type() : e.getF32Type();
   auto widen = [&](Value tensor) {
     return convertElements(e.wrap(tensor), type);
   };
 
   Val query = widen(attention->query);
-  Vals inputs = {
-      multiplyMatrices(query, widen(attention->key), /*transposeRhs=*/true)};
+  Val products =
+      multiplyMatrices(query, widen(attention->key), /*transposeRhs=*/true);
+  SmallVector<Walk> inputs = {walk(products)};
   if (attention->mask)
-    inputs.push_back(e.wrap(attention->mask));
+    inputs.push_back(walk(attention->mask));
   Val scale = attention->scale
                   ? e.constant(type, attention->scale.getValueAsDouble())
                   : 1.0 / e.emit<math::SqrtOp>(
@@ -134,10 +122,7 @@ Results tm_tensor::convertAttention(Emitter &e, ForeignOp op) {
                            : select(mask, score,
                                     -std::numeric_limits<double>::infinity())};
   };
-  Value scores =
-      generic(e, inputs, createEmpty(e, e.shapeOf(inputs.front()), type),
-              std::nullopt, adjust)
-          .front();
+  Value scores = generate(e, e.shapeOf(products), type, inputs, adjust)[0];
 
   Val weights = e.wrap(SoftmaxOp::create(e, scores, /*axis=*/-1, /*log=*/false,
                                          /*zero_if_masked=*/true));

@@ -1,6 +1,5 @@
 //===- BuildField.cpp - A field as a tensor again -------------------------===//
 
-#include "Conversion/TkToLinalg/Tensors.h"
 #include "ForeignOp.h"
 #include "Grid.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -8,23 +7,7 @@
 
 using namespace mlir;
 using namespace mlir::tk;
-using namespace mlir::tk::reference;
 using namespace mlir::tk::tm_tensor;
-
-static Value generate(Emitter &e, ArrayRef<Val> shape, Type element,
-                      ValueRange inputs, SmallVector<AffineMap> maps,
-                      function_ref<Value(ValueRange)> body) {
-  Value empty = createEmpty(e, shape, element);
-  maps.push_back(e.getMultiDimIdentityMap(shape.size()));
-  SmallVector<utils::IteratorType> iterators(shape.size(),
-                                             utils::IteratorType::parallel);
-  return linalg::GenericOp::create(
-             e, empty.getType(), inputs, empty, maps, iterators,
-             [&](OpBuilder &, Location, ValueRange elements) {
-               linalg::YieldOp::create(e, body(elements));
-             })
-      .getResult(0);
-}
 
 /// The field's tensor, with just the sizes of the grid along its dimensions.
 Value Grid::fit(Emitter &e, const Field &field) const {
@@ -38,34 +21,26 @@ Value Grid::fit(Emitter &e, const Field &field) const {
     return tensor;
   Vals shape = buildSizes(e, wanted);
   if (field.repeated.none())
-    return sliceFront(e, tensor, shape);
+    return extractCorner(e.wrap(tensor), shape);
 
   // Nearly always nothing is repeated, and the tensor can be read as it is.
   Vals actual = e.shapeOf(tensor);
   Val agree = e.boolean(true);
   for (auto [a, b] : llvm::zip_equal(actual, shape))
     agree = agree & (a == b);
-  SmallVector<int64_t> staticShape;
-  for (Val size : shape)
-    staticShape.push_back(size.getConstant().value_or(ShapedType::kDynamic));
-  RankedTensorType type = typeOf(tensor).clone(staticShape);
-  auto read = [&](ValueRange) -> Value {
-    Vals position;
-    for (auto [i, size] : llvm::enumerate(actual)) {
-      Val index = e.emit<linalg::IndexOp>(i);
-      position.push_back(field.repeated[i] ? select(size == 1, 0, index)
-                                           : index);
-    }
-    return extract(e, tensor, position);
+  Type element = elementTypeOf(tensor);
+  auto read = [&](const Vals &) -> Vals {
+    Vals position = getLoopIndices(e, shape.size());
+    for (int i : field.repeated.set_bits())
+      position[i] = select(actual[i] == 1, 0, position[i]);
+    return {extract(e, tensor, position)};
   };
-  return e
-      .choose(
-          agree, [&] { return Vals{e.emit<tensor::CastOp>(type, tensor)}; },
-          [&] {
-            return Vals{e.wrap(
-                generate(e, shape, type.getElementType(), {}, {}, read))};
-          })
-      .front();
+  return e.choose(
+      agree,
+      [&]() -> Vals {
+        return {castTensor(e.wrap(tensor), getTensorType(shape, element))};
+      },
+      [&] { return generate(e, shape, element, {}, read); })[0];
 }
 
 /// Groups each of `dims` that is `kFirst` with a neighbour.
@@ -111,10 +86,9 @@ Value Grid::build(Emitter &e, const Field &field, ArrayRef<int64_t> along,
 
   if (field.isPosition())
     return generate(
-        e, buildShape(), positionType, {}, {}, [&](ValueRange) -> Value {
-          return e.emit<linalg::IndexOp>(findLoop(field.dims.front()))
-              .to(positionType);
-        });
+        e, buildShape(), positionType, {}, [&](const Vals &) -> Vals {
+          return {getLoopIndex(e, findLoop(field.dims[0])).to(positionType)};
+        })[0];
   if (auto constant = dyn_cast<Attribute>(field.source))
     return createFilled(buildShape(),
                         e.emit<arith::ConstantOp>(cast<TypedAttr>(constant)));
@@ -130,10 +104,7 @@ Value Grid::build(Emitter &e, const Field &field, ArrayRef<int64_t> along,
     tensor = tensor::CollapseShapeOp::create(e, tensor, groupOnes(field.dims));
   if (kept == withoutFirsts(dims))
     return insertOnes(e, tensor, dims);
-  AffineMap map = AffineMap::getMultiDimMapWithTargets(
-      dims.size(),
-      llvm::to_vector_of<unsigned>(llvm::map_range(kept, findLoop)),
-      e.getContext());
-  return generate(e, buildShape(), typeOf(tensor).getElementType(), tensor,
-                  {map}, [](ValueRange elements) { return elements.front(); });
+  return generate(e, buildShape(), elementTypeOf(tensor),
+                  walk(tensor, llvm::map_to_vector(kept, findLoop)),
+                  [](const Vals &elements) { return elements; })[0];
 }

@@ -5,7 +5,6 @@
 #include "Dialect/Tk/IR/ElementClasses.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
@@ -45,7 +44,7 @@ FailureOr<int64_t> ForeignOp::expectDimension(Value tensor) const {
   auto dimension = op->getAttrOfType<IntegerAttr>("dimension");
   if (!dimension || !dimension.getType().isSignlessInteger(64))
     return op->emitOpError("expected an attribute 'dimension' of type i64");
-  int64_t rank = typeOf(tensor).getRank();
+  int64_t rank = rankOf(tensor);
   if (dimension.getInt() < 0 || dimension.getInt() >= rank)
     return op->emitOpError("has dimension ")
            << dimension.getInt() << ", which is out of range for rank " << rank;
@@ -54,7 +53,7 @@ FailureOr<int64_t> ForeignOp::expectDimension(Value tensor) const {
 
 LogicalResult ForeignOp::expectShape(StringRef what, Value tensor,
                                      ArrayRef<int64_t> shape) const {
-  return expectType(what, tensor, shape, typeOf(tensor).getElementType());
+  return expectType(what, tensor, shape, elementTypeOf(tensor));
 }
 
 LogicalResult ForeignOp::expectType(StringRef what, Value tensor,
@@ -104,11 +103,13 @@ Operation *ForeignOp::getBinaryOp() const {
   return binary;
 }
 
-Value tm_tensor::sliceFront(Emitter &e, Value tensor, ArrayRef<Val> shape) {
-  SmallVector<OpFoldResult> offsets(shape.size(), e.getIndexAttr(0));
-  SmallVector<OpFoldResult> strides(shape.size(), e.getIndexAttr(1));
-  return tensor::ExtractSliceOp::create(
-      e, tensor, offsets, getAsOpFoldResult(toValues(shape)), strides);
+Val tm_tensor::convertElements(Val tensor, Type elementType) {
+  if (elementTypeOf(tensor) == elementType)
+    return tensor;
+  Emitter &e = tensor.getEmitter();
+  return generate(
+      e, e.shapeOf(tensor), elementType, walk(tensor),
+      [&](const Vals &x) -> Vals { return {x[0].to(elementType)}; })[0];
 }
 
 std::optional<CombinerKind> tm_tensor::getCombinerKind(Operation *op) {

@@ -3,10 +3,12 @@
 #ifndef TK_LIB_CONVERSION_TMTENSORTOTK_FOREIGNOP_H
 #define TK_LIB_CONVERSION_TMTENSORTOTK_FOREIGNOP_H
 
-#include "Emit/Emitter.h"
+#include "Conversion/ImportSupport/Tensors.h"
 #include "tk/Dialect/Tk/IR/TkOps.h"
 
 namespace mlir::tk::tm_tensor {
+
+using namespace importing;
 
 /// An op with `ins` and `outs`, all dense tensors, and a result for each of its
 /// `outs`. No verifier need have seen it, so each `expect` reports at the op.
@@ -43,12 +45,8 @@ private:
   size_t inputs;
 };
 
-inline RankedTensorType typeOf(Value tensor) {
-  return cast<RankedTensorType>(tensor.getType());
-}
-
-/// The corner of `tensor` that starts at its first element.
-Value sliceFront(Emitter &e, Value tensor, ArrayRef<Val> shape);
+/// Each element by its value, with integers read as signed.
+Val convertElements(Val tensor, Type elementType);
 
 /// The kind that computes what `op` does to its two operands, in their order.
 std::optional<CombinerKind> getCombinerKind(Operation *op);

@@ -126,7 +126,7 @@ static OpFoldResult getUniformElement(Value tensor) {
   if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
     return dyn_cast<TypedAttr>(splat.getSplatValue<Attribute>());
   if (auto fill = tensor.getDefiningOp<linalg::FillOp>();
-      fill && fill.value().getType() == typeOf(tensor).getElementType())
+      fill && fill.value().getType() == elementTypeOf(tensor))
     return getAsOpFoldResult(fill.value());
   return nullptr;
 }
@@ -192,7 +192,7 @@ std::optional<Field> Grid::evaluate(Value scalar, linalg::LinalgOp op,
       extract.getTensor().getType().getEncoding())
     return std::nullopt;
   Value tensor = extract.getTensor();
-  Field field{tensor, {}, llvm::SmallBitVector(typeOf(tensor).getRank())};
+  Field field{tensor, {}, llvm::SmallBitVector(rankOf(tensor))};
   for (auto [i, given] : llvm::enumerate(extract.getIndices())) {
     Size size = Size::of(tensor, static_cast<int64_t>(i));
     Value unlessRepeated = getUnlessRepeated(given, size);

@@ -10,7 +10,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/TkToLinalg/Tensors.h"
 #include "Dialect/Tk/IR/ElementClasses.h"
 #include "Dialect/Tk/IR/EmitCheck.h"
 #include "ForeignOp.h"
@@ -19,7 +18,6 @@
 
 using namespace mlir;
 using namespace mlir::tk;
-using namespace mlir::tk::reference;
 using namespace mlir::tk::tm_tensor;
 
 namespace {
@@ -52,7 +50,7 @@ static FailureOr<Scan> read(ForeignOp op) {
     return op->emitOpError("expected 'inclusive' to be true or false");
   FailureOr<int64_t> axis = op.expectDimension(inputs[0]);
   auto shape = llvm::to_vector(typeOf(inputs[0]).getShape());
-  Type element = typeOf(inputs[0]).getElementType();
+  Type element = elementTypeOf(inputs[0]);
   if (failed(axis) ||
       failed(op.expectType("the output", outputs[0], shape, element)) ||
       failed(op.expectType("the accumulator", outputs[1], without(shape, *axis),
@@ -77,14 +75,12 @@ static Value buildScan(Emitter &e, const Scan &scan, CombinerKind kind) {
   Value result = ScanOp::create(e, kind, scan.input, scan.axis, scan.exclusive);
   if (!scan.exclusive)
     return result;
-  Val empty =
-      createEmpty(e, e.shapeOf(result), typeOf(result).getElementType());
-  return generic(e, e.wrapAll({result, scan.initial}), empty, scan.axis,
-                 [&](const Vals &elements) -> Vals {
-                   return {
-                       e.wrap(scan.op.apply(e, {elements[1], elements[0]}))};
-                 })
-      .front();
+  auto loops = llvm::to_vector(llvm::seq(rankOf(result)));
+  return generate(e, e.shapeOf(result), elementTypeOf(result),
+                  {walk(scan.initial, without(loops, scan.axis)), walk(result)},
+                  [&](const Vals &elements) -> Vals {
+                    return {e.wrap(scan.op.apply(e, toValues(elements)))};
+                  })[0];
 }
 
 static Value buildAssociativeScan(Emitter &e, const Scan &scan,
@@ -107,7 +103,7 @@ static Value buildAssociativeScan(Emitter &e, const Scan &scan,
 static Value buildLoops(Emitter &e, const Scan &scan) {
   Vals shape = e.shapeOf(scan.input);
   Val length = shape[scan.axis];
-  auto walk = [&](const Vals &line, const Vals &carried) -> Vals {
+  auto scanLine = [&](const Vals &line, const Vals &carried) -> Vals {
     auto at = [&](Val i) { return with(line, scan.axis, i); };
     Val first = scan.exclusive ? extract(e, scan.initial, line)
                                : extract(e, scan.input, at(e.index(0)));
@@ -120,12 +116,13 @@ static Value buildLoops(Emitter &e, const Scan &scan) {
                          result.front(), at(i))};
         });
   };
-  Val empty = createEmpty(e, shape, typeOf(scan.input).getElementType());
+  Val empty = createEmpty(e, shape, elementTypeOf(scan.input));
   return e
       .choose(
           length > 0,
           [&] {
-            return forEachPosition(e, without(shape, scan.axis), {empty}, walk);
+            return forEachPosition(e, without(shape, scan.axis), {empty},
+                                   scanLine);
           },
           [&] { return Vals{empty}; })
       .front();
@@ -141,8 +138,8 @@ static Value buildFirstResult(Emitter &e, const Scan &scan) {
   if (isa<arith::AddIOp, arith::AndIOp, arith::MaxNumFOp, arith::MaxUIOp,
           arith::MinNumFOp, arith::MinUIOp, arith::MulIOp, arith::OrIOp,
           arith::XOrIOp>(combiner) &&
-      isAssignable(typeOf(scan.input).getElementType()) &&
-      !typeOf(scan.input).getElementType().isIndex())
+      isAssignable(elementTypeOf(scan.input)) &&
+      !elementTypeOf(scan.input).isIndex())
     return buildAssociativeScan(e, scan, *arith::getNeutralElement(combiner));
   return buildLoops(e, scan);
 }

@@ -2,14 +2,12 @@
 
 #include "Scatter.h"
 
-#include "Conversion/TkToLinalg/Tensors.h"
 #include "Dialect/Tk/IR/ElementClasses.h"
 #include "Dialect/Tk/IR/EmitCheck.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::tk;
-using namespace mlir::tk::reference;
 using namespace mlir::tk::tm_tensor;
 
 static LogicalResult verifyDimensions(ForeignOp op, const Scatter &scatter) {
@@ -47,7 +45,7 @@ static FailureOr<Scatter> read(ForeignOp op) {
 
   RankedTensorType updates = typeOf(scatter.updates);
   RankedTensorType indices = typeOf(scatter.indices);
-  int64_t rank = typeOf(scatter.dest).getRank();
+  int64_t rank = rankOf(scatter.dest);
   if (updates.getRank() < 1 || updates.getRank() > rank + 1)
     return op->emitOpError("expected updates of rank 1 to ")
            << rank + 1 << ", but got " << updates;
@@ -57,7 +55,7 @@ static FailureOr<Scatter> read(ForeignOp op) {
     return op->emitOpError("expected a matrix of integer indices with a static "
                            "width, but got ")
            << indices;
-  Type element = typeOf(scatter.dest).getElementType();
+  Type element = elementTypeOf(scatter.dest);
   if (failed(op.expectShape("the indices", scatter.indices,
                             {updates.getDimSize(0), indexed.size()})) ||
       failed(op.expectType("the updates", scatter.updates, updates.getShape(),

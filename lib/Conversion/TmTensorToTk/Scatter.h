@@ -15,7 +15,7 @@ struct Scatter {
 
   /// The dimension of `updates` that lies along `dim` of `dest`, if any.
   std::optional<int64_t> getWindowDim(int64_t dim) const {
-    int64_t window = dim + typeOf(updates).getRank() - typeOf(dest).getRank();
+    int64_t window = dim + rankOf(updates) - rankOf(dest);
     return window >= 1 ? std::optional(window) : std::nullopt;
   }
 

@@ -10,7 +10,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/TkToLinalg/Tensors.h"
 #include "Dialect/Tk/IR/ElementClasses.h"
 #include "Dialect/Tk/IR/EmitCheck.h"
 #include "Grid.h"
@@ -19,14 +18,13 @@
 
 using namespace mlir;
 using namespace mlir::tk;
-using namespace mlir::tk::reference;
 using namespace mlir::tk::tm_tensor;
 
 /// The matrices of one column each that `indices` is made of, if it is.
 static std::optional<SmallVector<Value>> findColumns(Value indices) {
   int64_t depth = typeOf(indices).getDimSize(1);
   auto isColumn = [](Value tensor) {
-    return typeOf(tensor).getRank() == 2 && typeOf(tensor).getDimSize(1) == 1;
+    return rankOf(tensor) == 2 && typeOf(tensor).getDimSize(1) == 1;
   };
   if (depth == 1)
     return {{indices}};
@@ -68,33 +66,14 @@ struct Unflattened {
 };
 } // namespace
 
-/// Splits the first dimension of `updates` into the first `rank` of `grid`.
-static Field expandUpdates(Emitter &e, Value updates, const Grid &grid,
-                           size_t rank, ArrayRef<int64_t> windowDims) {
-  Field field{updates, llvm::to_vector<4>(llvm::seq<int64_t>(rank))};
-  Vals shape = buildSizes(e, grid.getSizes(field.dims));
-  SmallVector<ReassociationIndices> groups = {
-      ReassociationIndices(field.dims.begin(), field.dims.end())};
-  for (auto [dim, size] : llvm::zip_equal(
-           windowDims, llvm::to_vector(llvm::drop_begin(e.shapeOf(updates))))) {
-    groups.push_back({static_cast<int64_t>(shape.size())});
-    shape.push_back(size);
-    field.dims.push_back(grid.getSize(dim).isOne() ? kFirst : dim);
-  }
-  SmallVector<OpFoldResult> sizes = getAsOpFoldResult(toValues(shape));
-  SmallVector<int64_t> staticShape = decomposeMixedValues(sizes).first;
-  // A reshape must agree with its source on what is static.
-  SmallVector<int64_t> flatShape(ArrayRef(staticShape).drop_front(rank - 1));
-  flatShape.front() =
-      ShapedType::isDynamicShape(ArrayRef(staticShape).take_front(rank))
-          ? ShapedType::kDynamic
-          : llvm::product_of(ArrayRef(staticShape).take_front(rank));
-  Value flat =
-      e.emit<tensor::CastOp>(typeOf(updates).clone(flatShape), updates);
-  field.source = tensor::ExpandShapeOp::create(
-                     e, typeOf(updates).clone(staticShape), flat, groups, sizes)
-                     .getResult();
-  return field;
+/// `updates` with a dimension for each of the grid.
+static Field reshapeToGrid(Emitter &e, Value updates, const Grid &grid) {
+  Dims dims;
+  for (int64_t dim : llvm::seq<int64_t>(grid.getRank()))
+    if (!grid.getSize(dim).isOne())
+      dims.push_back(dim);
+  Vals shape = buildSizes(e, grid.getSizes(dims));
+  return {reshape(e.wrap(updates), shape).getValue(), dims};
 }
 
 /// Tries a grid whose first `sizes` list the updates.
@@ -103,7 +82,7 @@ unflatten(Emitter &e, const Scatter &scatter, ArrayRef<Value> columns,
           const Sizes &sizes, OpFoldResult uniform, Equalities &equalities) {
   Unflattened found{Grid(sizes, equalities), {}, {uniform, {}}};
   Grid &grid = found.grid;
-  found.coordinates.resize(typeOf(scatter.dest).getRank());
+  found.coordinates.resize(rankOf(scatter.dest));
   for (auto [column, dim] : llvm::zip(columns, scatter.indexed)) {
     std::optional<Field> field = grid.locate(column);
     if (!field)
@@ -111,19 +90,11 @@ unflatten(Emitter &e, const Scatter &scatter, ArrayRef<Value> columns,
     found.coordinates[dim] = *field;
   }
 
-  Dims windowDims;
-  for (auto [dim, coordinate] : llvm::enumerate(found.coordinates)) {
-    std::optional<int64_t> window =
-        scatter.getWindowDim(static_cast<int64_t>(dim));
-    if (!window)
-      continue;
-    if (llvm::is_contained(scatter.indexed, dim)) {
-      windowDims.push_back(kFirst);
-      continue;
+  for (int64_t dim : llvm::seq(rankOf(scatter.dest)))
+    if (!llvm::is_contained(scatter.indexed, dim)) {
+      Size window = Size::of(scatter.updates, *scatter.getWindowDim(dim));
+      found.coordinates[dim] = {nullptr, {grid.addDim(window)}};
     }
-    windowDims.push_back(grid.addDim(Size::of(scatter.updates, *window)));
-    coordinate = {nullptr, {windowDims.back()}};
-  }
   std::optional<Field> updates =
       uniform ? found.updates : grid.locate(scatter.updates);
 
@@ -136,9 +107,8 @@ unflatten(Emitter &e, const Scatter &scatter, ArrayRef<Value> columns,
   // buy something.
   if (!updates && (!countsPositions || sizes.size() < 2))
     return std::nullopt;
-  found.updates = updates ? grid.trace(*updates)
-                          : expandUpdates(e, scatter.updates, grid,
-                                          sizes.size(), windowDims);
+  found.updates =
+      updates ? grid.trace(*updates) : reshapeToGrid(e, scatter.updates, grid);
   return found;
 }
 
@@ -218,14 +188,9 @@ static Layout arrange(Unflattened &scatter, ArrayRef<Size> destShape) {
 
 /// tm_tensor reads indices of any width as signed.
 static Value widenIndices(Emitter &e, Value indices) {
-  if (isIndex(typeOf(indices).getElementType()))
+  if (isIndex(elementTypeOf(indices)))
     return indices;
-  Val empty = createEmpty(e, e.shapeOf(indices), e.getI64Type());
-  return generic(e, e.wrap(indices), empty, std::nullopt,
-                 [&](const Vals &x) -> Vals {
-                   return {x.front().to(e.getI64Type())};
-                 })
-      .front();
+  return convertElements(e.wrap(indices), e.getI64Type());
 }
 
 static Value stackIndices(Emitter &e, const Grid &grid, const Layout &layout,
@@ -267,13 +232,13 @@ Value tm_tensor::buildScatterNd(Emitter &e, const Scatter &scatter,
   Layout layout = arrange(*fields, destShape);
   const Grid &grid = fields->grid;
 
-  Type indexType = typeOf(scatter.indices).getElementType();
+  Type indexType = elementTypeOf(scatter.indices);
   Value indices = staysWhole ? widenIndices(e, scatter.indices)
                              : stackIndices(e, grid, layout, indexType);
   Value updates = grid.build(e, fields->updates,
                              llvm::to_vector(llvm::concat<int64_t>(
                                  layout.outer, layout.positions, layout.slice)),
-                             typeOf(scatter.dest).getElementType());
+                             elementTypeOf(scatter.dest));
 
   // The positions may cover only a corner of the destination.
   Sizes corner = destShape;
@@ -282,8 +247,9 @@ Value tm_tensor::buildScatterNd(Emitter &e, const Scatter &scatter,
   bool isWhole = llvm::equal(corner, destShape, [&](Size a, Size b) {
     return equalities.holds(a, b);
   });
-  Value dest = isWhole ? scatter.dest
-                       : sliceFront(e, scatter.dest, buildSizes(e, corner));
+  Val whole = e.wrap(scatter.dest);
+  Vals cornerShape = isWhole ? Vals() : buildSizes(e, corner);
+  Value dest = isWhole ? whole : extractCorner(whole, cornerShape);
 
   auto result = ScatterNdOp::create(e, dest.getType(), update.kind, dest,
                                     indices, updates);
@@ -291,10 +257,6 @@ Value tm_tensor::buildScatterNd(Emitter &e, const Scatter &scatter,
   result.setBatchDims(layout.batchDims);
   result.setWrapNegative(scatter.wrapsNegative());
   result.setUnique(update.unique);
-  if (isWhole)
-    return result;
-  auto slice = dest.getDefiningOp<tensor::ExtractSliceOp>();
-  return tensor::InsertSliceOp::create(
-      e, result, scatter.dest, slice.getMixedOffsets(), slice.getMixedSizes(),
-      slice.getMixedStrides());
+  return isWhole ? e.wrap(result)
+                 : insertCorner(e.wrap(result), whole, cornerShape);
 }

@@ -145,7 +145,7 @@ bool Equalities::holds(Size a, Size b) const {
 
 Sizes tm_tensor::getSizes(Value tensor) {
   Sizes sizes;
-  for (int64_t dim : llvm::seq(typeOf(tensor).getRank()))
+  for (int64_t dim : llvm::seq(rankOf(tensor)))
     sizes.push_back(Size::of(tensor, dim));
   return sizes;
 }

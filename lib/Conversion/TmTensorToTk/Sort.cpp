@@ -2,16 +2,13 @@
 
 #include "Conversion/ImportSupport/Sort.h"
 
-#include "Conversion/TkToLinalg/Tensors.h"
 #include "Dialect/Tk/IR/EmitCheck.h"
 #include "ForeignOp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::tk;
-using namespace mlir::tk::reference;
 using namespace mlir::tk::tm_tensor;
 
 /// If the region only compares its first two arguments as floats, whether it
@@ -69,7 +66,7 @@ Results tm_tensor::convertSort(Emitter &e, ForeignOp op) {
     if (i > 0)
       checkShape(e, "tm_tensor.sort: " + name, e.shapeOf(operand),
                  e.shapeOf(operands[0]));
-    arguments.append(2, typeOf(operand).getElementType());
+    arguments.append(2, elementTypeOf(operand));
   }
   if (failed(op.expectRegion(arguments, e.getI1Type())))
     return failure();
@@ -91,8 +88,8 @@ static FailureOr<int64_t> verifyTopk(ForeignOp op) {
   FailureOr<int64_t> axis = op.expectDimension(inputs[0]);
   if (failed(axis))
     return failure();
-  Type element = typeOf(inputs[0]).getElementType();
-  Type position = typeOf(outputs[1]).getElementType();
+  Type element = elementTypeOf(inputs[0]);
+  Type position = elementTypeOf(outputs[1]);
   if (!position.isSignlessIntOrIndex())
     return op->emitOpError("expected integer indices, but got ") << position;
   ArrayRef<int64_t> shape = typeOf(inputs[0]).getShape();
@@ -120,13 +117,11 @@ Results tm_tensor::convertTopk(Emitter &e, ForeignOp op) {
   ValueRange outputs = op.getOutputs();
   SmallVector<Value> inputs = op.getInputs();
   if (inputs.size() == 1) {
-    Type type = typeOf(outputs[1]).getElementType();
-    Val empty = createEmpty(e, e.shapeOf(inputs[0]), type);
-    inputs.push_back(generic(e, e.wrap(inputs[0]), empty, std::nullopt,
-                             [&](const Vals &) -> Vals {
-                               return {e.emit<linalg::IndexOp>(*axis).to(type)};
-                             })
-                         .front());
+    Type type = elementTypeOf(outputs[1]);
+    inputs.push_back(
+        generate(e, e.shapeOf(inputs[0]), type, {}, [&](const Vals &) -> Vals {
+          return {getLoopIndex(e, *axis).to(type)};
+        })[0]);
   }
   checkShape(e, "tm_tensor.topk: the input indices", e.shapeOf(inputs[1]),
              e.shapeOf(inputs[0]));
@@ -147,6 +142,6 @@ Results tm_tensor::convertTopk(Emitter &e, ForeignOp op) {
   SmallVector<Value> sorted =
       buildStableSort(e, e.getLoc(), candidates, *axis, wins);
   for (auto [result, output] : llvm::zip_equal(sorted, outputs))
-    result = sliceFront(e, result, e.shapeOf(output));
+    result = extractCorner(e.wrap(result), e.shapeOf(output));
   return sorted;
 }

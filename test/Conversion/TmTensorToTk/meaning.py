@@ -39,11 +39,8 @@ def check(head, inputs, outputs, body, expected, ops, dynamic):
     types = [tensor_type(x.shape, element_type(x), dynamic) for x in arrays]
     if head.startswith("scatter"):
         types[1] = tensor_type(arrays[1].shape, element_type(arrays[1]), dynamic, True)
-        types[0] = re.sub(
-            r"\?",
-            lambda _, s=iter(arrays[0].shape): "1" if next(s) == 1 else "?",
-            types[0],
-        )
+        sizes = [1 if size == 1 else "?" for size in arrays[0].shape]
+        types[0] = tensor_type(sizes, "i32", False) if dynamic else types[0]
 
     def operands(keyword, part):
         listed = f"{', '.join(names[part])} : {', '.join(types[part])}"
