@@ -8,7 +8,7 @@ import platform
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -16,17 +16,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from . import contest, report
-from .cases import Case, Sparse
+from .cases import Sparse
 from .dataset import Dataset
-from .peers import COMPILED_AHEAD, PEERS
+from .graph_cases import AnyCase
+from .graphs import FileGraph
+from .peers import COMPILED_AHEAD, GRAPH_PEERS, OP_PEERS, PEERS
 from .results import Row, Run, fastest_peer, time_of
 from .runner import DiedError, Worker, make_environment
-from .suites import SUITES
+from .suites import GRAPH_GROUPS, GRAPHS, SUITES, graph_groups
 from .worker import Timer
 
 ROOT = Path(__file__).resolve().parents[2]
 # The columns of B for a matrix from a file.
 FILE_WIDTHS = 1, 64
+SUITE_NAMES = [*SUITES, GRAPHS]
+
+# Each with its suite, or with its group in the graphs suite.
+Cases = list[tuple[str, AnyCase]]
 
 
 def _positive(text: str) -> float:
@@ -38,10 +44,10 @@ def _positive(text: str) -> float:
 def _parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     add = parser.add_argument
-    add("matrices", nargs="*", type=Path, help="Matrix Market files to multiply too")
+    add("matrices", nargs="*", type=Path, help="Matrix Market files to use too")
     add(
         "--suites",
-        default=",".join(SUITES),
+        default=",".join(SUITE_NAMES),
         help="a list, or none (default: %(default)s)",
     )
     add("--cases", default="", help="only those whose names match this expression")
@@ -66,18 +72,27 @@ def _choose(text: str, choices: list[str], noun: str) -> list[str]:
     return [choice for choice in choices if choice.lower() in names]
 
 
-def _select_cases(options: argparse.Namespace) -> list[tuple[str, Case]]:
-    cases = [
-        (suite, case)
-        for suite in _choose(options.suites, list(SUITES), "suite")
-        for case in SUITES[suite]
-    ]
-    for file in options.matrices:
+def _list_cases(suites: list[str], files: list[Path]) -> Cases:
+    """A file joins the graphs suite, and is multiplied unless that runs alone."""
+    groups: dict[str, Sequence[AnyCase]] = {s: SUITES[s] for s in suites if s != GRAPHS}
+    products, graphs = [], []
+    for file in files:
         try:
-            case = Sparse.from_file(file, 1)
+            if suites != [GRAPHS]:
+                products.append(Sparse.from_file(file, 1))
+            if GRAPHS in suites and (graph := FileGraph.read(file)):
+                graphs.append(graph)
+            elif suites == [GRAPHS]:
+                raise ValueError("a graph needs a square matrix with entries")
         except (OSError, ValueError) as error:
             raise ValueError(f"cannot use {file}: {error}") from None
-        cases += [("files", replace(case, n=n)) for n in FILE_WIDTHS]
+    groups["files"] = [replace(case, n=n) for case in products for n in FILE_WIDTHS]
+    if GRAPHS in suites:
+        groups.update(graph_groups(graphs))
+    return [(group, case) for group, cases in groups.items() for case in cases]
+
+
+def _filter(cases: Cases, options: argparse.Namespace) -> Cases:
     cases = [
         (suite, case.scaled(options.scale))
         for suite, case in cases
@@ -86,6 +101,12 @@ def _select_cases(options: argparse.Namespace) -> list[tuple[str, Case]]:
     if not cases:
         raise ValueError(f"no case matches '{options.cases}'")
     return cases
+
+
+def _libraries_of(suite: str) -> list[str]:
+    if suite in GRAPH_GROUPS:
+        return [*GRAPH_PEERS, "tk"]
+    return [*OP_PEERS * (suite != "scaling"), "copy", "tk"]
 
 
 def _confine(threads: int | None) -> int:
@@ -116,10 +137,13 @@ def _reuse(earlier: Run, run: Run) -> None:
     if earlier["threads"] != run["threads"]:
         raise ValueError(f"the run to reuse had {earlier['threads']} threads")
     run["versions"] = earlier["versions"]
-    libraries = {(r["suite"], r["case"]): r["libraries"] for r in earlier["rows"]}
+    rows = {(row["suite"], row["case"]): row for row in earlier["rows"]}
     for row in run["rows"]:
-        row["libraries"] = libraries.get((row["suite"], row["case"]), {})
-        row["libraries"].pop("tk", None)
+        if before := rows.get((row["suite"], row["case"])):
+            row["libraries"] = before["libraries"]
+            row["libraries"].pop("tk", None)
+            row["peak_bytes"] = before.get("peak_bytes", {})
+            row["peak_bytes"].pop("tk", None)
 
 
 def _progress(step: str, done: int, total: int, text: object) -> None:
@@ -143,7 +167,7 @@ def _start(
 
 
 def _takes_part(worker: Worker, row: Row) -> bool:
-    return row["suite"] != "scaling" or worker.library not in PEERS
+    return worker.library in _libraries_of(row["suite"])
 
 
 def _precompile(worker: Worker, work: list[tuple[Row, Path]]) -> None:
@@ -166,7 +190,7 @@ def _describe(row: Row) -> str:
 
 
 def _time(
-    cases: list[Case], libraries: list[str], run: Run, options: argparse.Namespace
+    cases: list[AnyCase], libraries: list[str], run: Run, options: argparse.Namespace
 ) -> None:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(dir=options.output)))
@@ -193,6 +217,8 @@ def _time(
         for i, (row, dataset) in enumerate(work):
             present = [worker for worker in workers if _takes_part(worker, row)]
             contest.hold(row, dataset, present, options.seconds)
+            if row["suite"] in GRAPH_GROUPS:
+                contest.measure_memory(row, present)
             _progress("time", i + 1, len(work), _describe(row))
             # Saved as it goes, so that an interrupted run can still be reused.
             _save(run, options.output)
@@ -203,11 +229,14 @@ def _save(run: Run, folder: Path) -> None:
 
 
 def _measure(options: argparse.Namespace) -> Run:
-    cases, peers = _select_cases(options), _choose(options.peers, PEERS, "peer")
-    is_whole = peers == PEERS and not options.reuse
-    is_whole &= [case for suite, case in cases if suite != "files"] == [
-        case for suite in SUITES.values() for case in suite
-    ]
+    suites = _choose(options.suites, SUITE_NAMES, "suite")
+    listed = _list_cases(suites, options.matrices)
+    cases = _filter(listed, options)
+    needed = {library for suite, _ in cases for library in _libraries_of(suite)}
+    chosen = [*_choose(options.peers, PEERS, "peer"), "copy", "tk"]
+    libraries = [library for library in chosen if library in needed]
+    is_whole = suites in (SUITE_NAMES, list(SUITES), [GRAPHS]) and cases == listed
+    is_whole &= set(libraries) == needed and not options.reuse
     if options.publish and not is_whole:
         raise ValueError(report.NOT_WHOLE)
     run: Run = {
@@ -223,11 +252,11 @@ def _measure(options: argparse.Namespace) -> Run:
                 "tenth": str(case.scaled(0.1)),
                 "libraries": {},
                 "compile_seconds": {},
+                "peak_bytes": {},
             }
             for suite, case in cases
         ],
     }
-    libraries = [*peers, "copy", "tk"]
     if options.reuse:
         _reuse(_read_run(options.reuse), run)
         libraries = ["tk"]

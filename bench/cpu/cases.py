@@ -49,26 +49,26 @@ class Softmax:
     masked: bool = False
 
     def __str__(self) -> str:
-        return _words(
+        return words(
             "log" * self.log,
             "softmax(x * s + mask)" if self.masked else "softmax",
             _type(self.type),
-            _sizes(self.shape) + _axis(self.axis),
+            spell(self.shape) + _axis(self.axis),
         )
 
     def scaled(self, factor: float) -> "Softmax":
-        return replace(self, shape=_scale_largest(self.shape, factor))
+        return replace(self, shape=scale_largest(self.shape, factor))
 
     def operands(self, rng: Generator) -> Operands:
-        operands = {"x": _random(rng, self.shape, self.type)}
+        operands = {"x": draw(rng, self.shape, self.type)}
         if self.masked:
-            operands["mask"] = _random(rng, self.shape[-2:], self.type)
+            operands["mask"] = draw(rng, self.shape[-2:], self.type)
         return operands
 
     def exact(self, operands: Operands) -> Exact:
-        x = _widen(operands["x"])
+        x = widen(operands["x"])
         if self.masked:
-            x = x * LOGIT_SCALE + _widen(operands["mask"])
+            x = x * LOGIT_SCALE + widen(operands["mask"])
         if self.log:
             y = scipy.special.log_softmax(x, self.axis)
             return y, np.maximum(1, abs(y))
@@ -87,19 +87,19 @@ class Scan:
     reverse: bool = False
 
     def __str__(self) -> str:
-        return _words(
+        return words(
             f"scan {self.kind}",
             _type(self.type),
             "exclusive" * self.exclusive,
             "reverse" * self.reverse,
-            _sizes(self.shape) + _axis(self.axis),
+            spell(self.shape) + _axis(self.axis),
         )
 
     def scaled(self, factor: float) -> "Scan":
-        return replace(self, shape=_scale_largest(self.shape, factor))
+        return replace(self, shape=scale_largest(self.shape, factor))
 
     def operands(self, rng: Generator) -> Operands:
-        x = _random(rng, self.shape, self.type)
+        x = draw(rng, self.shape, self.type)
         # Factors near 1, so that no product overflows or turns subnormal.
         return {"x": 1 + x / 64 if self.kind == "mul" else x}
 
@@ -109,7 +109,7 @@ class Scan:
             y = UFUNCS[self.kind].accumulate(np.flip(x, flipped), self.axis)
             return np.flip(y, flipped)
 
-        x = _widen(operands["x"])
+        x = widen(operands["x"])
         y = scan(x) - x if self.exclusive else scan(x)
         return y, scan(abs(x)) if self.kind == "add" else np.maximum(1, abs(y))
 
@@ -123,21 +123,21 @@ class Recurrence:
     type: str = "f32"
 
     def __str__(self) -> str:
-        sizes = _sizes(self.shape) + _axis(self.axis)
-        return _words("linear recurrence", _type(self.type), sizes)
+        sizes = spell(self.shape) + _axis(self.axis)
+        return words("linear recurrence", _type(self.type), sizes)
 
     def scaled(self, factor: float) -> "Recurrence":
-        return replace(self, shape=_scale_largest(self.shape, factor))
+        return replace(self, shape=scale_largest(self.shape, factor))
 
     def operands(self, rng: Generator) -> Operands:
         a: Array = rng.uniform(0.9, 1, self.shape)
         if self.type.startswith("complex"):
             a = a * np.exp(1j * rng.uniform(0, np.pi, self.shape))
-        x = _random(rng, self.shape, self.type)
+        x = draw(rng, self.shape, self.type)
         return {"a": a.astype(x.dtype), "x": x}
 
     def exact(self, operands: Operands) -> Exact:
-        a, x = (np.moveaxis(_widen(operands[name]), self.axis, 0) for name in "ax")
+        a, x = (np.moveaxis(widen(operands[name]), self.axis, 0) for name in "ax")
         y, magnitude = _recur(a, x), _recur(abs(a), abs(x))
         return np.moveaxis(y, 0, self.axis), np.moveaxis(magnitude, 0, self.axis)
 
@@ -153,12 +153,12 @@ class Scatter:
 
     def __str__(self) -> str:
         spread = self.spread * (self.spread in ("skewed", "distinct"))
-        return _words(
+        return words(
             f"scatter {self.kind}",
             _type(self.type),
             f"{self.count}",
             spread,
-            f"{'rows' if self.slice else 'scalars'} into {_sizes(self.shape)}"
+            f"{'rows' if self.slice else 'scalars'} into {spell(self.shape)}"
             + f", depth {self.depth}" * (1 < self.depth < len(self.shape))
             + ", 90% on one" * (self.spread == "hot"),
         )
@@ -172,20 +172,20 @@ class Scatter:
         return self.shape[self.depth :]
 
     def scaled(self, factor: float) -> "Scatter":
-        shape = _scale_largest(self.shape, factor)
+        shape = scale_largest(self.shape, factor)
         growth = math.prod(shape[: self.depth]) / math.prod(self.indexed)
-        return replace(self, shape=shape, count=_scale(self.count, growth))
+        return replace(self, shape=shape, count=scale(self.count, growth))
 
     def operands(self, rng: Generator) -> Operands:
-        rows = _pick(rng, math.prod(self.indexed), self.count, self.spread)
+        rows = pick(rng, math.prod(self.indexed), self.count, self.spread)
         return {
-            "dest": _random(rng, self.shape, self.type),
+            "dest": draw(rng, self.shape, self.type),
             "indices": np.stack(np.unravel_index(rows, self.indexed), axis=1),
-            "updates": _random(rng, (self.count, *self.slice), self.type),
+            "updates": draw(rng, (self.count, *self.slice), self.type),
         }
 
     def exact(self, operands: Operands) -> Exact:
-        y, updates = _widen(operands["dest"]), _widen(operands["updates"])
+        y, updates = widen(operands["dest"]), widen(operands["updates"])
         at, magnitude = tuple(operands["indices"].T), abs(y)
         if self.kind == "assign":
             y[at] = updates
@@ -210,13 +210,13 @@ class Sparse:
     file: Path | None = None
 
     def __str__(self) -> str:
-        return _words(
+        return words(
             "relu(A·B + bias)" * self.relu,
             self.format,
             _type(self.type),
             "adjoint" * self.adjoint,
             str(self.file or ""),
-            f"{_sizes(self.shape)}, {self.entries}",
+            f"{spell(self.shape)}, {self.entries}",
             "skewed" * (self.spread == "skewed"),
             "entries" + " in one row" * (self.spread == "hub") + f", N={self.n}",
         )
@@ -238,8 +238,8 @@ class Sparse:
     def scaled(self, factor: float) -> "Sparse":
         if self.file:
             return self
-        m, k = (_scale(size, factor) for size in self.shape)
-        entries = min(_scale(self.entries, factor), m * k)
+        m, k = (scale(size, factor) for size in self.shape)
+        entries = min(scale(self.entries, factor), m * k)
         return replace(self, shape=(m, k), entries=entries)
 
     def operands(self, rng: Generator) -> Operands:
@@ -256,17 +256,17 @@ class Sparse:
             indices = np.stack(a.tocoo().coords, axis=1).astype(np.int64)
             operands = {"indices": indices[order], "values": a.data[order]}
         operands["values"] = operands["values"].astype(DTYPES[self.type])
-        operands["b"] = _random(rng, (self.shape[not self.adjoint], self.n), self.type)
+        operands["b"] = draw(rng, (self.shape[not self.adjoint], self.n), self.type)
         if self.relu:
-            operands["bias"] = _random(rng, (self.n,), self.type)
+            operands["bias"] = draw(rng, (self.n,), self.type)
         return operands
 
     def exact(self, operands: Operands) -> Exact:
-        a = self.to_scipy(operands, _widen(operands["values"]))
-        a, b = a.T if self.adjoint else a, _widen(operands["b"])
+        a = self.to_scipy(operands, widen(operands["values"]))
+        a, b = a.T if self.adjoint else a, widen(operands["b"])
         y, magnitude = a @ b, abs(a) @ abs(b)
         if self.relu:
-            bias = _widen(operands["bias"])
+            bias = widen(operands["bias"])
             return np.maximum(y + bias, 0), magnitude + abs(bias)
         return y, magnitude
 
@@ -281,14 +281,14 @@ class Sparse:
     def _random_matrix(self, rng: Generator) -> Any:
         m, k = self.shape
         if self.spread == "uniform":
-            flat = _pick(rng, m * k, self.entries, "distinct")
+            flat = pick(rng, m * k, self.entries, "distinct")
         elif self.spread == "hub":
-            flat = m // 2 * k + _pick(rng, k, self.entries, "distinct")
+            flat = m // 2 * k + pick(rng, k, self.entries, "distinct")
         else:
             # Twice as many as needed, since some coincide.
-            rows, columns = (_pick(rng, s, 2 * self.entries, "skewed") for s in (m, k))
+            rows, columns = (pick(rng, s, 2 * self.entries, "skewed") for s in (m, k))
             flat = rng.permutation(np.unique(rows * k + columns))[: self.entries]
-        values = _widen(_random(rng, flat.shape, self.type))
+        values = widen(draw(rng, flat.shape, self.type))
         return scipy.sparse.csr_array((values, np.divmod(flat, k)), self.shape)
 
 
@@ -308,7 +308,7 @@ def _read_matrix(file: Path) -> Any:
     return scipy.sparse.csr_array(read_matrix(file))
 
 
-def _random(rng: Generator, shape: Shape, type: str) -> Array:
+def draw(rng: Generator, shape: Shape, type: str) -> Array:
     if type.startswith("i"):
         return rng.integers(-100, 100, shape, DTYPES[type])
     x: Array = rng.standard_normal(shape, np.float32)
@@ -317,7 +317,7 @@ def _random(rng: Generator, shape: Shape, type: str) -> Array:
     return x.astype(DTYPES[type], copy=False)
 
 
-def _pick(rng: Generator, size: int, count: int, spread: str) -> Array:
+def pick(rng: Generator, size: int, count: int, spread: str) -> Array:
     """`count` numbers below `size`."""
     if spread == "skewed":
         frequency = rng.permutation(np.arange(1, size + 1) ** -0.8)
@@ -329,24 +329,24 @@ def _pick(rng: Generator, size: int, count: int, spread: str) -> Array:
     return picks
 
 
-def _widen(x: Array) -> Array:
+def widen(x: Array) -> Array:
     return x.astype({"i": np.int64, "c": np.complex128}.get(x.dtype.kind, np.float64))
 
 
-def _scale(size: int, factor: float) -> int:
+def scale(size: int, factor: float) -> int:
     return max(1, round(size * factor))
 
 
-def _scale_largest(shape: Shape, factor: float) -> Shape:
+def scale_largest(shape: Shape, factor: float) -> Shape:
     i = shape.index(max(shape))
-    return *shape[:i], _scale(shape[i], factor), *shape[i + 1 :]
+    return *shape[:i], scale(shape[i], factor), *shape[i + 1 :]
 
 
-def _words(*words: str) -> str:
+def words(*words: str) -> str:
     return " ".join(filter(None, words))
 
 
-def _sizes(shape: Shape) -> str:
+def spell(shape: Shape) -> str:
     return "x".join(map(str, shape))
 
 

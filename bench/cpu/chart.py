@@ -5,7 +5,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from .results import Run, fastest_peer, speedup
+from .results import Run, fastest_peer, speedup, title
 
 _AHEAD, _BEHIND, _INK = "#2a6fb0", "#c8552d", "#333333"
 
@@ -42,7 +42,7 @@ def draw(run: Run, file: Path) -> None:
         axes.spines[:].set_visible(False)
         axes.grid(axis="x", color="#e3e3e3")
         axes.axvline(1, color=_INK, linewidth=0.8)
-        axes.set_title(suite.capitalize(), loc="left", size=10, weight="bold")
+        axes.set_title(title(suite), loc="left", size=10, weight="bold")
     machine = f"{run['processor']}, {run['threads']} threads"
     figure.suptitle(f"Fastest peer's time / tk's time ({machine})")
     figure.savefig(file, metadata={"Date": None})

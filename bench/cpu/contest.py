@@ -6,6 +6,7 @@ The libraries take short turns, so that a slow spell of the machine falls on the
 import math
 import statistics
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from .peers import PEERS
@@ -42,6 +43,16 @@ def _probe(row: Row, dataset: Path, workers: list[Worker]) -> dict[Worker, list[
         worker: [form for form in ms if worker.library not in PEERS or ms[form] < limit]
         for worker, ms in probes.items()
     }
+
+
+def measure_memory(row: Row, workers: list[Worker]) -> None:
+    """Of the case that was held last."""
+    for worker in workers:
+        if (found := row["libraries"].get(worker.library)) and (ms := found["ms"]):
+            form = "static" if "static" in ms else min(ms, key=ms.__getitem__)
+            with suppress(DiedError):
+                peak = worker.ask(Timer.measure_memory, form)
+                row["peak_bytes"][worker.library] = peak
 
 
 def hold(row: Row, dataset: Path, workers: list[Worker], seconds: float) -> None:

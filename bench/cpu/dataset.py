@@ -10,7 +10,8 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from .cases import DTYPES, Array, Case, Operands, Shape
+from .cases import DTYPES, Array, Operands, Shape
+from .graph_cases import AnyCase
 
 _ALIGNMENT = 64
 # Elements compared at a time, so that the temporaries stay in cache.
@@ -38,13 +39,13 @@ def pointer(array: Array) -> ctypes.c_void_p:
 
 @dataclass(frozen=True)
 class Dataset:
-    case: Case
+    case: AnyCase
     operands: Operands
     expected: Array
     tolerance: Array
 
     @staticmethod
-    def make(case: Case) -> "Dataset":
+    def make(case: AnyCase) -> "Dataset":
         operands = case.operands(np.random.default_rng(0))
         exact, magnitude = case.exact(operands)
         dtype = np.dtype(DTYPES[case.type])

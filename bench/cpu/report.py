@@ -7,11 +7,11 @@ import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
-from .peers import PEERS
-from .results import Row, Run, fastest_peer, speedup, time_of
+from .peers import GRAPH_PEERS, OP_PEERS
+from .results import Row, Run, fastest_peer, speedup, time_of, title
+from .suites import GRAPH_GROUPS
 
 NOT_WHOLE = "only a whole run can be published: all cases and peers, nothing reused"
-_GENERATED = re.compile(r"(?s)(<!-- results: .*? -->\n).*(<!-- end of results -->)")
 
 
 def has_tk_failed(run: Run) -> bool:
@@ -21,8 +21,9 @@ def has_tk_failed(run: Run) -> bool:
 
 def write(run: Run, folder: Path) -> str:
     """Writes the table and the chart, and returns what to print."""
-    results = [*_tables(run), *_failures(run), _summary(run)]
-    (folder / "results.md").write_text("\n\n".join([*results, *_peers(run)]) + "\n")
+    ops, graphs = _split(run)
+    results = [*_tables(ops), *_graph_tables(graphs), *_failures(run), _summary(run)]
+    (folder / "results.md").write_text("\n\n".join([*results, *_peers(ops)]) + "\n")
     (folder / "results.svg").unlink(missing_ok=True)
     if any(map(speedup, run["rows"])) and importlib.util.find_spec("matplotlib"):
         _draw(run, folder / "results.svg")
@@ -34,11 +35,30 @@ def publish(run: Run, page: Path) -> None:
         raise ValueError(NOT_WHOLE)
     if run["absent"] or has_tk_failed(run):
         raise ValueError("not published, since a library is absent or tk failed")
-    chart = page.with_suffix(".svg")
-    _draw(run, chart)
-    parts = [_summary(run), f"![tk's speed-up in each case]({chart.name})"]
-    text = "\n\n".join([*parts, *_tables(run), *_peers(run), *_failures(run)])
-    page.write_text(_GENERATED.sub(lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text()))
+    ops, graphs = _split(run)
+    if ops["rows"]:
+        chart = page.with_suffix(".svg")
+        _draw(ops, chart)
+        parts = [_summary(ops), f"![tk's speed-up in each case]({chart.name})"]
+        parts += [*_tables(ops), *_peers(ops), *_failures(ops)]
+        _replace(page, "results", parts)
+    if graphs["rows"]:
+        parts = [_summary(graphs), *_graph_tables(graphs), *_failures(graphs)]
+        _replace(page, "graph results", parts)
+
+
+def _split(run: Run) -> tuple[Run, Run]:
+    """The other suites, and the graphs suite."""
+    ops, graphs = run.copy(), run.copy()
+    ops["rows"] = [row for row in run["rows"] if row["suite"] not in GRAPH_GROUPS]
+    graphs["rows"] = [row for row in run["rows"] if row["suite"] in GRAPH_GROUPS]
+    return ops, graphs
+
+
+def _replace(page: Path, section: str, parts: list[str]) -> None:
+    marked = rf"(?s)(<!-- {section}: .*? -->\n).*(<!-- end of {section} -->)"
+    text = "\n\n".join(parts)
+    page.write_text(re.sub(marked, lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text()))
 
 
 def _draw(run: Run, file: Path) -> None:
@@ -113,11 +133,38 @@ def _scaling_table(rows: list[Row]) -> str:
     return _table("case|tk ms|copy ms|tk grows by|copy grows by", lines)
 
 
+def _graph_tables(run: Run) -> Iterator[str]:
+    peers = [peer for peer in GRAPH_PEERS if peer in run["versions"]]
+
+    def cost(row: Row, library: str, ms: float | None) -> str:
+        peak = row["peak_bytes"].get(library)
+        return _ms(ms) + ("" if peak is None else f" ({peak / 1e6:.1f})")
+
+    def line(row: Row) -> list[str]:
+        return [
+            row["case"],
+            _ratio(speedup(row)),
+            cost(row, "tk", _tk(row)),
+            *(cost(row, peer, time_of(row, peer)) for peer in peers),
+            _ratio(_tk(row, "dynamic"), _tk(row)),
+        ]
+
+    if run["rows"]:
+        header = ["case, ms (peak MB)", "speed-up", "tk", *peers, "dynamic / static"]
+        yield _table("|".join(header), [line(row) for row in run["rows"]])
+        if peers:
+            yield _versions(run, peers)
+
+
+def _versions(run: Run, peers: list[str]) -> str:
+    return ", ".join(f"{peer} {run['versions'][peer]}" for peer in peers) + "."
+
+
 def _peers(run: Run) -> Iterator[str]:
-    peers = [peer for peer in PEERS if peer in run["versions"]]
-    if peers:
+    peers = [peer for peer in OP_PEERS if peer in run["versions"]]
+    if peers and run["rows"]:
         yield "### Every peer"
-        yield ", ".join(f"{peer} {run['versions'][peer]}" for peer in peers) + "."
+        yield _versions(run, peers)
         yield _table(
             "|".join(["case, ms", *peers]),
             [
@@ -147,7 +194,7 @@ def _summary(run: Run) -> str:
         if ratios := [(s, row["case"]) for row in rows if (s := speedup(row))]:
             mean = statistics.geometric_mean(ratio for ratio, _ in ratios)
             lines.append(
-                f"- {suite.capitalize()}, {len(ratios)} cases: **{mean:.2f}x** the "
+                f"- {title(suite)}, {len(ratios)} cases: **{mean:.2f}x** the "
                 "fastest peer in geometric mean; at worst {:.2f}x ({}).".format(
                     *min(ratios)
                 )

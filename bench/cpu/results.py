@@ -20,12 +20,16 @@ class Row(TypedDict):
     libraries: dict[str, Measurement]
     # tk's, by form.
     compile_seconds: dict[str, float]
+    # The most that one call holds at once, with its result, by library. It is of tk's
+    # static form, and of a peer's fastest.
+    peak_bytes: dict[str, int]
 
 
 class Run(TypedDict):
     processor: str
     threads: int
-    # Whether it is one whole run: unfiltered, at full size, with nothing reused.
+    # Whether it has all the cases and peers of each table that it has a case of, at
+    # full size, with nothing reused.
     is_whole: bool
     versions: dict[str, str]
     # The libraries that did not start, and why.
@@ -49,3 +53,8 @@ def fastest_peer(row: Row) -> tuple[float, str] | None:
 def speedup(row: Row) -> float | None:
     peer, tk = fastest_peer(row), time_of(row, "tk", "static")
     return peer[0] / tk if peer and tk else None
+
+
+def title(suite: str) -> str:
+    """An op's name keeps its case."""
+    return suite if "_" in suite else suite.capitalize()

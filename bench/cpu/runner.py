@@ -24,6 +24,13 @@ class DiedError(Exception):
     """A worker's process ended. The message is the cause."""
 
 
+def _build_heap_counter(folder: Path) -> str:
+    source, name = Path(__file__).with_name("heap.c"), "libheap.so"
+    flags = "-O2", "-fPIC", "-shared"
+    subprocess.run(["gcc", *flags, source, "-o", folder / name], check=True)
+    return name
+
+
 def make_environment(threads: int, scratch: Path, output: Path) -> dict[str, str]:
     inherited = {k: v for k, v in os.environ.items() if not _NOT_INHERITED.match(k)}
     return inherited | {
@@ -31,8 +38,10 @@ def make_environment(threads: int, scratch: Path, output: Path) -> dict[str, str
             f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items()
         ),
         **{f"{x}_NUM_THREADS": str(threads) for x in ("TK", "OMP", "MKL")},
-        # Intel's packages put their libraries here.
-        "LD_LIBRARY_PATH": str(FOLDER),
+        # By its name alone, since a path here could not hold a space.
+        "LD_PRELOAD": _build_heap_counter(scratch),
+        # Intel's packages put their libraries in FOLDER.
+        "LD_LIBRARY_PATH": f"{FOLDER}:{scratch}",
         # For this run alone, so that tk's compile times are real.
         "TK_CACHE_DIR": str(scratch),
         "TK_BENCH_CACHE": str(output / "cache"),

@@ -1,6 +1,18 @@
 """The cases."""
 
+from collections.abc import Sequence
+
 from .cases import Case, Recurrence, Scan, Scatter, Softmax, Sparse
+from .graph_cases import (
+    Attention,
+    GraphCase,
+    HeadsMatmul,
+    Indexing,
+    Messages,
+    SampledMatmul,
+    SegmentSoftmax,
+)
+from .graphs import Blocks, Graph, RandomGraph, Window
 
 
 def _sparsity(m: int, k: int, zeros: float) -> tuple[tuple[int, int], int]:
@@ -113,3 +125,67 @@ SUITES: dict[str, list[Case]] = {
     "recurrences": RECURRENCES,
     "scaling": [case.scaled(factor) for case in _SCALED for factor in (1, 10)],
 }
+
+# It is not in SUITES, since it has peers, groups and a table of its own.
+GRAPHS = "graphs"
+
+_UNIFORM = RandomGraph("uniform", 40_000, 300_000)
+_SKEWED = RandomGraph("skewed", 40_000, 300_000)
+# For the cases in which a peer gathers the features at both ends of an edge.
+_SMALL_UNIFORM = RandomGraph("uniform", 20_000, 150_000)
+_SMALL_SKEWED = RandomGraph("skewed", 20_000, 150_000)
+
+
+def graph_groups(real: Sequence[Graph] = ()) -> dict[str, list[GraphCase]]:
+    """The graphs suite, with cases for each of the `real` graphs."""
+    return {
+        "graph attention": [
+            *(Attention(graph, "edge list", "GAT", 8, 8) for graph in real),
+            *(Attention(graph, "CSR", "GAT", 4, 32) for graph in real),
+            Attention(_UNIFORM, "edge list", "GAT", 1, 64),
+            Attention(_UNIFORM, "CSR", "GAT", 8, 8),
+            Attention(_SKEWED, "edge list", "GAT", 4, 16),
+            Attention(_SKEWED, "CSR", "GAT", 3, 24),
+            Attention(_SMALL_SKEWED, "edge list", "GATv2", 4, 16),
+            Attention(_SMALL_UNIFORM, "edge list", "dot", 2, 32),
+        ],
+        "sparse attention": [
+            Attention(Window(2048, 32), "CSR", "dot", 4, 64),
+            Attention(Window(4096, 16), "CSR", "dot", 8, 32),
+            Attention(Blocks(64, 32, 2), "CSR", "dot", 4, 64),
+            Attention(Blocks(256, 16, 3), "CSR", "dot", 6, 16),
+        ],
+        "message passing": [
+            *(Messages(graph, "edge list", "mean", 64) for graph in real),
+            Messages(_UNIFORM, "edge list", "sum", 64),
+            Messages(_SKEWED, "edge list", "sum", 16),
+            Messages(_UNIFORM, "edge list", "max", 32),
+            Messages(_SKEWED, "edge list", "max", 64),
+        ],
+        "segment_softmax": [
+            SegmentSoftmax(_SKEWED, "edge list", 8),
+            SegmentSoftmax(_UNIFORM, "edge list", 1),
+            SegmentSoftmax(_UNIFORM, "CSR", 8),
+            SegmentSoftmax(_SKEWED, "CSR", 1),
+        ],
+        "sampled_matmul": [
+            SampledMatmul(_UNIFORM, "CSR", 1, 64),
+            SampledMatmul(_SMALL_SKEWED, "edge list", 4, 16),
+        ],
+        "sparse_matmul with heads": [
+            HeadsMatmul(_SKEWED, "CSR", 8, 8),
+            HeadsMatmul(_SMALL_UNIFORM, "edge list", 4, 32),
+        ],
+        "scatter_nd along an axis": [
+            Indexing("scatter add", 1024, (256, 1024), axis=1, batched=True),
+            Indexing("scatter add", 8192, (16, 4096, 32), axis=1),
+        ],
+        "gather_nd": [
+            Indexing("gather", 1024, (20_000, 768)),
+            Indexing("gather", 300_000, (40_000, 16)),
+            Indexing("gather", 1024, (256, 1024), axis=1, batched=True),
+        ],
+    }
+
+
+GRAPH_GROUPS = list(graph_groups())

@@ -5,6 +5,7 @@ each pickled request, a method of `Timer` and its arguments. Answers are lines o
 """
 
 import contextlib
+import ctypes
 import gc
 import importlib
 import json
@@ -124,6 +125,16 @@ class Timer:
             medians[form] = statistics.median(_sample(self.calls[form], seconds, 3))
         return medians
 
+    def measure_memory(self, form: str) -> int:
+        """The most bytes that a call of this form holds at once."""
+        if hasattr(self.module, "drop_cached_memory"):
+            self.module.drop_cached_memory()
+        heap = ctypes.CDLL(None)
+        heap.heap_stop.restype = ctypes.c_long
+        heap.heap_start()
+        self.calls[form]()
+        return int(heap.heap_stop())
+
     def _load(self, file: Path) -> Dataset:
         if self.library in PEERS:
             signal.alarm(_PATIENCE)
@@ -149,6 +160,8 @@ def main() -> None:
     # Whatever a library prints goes to the log, not among the answers.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
+    # The compilers that a library starts need no heap.c.
+    del os.environ["LD_PRELOAD"]
     timer = Timer(sys.argv[1])
     print(json.dumps(timer.module.VERSION), file=answers)
     gc.freeze()

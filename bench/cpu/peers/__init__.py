@@ -2,7 +2,9 @@
 
 A module has `VERSION`, and `forms(case, operands)`, which yields a name and a call
 for each way to write the case, or nothing if the library lacks the op. A scatter
-works in place on its own copy of the destination. `to_numpy(result)` is optional.
+works in place on its own copy of the destination. `to_numpy(result)` is optional,
+and so is `drop_cached_memory()`, for a library that does not give malloc all that it
+frees.
 
 Wrapping the operands in a library's own types is not timed. Work that tk has to do
 too is: sorting entries, changing COO to CSR, transposing, flattening indices.
@@ -26,11 +28,15 @@ _PEER_MODULES = {
     "MKL": "mkl",
     "JAX": "xla",
     "torch.compile": "torch_compile",
+    "PyG": "pyg",
     "TensorFlow": "tf",
     "IREE": "iree_cpu",
     "MLIR": "upstream_mlir",
 }
 PEERS = list(_PEER_MODULES)
+# The graphs suite has these alone. All but PyG run the other suites.
+GRAPH_PEERS = ["PyTorch", "JAX", "torch.compile", "PyG"]
+OP_PEERS = [peer for peer in PEERS if peer != "PyG"]
 MODULES = {"tk": "tk", "copy": "memory_copy", **_PEER_MODULES}
 
 # These keep compiled code on disk, so an untimed pass comes first: the module's

@@ -40,8 +40,8 @@ class Function:
     def types_of(self, *names: str) -> str:
         return ", ".join(self.types[name] for name in names)
 
-    def size(self, name: str, axis: int) -> str:
-        value = f"%size{len(self.lines)}"
+    def size(self, name: str, axis: int, value: str = "") -> str:
+        value = value or f"%size{len(self.lines)}"
         self.add(
             f"{value}_axis = arith.constant {axis} : index",
             f"{value} = tensor.dim %{name}, {value}_axis : {self.types[name]}",

@@ -12,14 +12,15 @@ from ..cases import (
     DTYPES,
     LOGIT_SCALE,
     Array,
-    Case,
     Operands,
     Scan,
     Scatter,
     Softmax,
     Sparse,
 )
-from . import Call, Forms, threads
+from ..graph_cases import AnyCase, GraphCase
+from . import Call, Forms, pytorch_graphs, threads
+from .pytorch_graphs import bag
 
 VERSION = torch.__version__
 torch.set_num_threads(threads())
@@ -38,19 +39,10 @@ def to_numpy(tensor: Tensor) -> Any:
     return tensor.numpy()
 
 
-def bag(offsets: Tensor, columns: Tensor, values: Tensor, b: Tensor) -> Any:
-    """A weighted embedding bag is a CSR product, and often the quickest."""
-    return torch.nn.functional.embedding_bag(
-        columns,
-        b,
-        offsets,
-        mode="sum",
-        per_sample_weights=values,
-        include_last_offset=True,
-    )
-
-
-def forms(case: Case, operands: Operands) -> Forms:
+def forms(case: AnyCase, operands: Operands) -> Forms:
+    if isinstance(case, GraphCase):
+        yield from pytorch_graphs.forms(case, operands)
+        return
     tensors = {name: to_torch(array) for name, array in operands.items()}
     match case:
         case Softmax():

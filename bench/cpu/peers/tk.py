@@ -1,14 +1,16 @@
 """tk, through tk_mlir, with its default bounds checks, static and dynamic."""
 
 import time
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 import tk_mlir
 
-from ..cases import Case, Operands, Recurrence, Scan, Scatter, Softmax, Sparse
+from ..cases import Operands, Recurrence, Scan, Scatter, Shape, Softmax, Sparse
 from ..dataset import copy
-from . import Forms
+from ..graph_cases import AnyCase, GraphCase
+from . import Forms, tk_graphs
 from .mlir_text import Function
 
 VERSION = ""
@@ -35,7 +37,9 @@ def _recurrence(case: Recurrence, type: str) -> str:
   }}"""
 
 
-def program(case: Case, operands: Operands, is_dynamic: bool) -> str:
+def program(case: AnyCase, operands: Operands, is_dynamic: bool) -> str:
+    if isinstance(case, GraphCase):
+        return tk_graphs.program(case, operands, is_dynamic)
     f, result = Function(operands, is_dynamic), "y"
     match case:
         case Softmax():
@@ -72,7 +76,7 @@ def program(case: Case, operands: Operands, is_dynamic: bool) -> str:
     return f.finish(result, type)
 
 
-def precompile(case: Case, operands: Operands) -> dict[str, float]:
+def precompile(case: AnyCase, operands: Operands) -> dict[str, float]:
     seconds = {}
     for form, is_dynamic in _IS_DYNAMIC.items():
         text = program(case, operands, is_dynamic)
@@ -82,12 +86,29 @@ def precompile(case: Case, operands: Operands) -> dict[str, float]:
     return seconds
 
 
-def forms(case: Case, operands: Operands) -> Forms:
+def drop_cached_memory() -> None:
+    """The runtime frees the blocks that it keeps before it refuses a request."""
+    allocate = tk_mlir.compile("""func.func @main(%n: index) -> tensor<?xi8> {
+      %bytes = tensor.empty(%n) : tensor<?xi8>
+      return %bytes : tensor<?xi8>
+    }""").main
+    with suppress(tk_mlir.Error):
+        allocate(2**60)
+
+
+def _sizes(case: AnyCase) -> Shape:
+    """The further arguments of the dynamic program."""
+    if isinstance(case, GraphCase):
+        return tk_graphs.sizes(case)
+    return case.shape if isinstance(case, Sparse) else ()
+
+
+def forms(case: AnyCase, operands: Operands) -> Forms:
     # Both forms share their buffers, so that only the code differs.
-    original = copy(operands["dest"]) if isinstance(case, Scatter) else None
+    original = copy(operands["dest"]) if "dest" in operands else None
     for form, is_dynamic in _IS_DYNAMIC.items():
         if original is not None:
             operands["dest"][...] = original
         main = tk_mlir.compile(program(case, operands, is_dynamic)).main
-        sizes = case.shape if is_dynamic and isinstance(case, Sparse) else ()
+        sizes = _sizes(case) if is_dynamic else ()
         yield form, partial(main, *operands.values(), *map(np.array, sizes))

@@ -11,7 +11,6 @@ from jax.experimental import sparse
 
 from ..cases import (
     LOGIT_SCALE,
-    Case,
     Operands,
     Recurrence,
     Scan,
@@ -19,7 +18,8 @@ from ..cases import (
     Softmax,
     Sparse,
 )
-from . import Call, Forms, cache_folder
+from ..graph_cases import AnyCase, GraphCase
+from . import Call, Forms, cache_folder, xla_graphs
 
 VERSION = jax.__version__
 for _setting, _value in {
@@ -39,7 +39,10 @@ _SCANS = {
 }
 
 
-def forms(case: Case, operands: Operands) -> Forms:
+def forms(case: AnyCase, operands: Operands) -> Forms:
+    if isinstance(case, GraphCase):
+        yield from xla_graphs.forms(case, operands)
+        return
     arrays = [jnp.array(array) for array in operands.values()]
     match case:
         case Softmax():
