@@ -1,97 +1,117 @@
-"""Runs layer.mlir on a graph, checks it against SciPy, and times it."""
+"""Runs layer.mlir on a graph, checks it against SciPy in float64, and times it."""
 
 import argparse
 import re
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse
-import scipy.special
 from matrix_market import read_matrix
 from numpy.typing import ArrayLike, NDArray
 
 HERE = Path(__file__).resolve().parent
-FEATURES, CLASSES = 64, 32  # As in layer.mlir.
-TOTAL = 0.9
+# As in layer.mlir.
+FEATURES, HEADS, WIDTH, SLOPE = 64, 8, 8, 0.2
 TOLERANCE = 2e-5
 
 
-@dataclass(frozen=True)
-class Graph:
+class Graph(NamedTuple):
+    """Edge e goes from node columns[e] to node rows[e]."""
+
     nodes: int
-    edges: NDArray[np.int64]
-    strengths: NDArray[np.float32]
+    rows: NDArray[np.int64]
+    columns: NDArray[np.int64]
+
+
+class Operands(NamedTuple):
+    """The layer's arguments after the edges."""
+
+    input: NDArray[np.float32]
+    weights: NDArray[np.float32]
+    to_query: NDArray[np.float32]
+    to_key: NDArray[np.float32]
+    bias: NDArray[np.float32]
 
 
 def make_graph(rng: np.random.Generator) -> Graph:
     """A few nodes have thousands of edges and most have a few, as in real graphs."""
     nodes, count = 50_000, 500_000
     popularity = rng.permutation(np.arange(1, nodes + 1) ** -0.8)
-    edges = rng.choice(nodes, (count, 2), p=popularity / popularity.sum())
-    edges = edges[np.argsort(edges[:, 0])]
-    return Graph(nodes, edges, rng.random(count, np.float32))
+    return Graph(nodes, *rng.choice(nodes, (2, count), p=popularity / popularity.sum()))
 
 
 def read_graph(path: Path) -> Graph:
-    """Each entry is an edge, and its magnitude is the edge's strength."""
+    """Each entry is an edge, whatever its value."""
     matrix = read_matrix(path)
     rows, columns = matrix.shape[0], matrix.shape[-1]
     if rows != columns:
         raise ValueError(f"a graph needs a square matrix, not {rows} x {columns}")
-    strengths = np.abs(matrix.data.astype(np.complex128))
-    edges = np.stack(matrix.coords, axis=1).astype(np.int64)
-    return Graph(rows, edges, strengths.astype(np.float32))
+    return Graph(rows, *np.array(matrix.coords, np.int64))
 
 
-def run_scipy(
-    graph: Graph, features: NDArray[np.float32], weights: NDArray[np.float32]
-) -> NDArray[np.float64]:
-    """The layer's two results, in float64."""
-    adjacency = scipy.sparse.coo_array(
-        (graph.strengths.astype(np.float64), (graph.edges[:, 0], graph.edges[:, 1])),
-        shape=(graph.nodes, graph.nodes),
+def make_operands(nodes: int, rng: np.random.Generator) -> Operands:
+    """Scaled so that features and scores have a variance of about 1."""
+
+    def draw(shape: tuple[int, int], terms: int = 1) -> NDArray[np.float32]:
+        return rng.standard_normal(shape, np.float32) / np.float32(terms**0.5)
+
+    return Operands(
+        input=draw((nodes, FEATURES)),
+        weights=draw((FEATURES, HEADS * WIDTH), FEATURES),
+        to_query=draw((HEADS, WIDTH), WIDTH),
+        to_key=draw((HEADS, WIDTH), WIDTH),
+        bias=draw((HEADS, WIDTH)),
     )
-    degrees = 1 + np.bincount(graph.edges[:, 0], graph.strengths, graph.nodes)
-    own = features.astype(np.float64) @ weights
-    means = (own + adjacency @ own) / degrees[:, np.newaxis]
-    probabilities = scipy.special.softmax(means, axis=1)
-    capped = np.minimum(np.cumsum(probabilities, axis=1), TOTAL)
-    return np.stack([probabilities, np.diff(capped, axis=1, prepend=0)])
+
+
+def run_scipy(graph: Graph, operands: Operands) -> NDArray[np.float64]:
+    """The layer's result, in float64."""
+    nodes, rows, columns = graph
+    product = operands.input.astype(np.float64) @ operands.weights
+    features = product.reshape(nodes, HEADS, WIDTH)
+    means = np.empty_like(features)
+    for head in range(HEADS):
+        x = features[:, head]
+        queries, keys = x @ operands.to_query[head], x @ operands.to_key[head]
+        sums = queries[rows] + keys[columns]
+        # The scores are far too small to overflow in float64.
+        powers = np.exp(np.maximum(sums, SLOPE * sums))
+        attention = powers / np.bincount(rows, powers)[rows]
+        matrix = scipy.sparse.coo_array((attention, (rows, columns)), (nodes, nodes))
+        means[:, head] = matrix @ x
+    biased = means + operands.bias
+    return np.where(biased > 0, biased, np.expm1(biased))
 
 
 def run_tk(command: list[str], folder: Path) -> tuple[NDArray[np.float32], float]:
-    """The layer's two results, and its median time in milliseconds."""
-    outputs = [folder / "probabilities.npy", folder / "kept.npy"]
-    command = [*command, *(f"--output={path}" for path in outputs)]
-    report = subprocess.check_output(command, text=True)
+    """The layer's result, and its median time in milliseconds."""
+    output = folder / "output.npy"
+    report = subprocess.check_output([*command, f"--output={output}"], text=True)
     (median,) = re.findall(r"median (\S+) ms", report)
-    return np.stack([np.load(path) for path in outputs]), float(median)
+    return np.load(output), float(median)
 
 
 def compare_targets(graph: Graph, tk_run: Path, repeat: int, folder: Path) -> bool:
     """Prints a line for each target, and returns whether all agree with SciPy."""
-    rng = np.random.default_rng(1)
-    features = rng.standard_normal((graph.nodes, FEATURES), np.float32)
-    weights = rng.standard_normal((FEATURES, CLASSES), np.float32) / np.float32(4)
-    expected = run_scipy(graph, features, weights)
+    operands = make_operands(graph.nodes, np.random.default_rng(1))
+    expected = run_scipy(graph, operands)
 
     command = [str(tk_run), str(HERE / "layer.mlir"), f"--repeat={repeat}"]
-    arrays: list[ArrayLike] = [graph.edges, graph.strengths, features, weights]
+    arrays: list[ArrayLike] = [graph.rows, graph.columns, *operands]
     for number, array in enumerate(arrays):
         path = folder / f"input{number}.npy"
         np.save(path, array)
         command.append(f"--input={path}")
-    command.append(f"--input={TOTAL} : f32")
 
     print(f"{'target':<10} {'time':>12} {'speed':>7}  largest error")
     times, all_agree = {}, True
     for target in ("reference", "cpu"):
-        results, times[target] = run_tk([*command, f"--target={target}"], folder)
-        error = np.abs(results - expected).max(initial=0)
+        result, times[target] = run_tk([*command, f"--target={target}"], folder)
+        error = np.abs(result - expected).max(initial=0)
         agrees = bool(error <= TOLERANCE)
         all_agree &= agrees
         print(
@@ -122,8 +142,8 @@ def main() -> None:
     except (OSError, ValueError, MemoryError) as error:
         sys.exit(f"error: cannot use {args.graph}: {error}")
     print(
-        f"A graph-convolution layer on {graph.nodes:,} nodes and",
-        f"{len(graph.edges):,} edges, {FEATURES} features to {CLASSES} classes",
+        f"A graph-attention layer on {graph.nodes:,} nodes and",
+        f"{len(graph.rows):,} edges, {FEATURES} features to {HEADS} heads of {WIDTH}",
     )
 
     try:

@@ -1,53 +1,70 @@
-// One graph-convolution layer that scores 32 ordered classes for each node, and
-// cuts each node's probabilities off where they reach a given total.
+// A graph-attention layer (GAT) with 8 heads of 8 features. Edge e goes from node
+// columns[e] to node rows[e], and the edges come in any order.
 
-!edges = tensor<?x2xi64>
-!vector = tensor<?xf32>
-!features = tensor<?x64xf32>
-!scores = tensor<?x32xf32>
+!ends = tensor<?xi64>
+!indices = tensor<?x1xi64>
+!flat = tensor<?x64xf32>
+!features = tensor<?x8x8xf32>
+!scores = tensor<?x8xf32>
+!parameters = tensor<8x8xf32>
 
-#each = affine_map<(node, class) -> (node, class)>
-#node = affine_map<(node, class) -> (node)>
+#each = affine_map<(node, head, feature) -> (node, head, feature)>
+#score = affine_map<(node, head, feature) -> (node, head)>
+#parameter = affine_map<(node, head, feature) -> (head, feature)>
 
-func.func @main(%edges: !edges, %strengths: !vector, %features: !features,
-                %weights: tensor<64x32xf32>, %total: f32) -> (!scores, !scores) {
+func.func @main(%rows: !ends, %columns: !ends, %input: !flat, %weights: tensor<64x64xf32>,
+                %to_query: !parameters, %to_key: !parameters, %bias: !parameters) -> !features {
   %c0 = arith.constant 0 : index
   %zero = arith.constant 0.0 : f32
   %one = arith.constant 1.0 : f32
-  %nodes = tensor.dim %features, %c0 : !features
-  %count = tensor.dim %edges, %c0 : !edges
-  %empty = tensor.empty(%nodes) : !scores
+  %slope = arith.constant 0.2 : f32
+  %nodes = tensor.dim %input, %c0 : !flat
+  %edges = tensor.dim %rows, %c0 : !ends
 
-  // A node's degree: its own weight of 1, plus the strengths of its edges.
-  %rows = tensor.extract_slice %edges[0, 0] [%count, 1] [1, 1] : !edges to tensor<?x1xi64>
-  %ones = tensor.splat %one[%nodes] : !vector
-  %degrees = tk.scatter_nd add %ones, %rows, %strengths
-    : (!vector, tensor<?x1xi64>, !vector) -> !vector
+  // The dense work: each node's features, and its two scores for each head.
+  %zeros = tensor.splat %zero[%nodes] : !flat
+  %product = linalg.matmul ins(%input, %weights : !flat, tensor<64x64xf32>)
+    outs(%zeros : !flat) -> !flat
+  %features = tensor.expand_shape %product [[0], [1, 2]] output_shape [%nodes, 8, 8]
+    : !flat into !features
+  %no_scores = tensor.splat %zero[%nodes] : !scores
+  %queries = linalg.contract indexing_maps = [#each, #parameter, #score]
+    ins(%features, %to_query : !features, !parameters) outs(%no_scores : !scores) -> !scores
+  %keys = linalg.contract indexing_maps = [#each, #parameter, #score]
+    ins(%features, %to_key : !features, !parameters) outs(%no_scores : !scores) -> !scores
 
-  // The weighted mean of a node's own scores and its neighbours'.
-  %zeros = linalg.fill ins(%zero : f32) outs(%empty : !scores) -> !scores
-  %own = linalg.matmul ins(%features, %weights : !features, tensor<64x32xf32>)
-    outs(%zeros : !scores) -> !scores
-  %gathered = tk.sparse_matmul coo(%edges, %strengths) shape[%nodes, %nodes], %own
-    : (!edges, !vector, !scores) -> !scores
-  %means = linalg.generic
-      {indexing_maps = [#each, #each, #node, #each], iterator_types = ["parallel", "parallel"]}
-      ins(%own, %gathered, %degrees : !scores, !scores, !vector) outs(%empty : !scores) {
-  ^bb0(%mine: f32, %theirs: f32, %degree: f32, %unused: f32):
-    %sum = arith.addf %mine, %theirs : f32
-    %mean = arith.divf %sum, %degree : f32
-    linalg.yield %mean : f32
-  } -> !scores
-
-  // Each class keeps as much of its probability as still fits in the total.
-  %probabilities = tk.softmax %means axis(1) : !scores
-  %taken = tk.scan add %probabilities axis(1) exclusive : !scores
-  %kept = linalg.map ins(%probabilities, %taken : !scores, !scores) outs(%empty : !scores)
-    (%probability: f32, %before: f32, %unused: f32) {
-    %left = arith.subf %total, %before : f32
-    %room = arith.maximumf %left, %zero : f32
-    %share = arith.minimumf %probability, %room : f32
-    linalg.yield %share : f32
+  // All that follows becomes one kernel. An edge's score comes from its two ends.
+  %row_indices = tensor.expand_shape %rows [[0, 1]] output_shape [%edges, 1] : !ends into !indices
+  %column_indices = tensor.expand_shape %columns [[0, 1]] output_shape [%edges, 1]
+    : !ends into !indices
+  %edge_queries = tk.gather_nd %queries, %row_indices : (!scores, !indices) -> !scores
+  %edge_keys = tk.gather_nd %keys, %column_indices : (!scores, !indices) -> !scores
+  %empty_scores = tensor.empty(%edges) : !scores
+  %scores = linalg.map ins(%edge_queries, %edge_keys : !scores, !scores)
+    outs(%empty_scores : !scores) (%query: f32, %key: f32, %unused: f32) {
+    %sum = arith.addf %query, %key : f32
+    %leak = arith.mulf %sum, %slope : f32
+    %leaky_relu = arith.maximumf %sum, %leak : f32
+    linalg.yield %leaky_relu : f32
   }
-  return %probabilities, %kept : !scores, !scores
+
+  // Each node takes the mean of its neighbours' features, by a softmax of those scores.
+  %attention = tk.segment_softmax ids(%rows) count(%nodes), %scores : (!ends, !scores) -> !scores
+  %means = tk.sparse_matmul coo(%rows, %columns, %attention) shape[%nodes, %nodes], %features
+    : (!ends, !ends, !scores, !features) -> !features
+
+  %empty = tensor.empty(%nodes) : !features
+  %output = linalg.generic
+      {indexing_maps = [#each, #parameter, #each],
+       iterator_types = ["parallel", "parallel", "parallel"]}
+      ins(%means, %bias : !features, !parameters) outs(%empty : !features) {
+  ^bb0(%mean: f32, %offset: f32, %unused: f32):
+    %sum = arith.addf %mean, %offset : f32
+    %power = math.exp %sum : f32
+    %saturated = arith.subf %power, %one : f32
+    %is_positive = arith.cmpf ogt, %sum, %zero : f32
+    %elu = arith.select %is_positive, %sum, %saturated : f32
+    linalg.yield %elu : f32
+  } -> !features
+  return %output : !features
 }
