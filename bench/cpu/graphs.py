@@ -1,6 +1,6 @@
 """The graphs and attention patterns. An edge at (r, c) goes from node c to node r."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -49,7 +49,7 @@ class FileGraph:
 
     name: str
     nodes: int
-    places: tuple[int, ...]
+    places: Array = field(compare=False)
 
     def __str__(self) -> str:
         return f"{self.name} {self.nodes} nodes, {len(self.places)} edges"
@@ -61,13 +61,13 @@ class FileGraph:
         if a.shape[0] != a.shape[1] or not a.nnz:
             return None
         places = np.unique(np.ravel_multi_index(a.coords, a.shape))
-        return FileGraph(file.name, a.shape[0], tuple(places.tolist()))
+        return FileGraph(file.name, a.shape[0], places)
 
     def scaled(self, factor: float) -> "FileGraph":
         return self
 
     def positions(self, rng: Generator) -> Array:
-        return np.array(self.places)
+        return self.places
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import torch
 from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 
 from ..cases import LOGIT_SCALE, Operands, Softmax, Sparse
-from ..graph_cases import AnyCase, Attention, EdgeCase
+from ..graph_cases import AnyCase, Attention, EdgeCase, Indexing
 from ..graphs import Blocks, Window
 from . import Forms, cache_folder
 from .pytorch import VERSION, to_numpy, to_torch
@@ -26,6 +26,11 @@ def _softmax(x: Any, mask: Any) -> Any:
 
 def _layer(offsets: Any, columns: Any, values: Any, b: Any, bias: Any) -> Any:
     return torch.relu(bag(offsets, columns, values, b) + bias)
+
+
+def _gather(case: Indexing, x: Any, indices: Any) -> Any:
+    select = x.gather if case.batched else x.index_select
+    return select(case.axis, indices[..., 0])
 
 
 def _flex(graph: Window | Blocks, t: Tensors) -> Any:
@@ -59,6 +64,8 @@ def forms(case: AnyCase, operands: Operands) -> Forms:
     if isinstance(case, EdgeCase):
         yield from _on_edges(case, wrap(operands))
     tensors = map(to_torch, operands.values())
+    if isinstance(case, Indexing) and case.op == "gather":
+        yield "inductor", partial(torch.compile(_gather, dynamic=False), case, *tensors)
     if isinstance(case, Softmax) and case.masked:
         yield "inductor", partial(torch.compile(_softmax, dynamic=False), *tensors)
     if isinstance(case, Sparse) and case.relu:
