@@ -96,6 +96,18 @@ def test_empty_tensors():
     check(function, normal(0, 3), np.int32([1]))
 
 
+def test_slices_and_pads_that_keep_nothing():
+    def function(x):
+        return (
+            lax.associative_scan(jnp.add, x),
+            lax.pad(x, x[0], [(2, -5, 0)]),
+            lax.pad(x, x[0], [(-1, 3, 2)]),
+            lax.pad(x[:0], x[0], [(1, 1, 1)]),
+        )
+
+    check(function, normal(4))
+
+
 def test_fourier_transforms():
     def function(z):
         fft = jnp.fft

@@ -137,6 +137,16 @@ def test_graphs():
     assert ops.count("scatter_nd add") == 2 and ops.count("gather_nd") == 2
 
 
+def test_compressed_rows():
+    def products(values, columns, offsets, x):
+        matrix = sparse.BCSR((values, columns, offsets), shape=(3, 4))
+        return matrix @ x, matrix @ x[:, 0]
+
+    columns, offsets = np.int32([0, 3, 1, 2, 4]), np.int32([0, 2, 2, 4])
+    ops = check(products, normal(5), columns, offsets, normal(4, 6))
+    assert ops == ["sparse_matmul"] * 2
+
+
 def test_attention_and_its_loss():
     def loss(x, w, labels):
         q, k, v = jnp.split(jax.nn.standardize(x) @ w, 3, -1)

@@ -14,10 +14,6 @@ using namespace mlir;
 using namespace mlir::tk;
 using namespace mlir::tk::hlo;
 
-static bool isEmpty(Value tensor) {
-  return llvm::is_contained(typeOf(tensor).getShape(), 0);
-}
-
 void hlo::convertReduce(Import &op) {
   unsigned count = std::max(op->getNumResults(), 1U);
   if (!op.expectTensors(2 * count, count, /*numRegions=*/1))

@@ -125,6 +125,13 @@ void hlo::convertDynamicBroadcast(Import &op) {
   }));
 }
 
+/// The legaliser's slice of nothing may start out of bounds.
+void hlo::convertSlice(Import &op) {
+  if (op.expectTensors(1, 1) && op.getResultType().hasStaticShape() &&
+      isEmpty(op->getResult(0)))
+    op.replace(op.e.emit<tensor::EmptyOp>(op.getResultType(), ValueRange()));
+}
+
 void hlo::convertRealDynamicSlice(Import &op) {
   if (!op.expectTensors(4, 1))
     return;

@@ -55,6 +55,7 @@ static Converter findConverterForCall(Operation *op) {
   return llvm::StringSwitch<Converter>(target ? target.getValue() : "")
       .Case("ApproxTopK", convertApproximateTopK)
       .Case("Sharding", convertIdentity)
+      .Case("cpu_csr_sparse_dense_ffi", convertCsrProduct)
       .Case("mhlo.topk", convertTopK)
       .Case("shape_assertion", convertShapeAssertion)
       .Case("stablehlo.dynamic_reduce_window", convertDynamicReduceWindow)
@@ -90,11 +91,13 @@ static Converter findConverter(Operation *op) {
       .Case("stablehlo.get_tuple_element", convertTupleElement)
       .Case("stablehlo.if", convertBranch)
       .Case("stablehlo.optimization_barrier", convertIdentity)
+      .Case("stablehlo.pad", convertPad)
       .Case("stablehlo.real_dynamic_slice", convertRealDynamicSlice)
       .Case("stablehlo.reduce", convertReduce)
       .Case("stablehlo.reduce_window", convertReduceWindow)
       .Case("stablehlo.scatter", convertScatter)
       .Case("stablehlo.select_and_scatter", convertSelectAndScatter)
+      .Case("stablehlo.slice", convertSlice)
       .Case("stablehlo.sort", convertSort)
       .Case("stablehlo.triangular_solve", convertTriangularSolve)
       .Case("stablehlo.while", convertWhile)
@@ -166,12 +169,12 @@ struct ConvertStablehloToTkPass
 
     // Inner ops come first, so a region is converted before it is copied.
     SmallVector<std::pair<Operation *, Converter>> work;
-    DenseSet<Operation *> unusedBefore;
+    DenseSet<Operation *> deadBefore;
     program.walk([&](Operation *op) {
       if (Converter converter = findConverter(op))
         work.emplace_back(op, converter);
-      else if (op->use_empty())
-        unusedBefore.insert(op);
+      if (op != program && isDead(op))
+        deadBefore.insert(op);
     });
     if (work.empty())
       return;
@@ -191,7 +194,7 @@ struct ConvertStablehloToTkPass
         op->erase();
     }
     program.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-      if (!unusedBefore.contains(op) && isDead(op))
+      if (op != program && !deadBefore.contains(op) && isDead(op))
         op->erase();
     });
   }

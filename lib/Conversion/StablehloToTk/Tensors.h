@@ -11,6 +11,9 @@ using namespace importing;
 
 /// Ranked, without an encoding, and of integers, floats or complex numbers.
 bool isPlainTensor(Type type);
+inline bool isEmpty(Value tensor) {
+  return llvm::is_contained(typeOf(tensor).getShape(), 0);
+}
 
 /// The element at a row-major `position` of a tensor of static shape. It looks
 /// through the ops with which programs compute sizes, so that those fold.

@@ -166,7 +166,7 @@ void hlo::convertDynamicReduceWindow(Import &op) {
 }
 
 //===----------------------------------------------------------------------===//
-// select_and_scatter and dynamic_pad
+// select_and_scatter and pad
 //===----------------------------------------------------------------------===//
 
 /// For each window, the row-major position of the element that `keepsFirst`
@@ -218,15 +218,11 @@ void hlo::convertSelectAndScatter(Import &op) {
   op.replace(reshape(scatter.build(*combiner)[0], shape));
 }
 
-void hlo::convertDynamicPad(Import &op) {
-  if (!op.expectTensors(5, 1))
-    return;
+static void pad(Import &op, ArrayRef<Val> low, ArrayRef<Val> high,
+                Vals dilations) {
   Emitter &e = op.e;
   Val operand = op.getOperand(0);
   size_t rank = rankOf(operand);
-  Vals low = op.readSizes(op.getOperand(2), rank, "edge_padding_low");
-  Vals high = op.readSizes(op.getOperand(3), rank, "edge_padding_high");
-  Vals dilations = op.readSizes(op.getOperand(4), rank, "interior_padding");
   Vals padding, ones(rank, e.index(1));
   for (size_t dim : llvm::seq(rank)) {
     padding.append({low[dim], high[dim]});
@@ -248,4 +244,25 @@ void hlo::convertDynamicPad(Import &op) {
   op.replace(generate(e, window->getCounts(), type, {}, [&](const Vals &) {
     return window->visit(e, getLoopIndices(e, rank), filler, read);
   }));
+}
+
+/// The legaliser's slices are out of bounds if no element of the operand stays.
+void hlo::convertPad(Import &op) {
+  if (!op.expectTensors(2, 1))
+    return;
+  size_t rank = rankOf(op.getOperand(0));
+  Vals low = op.readSizes("edge_padding_low", rank);
+  Vals high = op.readSizes("edge_padding_high", rank);
+  auto crops = [](Val padding) { return (padding < 0).is(true); };
+  if (isEmpty(op.getOperand(0)) || llvm::any_of(concat({low, high}), crops))
+    pad(op, low, high, op.readSizes("interior_padding", rank));
+}
+
+void hlo::convertDynamicPad(Import &op) {
+  if (!op.expectTensors(5, 1))
+    return;
+  size_t rank = rankOf(op.getOperand(0));
+  Vals low = op.readSizes(op.getOperand(2), rank, "edge_padding_low");
+  Vals high = op.readSizes(op.getOperand(3), rank, "edge_padding_high");
+  pad(op, low, high, op.readSizes(op.getOperand(4), rank, "interior_padding"));
 }
