@@ -5,6 +5,7 @@ legaliser leaves or gets wrong. That legaliser, from jaxlib, converts the rest.
 """
 
 import argparse
+import math
 import re
 import subprocess
 import sys
@@ -12,14 +13,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from . import _abi
 from ._error import Error
 from ._tools import find_tool
 
 __all__ = ["to_tk"]
 
-# The magic number of bytecode, its version, and who wrote it.
-_PORTABLE_ARTIFACT = re.compile(b"ML\xefR.StableHLO", re.DOTALL)
+_BYTECODE = b"ML\xefR"
+# Bytecode goes on with its version, and who wrote it.
+_PORTABLE_ARTIFACT = re.compile(_BYTECODE + b".StableHLO", re.DOTALL)
+_BOOLEANS_IN_HEX = re.compile(r'dense<"0x([0-9A-Fa-f]*)"> : tensor<((?:\d+x)+)i1>')
 
 _NORMALIZE = """
     func.func(stablehlo-legalize-composite-to-call,
@@ -85,8 +90,11 @@ def _run_jaxlib(program: str | bytes, passes: str) -> Any:
             context.allow_unregistered_dialects = True
             if isinstance(program, bytes) and _PORTABLE_ARTIFACT.match(program):
                 module = stablehlo.deserialize_portable_artifact(context, program)
-            else:
+            elif isinstance(program, bytes) and program.startswith(_BYTECODE):
                 module = ir.Module.parse(program)
+            else:
+                text = program if isinstance(program, str) else program.decode()
+                module = ir.Module.parse(_respell_booleans(text, as_bits=False))
             run(module, passes)
         except (ir.MLIRError, ValueError) as error:
             raise Error(f"jaxlib cannot convert the program: {error}") from None
@@ -129,7 +137,22 @@ def _print(module: Any) -> str:
     text: str = module.operation.get_asm(
         print_generic_op_form=True, enable_debug_info=True
     )
-    return text
+    return _respell_booleans(text, as_bits=True)
+
+
+def _respell_booleans(text: str, as_bits: bool) -> str:
+    """In a hexadecimal constant, tk's MLIR has a bit for each, and jaxlib's a byte."""
+
+    def respell(match: re.Match[str]) -> str:
+        data = np.frombuffer(bytes.fromhex(match[1]), np.uint8)
+        count = math.prod(map(int, match[2].split("x")[:-1]))
+        if as_bits and data.size == count:
+            data = np.packbits(data, bitorder="little")
+        elif not as_bits and data.size == (count + 7) // 8:
+            data = np.unpackbits(data, count=count, bitorder="little")
+        return f'dense<"0x{data.tobytes().hex()}"> : tensor<{match[2]}i1>'
+
+    return _BOOLEANS_IN_HEX.sub(respell, text) if "xi1>" in text else text
 
 
 def _run_tk(text: str, *options: str) -> str:

@@ -155,7 +155,10 @@ def draw_gather(rng):
 
 def draw_scatter(rng):
     layout = Layout(rng)
-    dtypes = rng.choice(list(NAMES), rng.choice([1, 1, 1, 2]))
+    dtypes = [rng.choice(list(NAMES))]
+    # XLA refuses floats of different precisions.
+    if rng.random() < 0.25:
+        dtypes.append(rng.choice([dtypes[0], "bool", "int32", "uint8"]))
     scalars = [tensor((), dtype) for dtype in dtypes]
     lines, returned = [], []
     for i, dtype in enumerate(dtypes):

@@ -81,6 +81,13 @@ def test_a_window_that_is_partly_out_of_bounds():
         assert tk_mlir.compile(text).main(X, starts).tolist() == expected
 
 
+def test_a_long_constant_of_booleans():
+    mask = np.random.default_rng(0).random((11, 13)) < 0.5
+    text = export(lambda x: jnp.where(mask, x, 0), np.int32(7))
+    assert 'dense<"0x' in text
+    assert (tk_mlir.compile(to_tk(text)).main(7) == 7 * mask).all()
+
+
 def test_a_call_of_a_library_is_named():
     with pytest.raises(tk_mlir.Error, match=r"line \d+: .* of \"lapack_spotrf_ffi\""):
         to_tk(export(jnp.linalg.cholesky, np.eye(2, dtype=np.float32)))
