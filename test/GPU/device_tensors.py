@@ -112,3 +112,15 @@ def test_a_tuple_of_indices():
     assert scatter(Array([0, 1]), Array([2])).tolist() == [[0, 0, 5], [0, 0, 6]]
     with pytest.raises(tk_mlir.Error, match="indices must all be on the host, or"):
         scatter(Array([0, 1]), [2])
+
+
+def test_segments_and_patterns():
+    options = {"target": "cuda-sim"}
+    x, ids = Array(floats([1, 2], [3, 4])), Array(np.int32([1, 0, 1]))
+    assert tk_mlir.gather_nd(x, (ids,), 1, **options).host[0].tolist() == [2, 1, 2]
+    scores = tk_mlir.sampled_matmul((ids, ids), x, x, **options)
+    assert scores.host.tolist() == [25, 5, 25]
+    weights = tk_mlir.segment_softmax(scores, ids, 2, **options)
+    np.testing.assert_allclose(weights.host, [0.5, 1, 0.5], 1e-5)
+    with pytest.raises(tk_mlir.Error, match="ids on a device need a count"):
+        tk_mlir.segment_softmax(scores, ids, **options)

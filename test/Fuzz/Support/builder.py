@@ -107,6 +107,7 @@ class Builder:
         self.random = random.Random(seed)
         self.numbers = np.random.default_rng(seed)
         self.dynamic_share = self.random.choice([0, 0, 0.3, 1])
+        self.may_fail = self.chance(0.12)
         self.parameters, self.inputs, self.functions = [], [], []
         self.lines, self.pool, self.types = [], [], {}
 
@@ -239,11 +240,11 @@ class Builder:
             array = self.numbers.integers(-limit, limit, like.shape)
         return np.asarray(array).astype(DTYPES[like.element])
 
-    def given(self, array, like):
+    def given(self, array, like, may_donate=True):
         """A constant or an argument that holds `array`."""
         like = replace(like, bound=1, error=0)
         if not 0 < array.size < 300 or like.element == "i1" or self.chance(0.75):
-            donated = " {tk.donated}" if self.chance(0.3) else ""
+            donated = " {tk.donated}" if self.chance(0.3) and may_donate else ""
             return replace(like, name=self.argument(array, like.type, donated))
         static = replace(like, dynamic=(False,) * like.rank)
         text = f'arith.constant dense<"0x{array.tobytes().hex()}"> : {static.type}'

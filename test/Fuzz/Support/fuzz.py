@@ -67,19 +67,35 @@ def compare(target, value, got, want):
         )
 
 
+def execute_or_fail(folder, program, target):
+    """Returns the results, or what the program says of its bad indices."""
+    try:
+        return execute(folder, program, target)
+    except Fault as fault:
+        message = re.search(r"error: (.*(out of bounds|offsets must).*)", str(fault))
+        if not (program.may_fail and message):
+            raise
+        return message[1]
+
+
 def check_program(folder, program, targets):
     for i, array in enumerate(program.inputs):
         np.save(folder / f"in{i}.npy", array)
     try:
-        wanted = execute(folder, program, "reference")
+        wanted = execute_or_fail(folder, program, "reference")
     except Fault as fault:
         # Arguments are donated at random, also those that several scatters share.
         if not re.search(r"error: donated argument \d+ cannot hold", str(fault)):
             raise
         (folder / "program.mlir").write_text(program.text.replace(" {tk.donated}", ""))
-        wanted = execute(folder, program, "reference")
+        wanted = execute_or_fail(folder, program, "reference")
     for target in targets:
-        results = execute(folder, program, target)
+        results = execute_or_fail(folder, program, target)
+        messages = [x if isinstance(x, str) else None for x in (results, wanted)]
+        if messages[0] != messages[1]:
+            raise Fault("{} says {!r}, but reference {!r}".format(target, *messages))
+        if any(messages):
+            continue
         for value, got, want in zip(program.results, results, wanted, strict=True):
             compare(target, value, got, want)
 

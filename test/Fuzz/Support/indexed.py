@@ -43,7 +43,11 @@ def computed(b, array, like):
     if b.chance(0.8):
         return b.given(array.astype(dtype), like)
     shift = b.numbers.integers(-9, 9, array.shape)
-    parts = [b.given(part.astype(dtype), like) for part in (array - shift, shift)]
+    # The sum could take a donated part's memory, and spoil a repeated call.
+    parts = [
+        b.given(part.astype(dtype), like, may_donate=False)
+        for part in (array - shift, shift)
+    ]
     return b.op(f"arith.addi {names(parts)} : {like.type}", like)
 
 
@@ -114,7 +118,7 @@ class Graph:
 
     def __init__(self, b, shape, count):
         self.b, self.shape, self.count = b, shape, count
-        self.is_bad = b.chance(0.25) or (count > 0 and 0 in shape)
+        self.is_bad = b.may_fail or b.chance(0.25) or (count > 0 and 0 in shape)
         self.is_csr, has_pairs = b.chance(0.5), b.chance(0.3)
         slack = 2 * self.is_bad
         sizes = np.maximum(np.array(shape) + slack, 1)
@@ -140,7 +144,8 @@ class Graph:
         return computed(self.b, array, like)
 
     def keywords(self, *others):
-        return self.b.some(*others) + f" {SKIP}" * (self.is_bad or self.b.chance(0.1))
+        skips = self.b.chance(0.5 if self.b.may_fail else 1 if self.is_bad else 0.1)
+        return self.b.some(*others) + f" {SKIP}" * skips
 
     def spell(self, *values):
         return f"{'csr' if self.is_csr else 'coo'}({names([*self.structure, *values])})"

@@ -14,11 +14,13 @@ class Program:
     text: str
     inputs: list
     results: list[Value]
+    may_fail: bool
+    """Whether it is one chain over a graph with bad indices, which some ops check."""
 
 
-def extend(b, count):
+def extend(b, count, weights=None):
     """Adds `count` ops."""
-    weights = ops.WEIGHTS | indexed.WEIGHTS | (CONTROL if count > 1 else {})
+    weights = weights or ops.WEIGHTS | indexed.WEIGHTS | (CONTROL if count > 1 else {})
     while count:
         (op,) = b.random.choices(list(weights), list(weights.values()))
         if (value := b.attempt(op)) is not None:
@@ -129,9 +131,12 @@ CONTROL = {loop: 5, branch: 2, forall: 1, call: 3}
 
 def generate(seed):
     b = Builder(seed)
-    extend(b, b.choose([2, 3, 4, 6, 6, 8, 12] + [30] * (b.dynamic_share == 0)))
+    if b.may_fail or b.chance(0.15):
+        extend(b, 1, {indexed.chain: 1})
+    else:
+        extend(b, b.choose([2, 3, 4, 6, 6, 8, 12] + [30] * (b.dynamic_share == 0)))
     # Values that nothing uses, so that no op is dead, and a few that are used.
     mentions = Counter(re.findall(r"%v\d+", " ".join(b.parameters + b.lines)))
     unused = [value for value in b.pool if mentions[value.name] == 1]
     results = [b.choose(b.pool) for _ in range(b.random.randint(0, 2))] + unused
-    return Program(b.text(results), b.inputs, results)
+    return Program(b.text(results), b.inputs, results, b.may_fail)
