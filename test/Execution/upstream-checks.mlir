@@ -40,7 +40,7 @@ func.func @cast(%a: !v) -> tensor<100000000xi32> {
 // CASE: gather | dense<[5, 6]> : tensor<2xi32> | dense<[1, 0, 1]> : tensor<3xi64>
 // GIVES: dense<[6, 5, 6]> : tensor<3xi32>
 // CASE: gather | dense<[5, 6]> : tensor<2xi32> | dense<[1, -1, 2]> : tensor<3xi64>
-// FAILS: index -1 is out of range for dimension 0 of size 2
+// FAILS: gather_nd: indices[1] = [-1] is out of bounds for shape [2]
 func.func @gather(%table: !v, %indices: tensor<3xindex>) -> tensor<3xi32> {
   %empty = tensor.empty() : tensor<3xi32>
   %y = linalg.map ins(%indices : tensor<3xindex>) outs(%empty : tensor<3xi32>)

@@ -178,7 +178,7 @@ func.func @clamp(%x: !h, %low: !h, %high: !h) -> !h {
 // CASE: gather_columns | dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32> | dense<[[2], [0]]> : tensor<2x1xi32>
 // GIVES: dense<[[3, 6], [1, 4]]> : tensor<2x2xi32> | dense<[[[3], [6]], [[1], [4]]]> : tensor<2x2x1xi32>
 // CASE: gather_columns | dense<1> : tensor<2x3xi32> | dense<3> : tensor<1x1xi32>
-// FAILS: index 3 is out of range for dimension 1 of size 3
+// FAILS: gather_nd: indices[0] = [3] is out of bounds for shape [2, 3] on axis 1
 func.func @gather_columns(%x: tensor<?x?xi32>, %i: tensor<?x1xi32>) -> (tensor<?x?xi32>, tensor<?x?x1xi32>) {
   %flat = tensor.gather %x[%i] gather_dims([1]) : (tensor<?x?xi32>, tensor<?x1xi32>) -> tensor<?x?xi32>
   %kept = tensor.gather %x[%i] gather_dims([1]) : (tensor<?x?xi32>, tensor<?x1xi32>) -> tensor<?x?x1xi32>

@@ -14,7 +14,7 @@ Value Grid::fit(Emitter &e, const Field &field) const {
   auto tensor = cast<Value>(field.source);
   Sizes wanted = getSizes(field.dims);
   bool fits = true;
-  for (auto [i, size] : llvm::enumerate(tm_tensor::getSizes(tensor)))
+  for (auto [i, size] : llvm::enumerate(tk::getSizes(tensor)))
     fits &= wanted[i].isOne() ? typeOf(tensor).getDimSize(i) == 1
                               : equalities.holds(size, wanted[i]);
   if (fits)

@@ -72,7 +72,7 @@ static std::optional<Flattening> findFlattening(Value flat) {
   if (!op || op.getNumLoops() != 1 || op.getNumDpsInputs() != 0)
     return std::nullopt;
   AffineMap map = op.getIndexingMapMatchingResult(cast<OpResult>(flat));
-  Sizes shape = tm_tensor::getSizes(flat);
+  Sizes shape = tk::getSizes(flat);
   if (shape.empty() || !isa<AffineDimExpr>(map.getResult(0)) ||
       !withoutOnes(ArrayRef(shape).drop_front()).empty())
     return std::nullopt;
@@ -97,8 +97,7 @@ static std::optional<Flattening> findFlattening(Value flat) {
 Sizes Grid::findSizes(Value flat) {
   Value first = getShapes(flat).front();
   std::optional<Flattening> flattening = findFlattening(first);
-  return flattening ? flattening->sizes
-                    : withoutOnes(tm_tensor::getSizes(first));
+  return flattening ? flattening->sizes : withoutOnes(tk::getSizes(first));
 }
 
 /// Pairs the sizes of `shape` with `dims`, apart from the ones on either side.
@@ -146,7 +145,7 @@ std::optional<Field> Grid::locate(Value flat) const {
                          coordinates))
           return field;
       }
-    if (std::optional<Dims> dims = match(tm_tensor::getSizes(tensor), all))
+    if (std::optional<Dims> dims = match(tk::getSizes(tensor), all))
       return Field{tensor, *dims};
   }
   return std::nullopt;
@@ -219,13 +218,12 @@ std::optional<Field> Grid::stepBack(const Field &field) const {
   if (OpFoldResult element = getUniformElement(tensor))
     return Field{element, {}};
   // The tensor may be larger than the grid, but not smaller.
-  for (auto [size, dim] :
-       llvm::zip_equal(tm_tensor::getSizes(tensor), field.dims))
+  for (auto [size, dim] : llvm::zip_equal(tk::getSizes(tensor), field.dims))
     if (!equalities.holds(size, getSize(dim)) && !size.isOneOr(getSize(dim)))
       return std::nullopt;
 
   if (Value source = getReshaped(tensor)) {
-    std::optional<Dims> dims = match(tm_tensor::getSizes(source), field.dims);
+    std::optional<Dims> dims = match(tk::getSizes(source), field.dims);
     return dims ? std::optional(Field{source, *dims}) : std::nullopt;
   }
 

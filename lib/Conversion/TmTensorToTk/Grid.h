@@ -15,7 +15,7 @@
 #ifndef TK_LIB_CONVERSION_TMTENSORTOTK_GRID_H
 #define TK_LIB_CONVERSION_TMTENSORTOTK_GRID_H
 
-#include "Size.h"
+#include "Analysis/Size.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/ADT/SmallBitVector.h"
 

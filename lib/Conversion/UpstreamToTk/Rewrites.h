@@ -15,6 +15,8 @@ LogicalResult convertSoftmax(linalg::SoftmaxOp op, PatternRewriter &rewriter);
 LogicalResult recognizeSoftmax(linalg::LinalgOp op, PatternRewriter &rewriter);
 LogicalResult removeIdleBroadcast(scf::IfOp op, PatternRewriter &rewriter);
 LogicalResult convertScatter(tensor::ScatterOp op, PatternRewriter &rewriter);
+LogicalResult convertGather(tensor::GatherOp op, PatternRewriter &rewriter);
+LogicalResult raiseLookups(linalg::LinalgOp op, PatternRewriter &rewriter);
 LogicalResult convertMatmul(linalg::MatmulOp op, PatternRewriter &rewriter);
 
 /// Whether `use` is the sparse operand of a matmul that converts, provided that

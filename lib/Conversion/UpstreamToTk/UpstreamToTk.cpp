@@ -55,10 +55,23 @@ void upstream::checkSizes(Emitter &e, const Twine &what, Value tensor,
               {size, expected[i]});
 }
 
+namespace {
+struct RaiseLookups : OpInterfaceRewritePattern<linalg::LinalgOp> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+
+  LogicalResult matchAndRewrite(linalg::LinalgOp op,
+                                PatternRewriter &rewriter) const override {
+    return upstream::raiseLookups(op, rewriter);
+  }
+};
+} // namespace
+
 void tk::populateUpstreamToTkPatterns(RewritePatternSet &patterns) {
   patterns.add(upstream::removeIdleBroadcast);
   patterns.add(upstream::convertSoftmax);
   patterns.add(upstream::convertScatter);
+  patterns.add(upstream::convertGather);
+  patterns.add<RaiseLookups>(patterns.getContext());
   patterns.add(upstream::convertMatmul);
 }
 

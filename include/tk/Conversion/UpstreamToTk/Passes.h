@@ -9,9 +9,10 @@
 
 namespace mlir::tk {
 
-/// Converts `linalg.softmax`, `tensor.scatter`, and `linalg.matmul` of a
-/// `sparse_tensor.assemble`. Also removes those of TOSA's run-time broadcasts
-/// that never change anything, which would hide a softmax.
+/// Converts `linalg.softmax`, `tensor.scatter`, `tensor.gather`, linalg bodies
+/// that look elements up, and `linalg.matmul` of a `sparse_tensor.assemble`.
+/// Also removes those of TOSA's run-time broadcasts that never change anything,
+/// which would hide a softmax.
 void populateUpstreamToTkPatterns(RewritePatternSet &patterns);
 
 /// Converts softmax that is spelled out in linalg.

@@ -6,12 +6,13 @@
 include "mlir/Pass/PassBase.td"
 
 def ConvertUpstreamToTkPass : Pass<"convert-upstream-to-tk"> {
-  let summary = "Turn softmax, scatter and sparse matmul into tk's ops";
+  let summary = "Turn softmax, scatter, gather and sparse matmul into tk's ops";
   let description = [{
     Converts `linalg.softmax`, softmax that is spelled out in linalg,
-    `tensor.scatter`, and `linalg.matmul` of an assembled CSR, CSC or COO
-    matrix. On a module, a sparse argument that only such products use is first
-    replaced by its component tensors.
+    `tensor.scatter`, `tensor.gather`, linalg bodies that look elements up, and
+    `linalg.matmul` of an assembled CSR, CSC or COO matrix. On a module, a sparse
+    argument that only such products use is first replaced by its component
+    tensors.
   }];
   let options = [
     Option<"recognizeSoftmax", "recognize-softmax", "bool", "true",

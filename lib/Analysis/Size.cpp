@@ -2,18 +2,20 @@
 
 #include "Size.h"
 
-#include "ForeignOp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
-#include "tk/Dialect/Tk/IR/TkDialect.h"
+#include "tk/Dialect/Tk/IR/TkOps.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace mlir;
 using namespace mlir::tk;
-using namespace mlir::tk::tm_tensor;
+
+static ShapedType typeOf(Value tensor) {
+  return cast<ShapedType>(tensor.getType());
+}
 
 Size Size::of(Value integer) {
   if (std::optional<int64_t> constant = getConstantIntValue(integer);
@@ -56,6 +58,20 @@ Size Size::of(Value tensor, int64_t dim) {
   if (auto reshape = tensor.getDefiningOp<tensor::ReshapeOp>())
     if (auto shape = reshape.getShape().getDefiningOp<tensor::FromElementsOp>())
       return of(shape.getElements()[dim]);
+  if (auto slice = tensor.getDefiningOp<tensor::ExtractSliceOp>();
+      slice && slice.getDroppedDims().none())
+    return of(slice.getMixedSizes()[dim]);
+  if (auto scatter = tensor.getDefiningOp<ScatterNdOp>())
+    return of(scatter.getDest(), dim);
+  if (auto gather = tensor.getDefiningOp<GatherNdOp>()) {
+    int64_t axis = gather.getAxis(), batch = gather.getBatchDims();
+    int64_t positions = typeOf(gather.getIndices()).getRank() - batch - 1;
+    if (dim < axis)
+      return of(gather.getSource(), dim);
+    return dim < axis + positions
+               ? of(gather.getIndices(), dim - axis + batch)
+               : of(gather.getSource(), dim - positions + gather.getDepth());
+  }
   return {tensor, dim};
 }
 
@@ -143,19 +159,19 @@ bool Equalities::holds(Size a, Size b) const {
   });
 }
 
-Sizes tm_tensor::getSizes(Value tensor) {
+Sizes tk::getSizes(Value tensor) {
   Sizes sizes;
-  for (int64_t dim : llvm::seq(rankOf(tensor)))
+  for (int64_t dim : llvm::seq(typeOf(tensor).getRank()))
     sizes.push_back(Size::of(tensor, dim));
   return sizes;
 }
 
-Sizes tm_tensor::withoutOnes(ArrayRef<Size> sizes) {
+Sizes tk::withoutOnes(ArrayRef<Size> sizes) {
   return llvm::filter_to_vector<4>(sizes,
                                    [](Size size) { return !size.isOne(); });
 }
 
-Vals tm_tensor::buildSizes(Emitter &e, ArrayRef<Size> sizes) {
+Vals tk::buildSizes(Emitter &e, ArrayRef<Size> sizes) {
   return llvm::map_to_vector<4>(sizes,
                                 [&](Size size) { return size.build(e); });
 }

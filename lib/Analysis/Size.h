@@ -1,11 +1,11 @@
 //===- Size.h - Sizes that are seen to be equal -----------------*- C++ -*-===//
 
-#ifndef TK_LIB_CONVERSION_TMTENSORTOTK_SIZE_H
-#define TK_LIB_CONVERSION_TMTENSORTOTK_SIZE_H
+#ifndef TK_LIB_ANALYSIS_SIZE_H
+#define TK_LIB_ANALYSIS_SIZE_H
 
 #include "Emit/Emitter.h"
 
-namespace mlir::tk::tm_tensor {
+namespace mlir::tk {
 
 /// A size by where it comes from, past the casts and the tests for negative
 /// numbers that torch-mlir puts around it. Sizes that compare equal are equal.
@@ -67,6 +67,6 @@ Sizes getSizes(Value tensor);
 Sizes withoutOnes(ArrayRef<Size> sizes);
 Vals buildSizes(Emitter &e, ArrayRef<Size> sizes);
 
-} // namespace mlir::tk::tm_tensor
+} // namespace mlir::tk
 
-#endif // TK_LIB_CONVERSION_TMTENSORTOTK_SIZE_H
+#endif // TK_LIB_ANALYSIS_SIZE_H
