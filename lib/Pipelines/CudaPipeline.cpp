@@ -17,7 +17,7 @@ using namespace mlir::tk;
 void tk::buildCudaPipeline(OpPassManager &pm, const PipelineOptions &options) {
   auto tune = llvm::to_vector(options.tune);
   addFrontEnd(pm, options);
-  addFusion(pm, options);
+  addFusion(pm, options, Device::Cuda);
   addBufferization(pm);
   // The driver makes a copy only if its target is seen to be fresh.
   pm.addPass(

@@ -67,11 +67,13 @@ void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
   pm.addNestedPass<func::FuncOp>(createKeepDonationsPass());
 }
 
-void tk::addFusion(OpPassManager &pm, const PipelineOptions &options) {
+void tk::addFusion(OpPassManager &pm, const PipelineOptions &options,
+                   Device device) {
   pm.addNestedPass<func::FuncOp>(createPrepareFusionPass());
   // Ops that share a value, as in x * tanh(x), join a kernel only as one op.
   pm.addNestedPass<func::FuncOp>(createFuseLinalgPass());
-  pm.addPass(createFormKernelsPass({/*fuse=*/true, options.explain}));
+  pm.addPass(createFormKernelsPass(
+      {/*fuse=*/true, options.explain, /*sortRows=*/device == Device::Host}));
 }
 
 void tk::addBufferization(OpPassManager &pm) {
@@ -148,7 +150,7 @@ static void buildHostPipeline(OpPassManager &pm, const PipelineOptions &options,
                               bool usesOneDNN) {
   auto tune = llvm::to_vector(options.tune);
   addFrontEnd(pm, options);
-  addFusion(pm, options);
+  addFusion(pm, options, Device::Host);
   addBufferization(pm);
   // Each kernel needs a function of its own to get its own remark.
   pm.addPass(createOutlineKernelsPass({/*share=*/!options.explain}));

@@ -14,7 +14,8 @@ void addImporters(OpPassManager &pm);
 /// they are elementwise. Few functions stay calls; see `tk-inline-calls`.
 void addFrontEnd(OpPassManager &pm, const PipelineOptions &options);
 /// Leaves kernel ops in place of tk's, with their neighbours fused.
-void addFusion(OpPassManager &pm, const PipelineOptions &options);
+void addFusion(OpPassManager &pm, const PipelineOptions &options,
+               Device device);
 void addBufferization(OpPassManager &pm);
 /// Leaves loops over plain buffers.
 void addLoopLowering(OpPassManager &pm);

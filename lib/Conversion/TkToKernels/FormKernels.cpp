@@ -80,7 +80,7 @@ struct FormKernelsPass : tk::impl::FormKernelsPassBase<FormKernelsPass> {
   void runOnOperation() override {
     formKernels(getOperation(), explain);
     if (fuse)
-      fuseIntoKernels(getOperation(), explain);
+      fuseIntoKernels(getOperation(), explain, sortRows);
   }
 };
 } // namespace

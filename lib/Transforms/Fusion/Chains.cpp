@@ -15,7 +15,7 @@
 #include "Chains.h"
 
 #include "Analysis/TensorUses.h"
-#include "Emit/Emitter.h"
+#include "Emit/Element.h"
 #include "Gathers.h"
 #include "Stages.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -335,6 +335,21 @@ static bool canConsume(Operation *op) {
          op->getNumResults() != 0;
 }
 
+/// For each update, a scatter loads and stores a row of its destination beside
+/// the row that it looks up. Sorted, it keeps the first in registers.
+static bool isWorthSorting(Operation *op) {
+  constexpr int64_t kMinRowBytes = 256;
+  auto scatter = dyn_cast<ScatterKernelOp>(op);
+  if (!scatter || scatter.getUnique() || findStageObstacle(op) ||
+      !holdsLookups(scatter.getReader().front()))
+    return false;
+  ArrayRef<int64_t> row =
+      cast<ShapedType>(scatter.getInit().getType()).getShape().drop_front();
+  return ShapedType::isStaticShape(row) &&
+         ShapedType::getNumElements(row) >=
+             kMinRowBytes / ElementType::of(scatter.getInit()).getBytes();
+}
+
 static void explainChain(KernelOpInterface op) {
   auto chain = dyn_cast<SegmentsKernelOp>(*op);
   std::string names = op.getTensorOpName().str();
@@ -351,7 +366,7 @@ static void explainChain(KernelOpInterface op) {
           << "not fused by segment with " << names << ": " << *obstacle;
 }
 
-void tk::formChains(Operation *root, bool explain,
+void tk::formChains(Operation *root, bool explain, bool sortsRows,
                     function_ref<void(KernelOpInterface)> fuseNeighbours) {
   auto collect = [&] {
     SmallVector<KernelOpInterface> consumers;
@@ -364,6 +379,10 @@ void tk::formChains(Operation *root, bool explain,
   // Growing erases only earlier ops.
   for (KernelOpInterface consumer : collect())
     grow(consumer, fuseNeighbours);
+  if (sortsRows)
+    for (KernelOpInterface consumer : collect())
+      if (isWorthSorting(consumer))
+        fuseNeighbours(makeStage(consumer));
   for (KernelOpInterface consumer : collect()) {
     if (auto chain = dyn_cast<SegmentsKernelOp>(*consumer))
       readSegmentForIds(chain);

@@ -8,8 +8,9 @@
 namespace mlir::tk {
 
 /// Joins the ops within `root` that hand on a result for each entry. An op that
-/// becomes a stage is first shown to `fuseNeighbours`.
-void formChains(Operation *root, bool explain,
+/// becomes a stage is first shown to `fuseNeighbours`. With `sortsRows`, a
+/// scatter of long gathered rows becomes a stage even by itself.
+void formChains(Operation *root, bool explain, bool sortsRows,
                 function_ref<void(KernelOpInterface)> fuseNeighbours);
 
 } // namespace mlir::tk

@@ -19,6 +19,7 @@
 #include "Chains.h"
 #include "Emit/Access.h"
 #include "Gathers.h"
+#include "ImpliedChecks.h"
 #include "Kernel/Lanewise.h"
 #include "Obstacles.h"
 #include "Transforms/Utils/Elementwise.h"
@@ -262,7 +263,7 @@ void Fuser::fuseConsumers() {
   dropUnusedResults();
 }
 
-void tk::fuseIntoKernels(Operation *root, bool explain) {
+void tk::fuseIntoKernels(Operation *root, bool explain, bool sortsRows) {
   if (!isInOrder(root))
     return;
   auto fuseConsumersOf = [&](function_ref<bool(Operation *)> isWanted) {
@@ -279,7 +280,7 @@ void tk::fuseIntoKernels(Operation *root, bool explain) {
       [](Operation *op) { return !isa<GatherKernelOp, ScatterKernelOp>(op); });
   openGathers(root);
   forEachReceiver(root, fuseProducersInto);
-  formChains(root, explain, [&](KernelOpInterface stage) {
+  formChains(root, explain, sortsRows, [&](KernelOpInterface stage) {
     Fuser(stage, /*explain=*/false).fuseConsumers();
     fuseProducersInto(KernelBody(stage, 1));
   });
@@ -289,4 +290,5 @@ void tk::fuseIntoKernels(Operation *root, bool explain) {
     forEachReceiver(root, explainProducersOf);
   }
   closeGathers(root);
+  dropImpliedChecks(root);
 }

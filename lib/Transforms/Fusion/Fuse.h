@@ -9,8 +9,10 @@ namespace mlir::tk {
 
 /// Moves elementwise linalg ops into the kernel ops beside them, and gathers
 /// into what reads them, on tensors. With `explain`, a remark says why a
-/// neighbour stays.
-void fuseIntoKernels(Operation *root, bool explain = false);
+/// neighbour stays. `sortsRows` is as for
+/// `formChains`.
+void fuseIntoKernels(Operation *root, bool explain = false,
+                     bool sortsRows = false);
 
 } // namespace mlir::tk
 

@@ -1,5 +1,6 @@
 // RUN: tk-opt %s --tk-form-kernels=explain --canonicalize --cse --verify-diagnostics \
 // RUN:   | FileCheck %s
+// RUN: tk-opt %s --tk-form-kernels=sort-rows --canonicalize | FileCheck %s --check-prefix=SORTED
 // RUN: tk-opt %s --convert-tk-to-vector | FileCheck %s --check-prefix=HOST
 
 // HOST-NOT: tk.kernel
@@ -129,4 +130,33 @@ func.func @update_in_place(%h: !rows, %source: !tuples,
   %x = tk.gather_nd %h, %source out_of_bounds(skip) : (!rows, !tuples) -> !rows
   %y = linalg.add ins(%acc, %x : !rows, !rows) outs(%acc : !rows) -> !rows
   return %y : !rows
+}
+
+// The second list, and the first within another size, are checked too.
+// CHECK-LABEL: @checked_once
+// CHECK-COUNT-3: tk.kernel.check
+// CHECK-NOT: tk.kernel.check
+func.func @checked_once(%h: !rows, %v: !vector, %source: !tuples, %target: !tuples)
+    -> (!rows, !rows, !rows, !vector) {
+  %a = tk.gather_nd %h, %source : (!rows, !tuples) -> !rows
+  %e = linalg.exp ins(%h : !rows) outs(%h : !rows) -> !rows
+  %b = tk.gather_nd %e, %source : (!rows, !tuples) -> !rows
+  %c = tk.gather_nd %h, %target : (!rows, !tuples) -> !rows
+  %d = tk.gather_nd %v, %source : (!vector, !tuples) -> !vector
+  return %a, %b, %c, %d : !rows, !rows, !rows, !vector
+}
+
+// CHECK-LABEL: @long_rows
+// CHECK: tk.kernel.scatter
+// SORTED-LABEL: @long_rows
+// SORTED-NOT: {{linalg|tk.kernel.scatter}}
+// SORTED: tk.kernel.segments
+// SORTED: tk.kernel.lookup
+func.func @long_rows(%h: tensor<?x64xf32>, %source: !tuples, %target: !tuples) -> tensor<9x64xf32> {
+  %zero = arith.constant 0.0 : f32
+  %room = tensor.empty() : tensor<9x64xf32>
+  %zeros = linalg.fill ins(%zero : f32) outs(%room : tensor<9x64xf32>) -> tensor<9x64xf32>
+  %x = tk.gather_nd %h, %source : (tensor<?x64xf32>, !tuples) -> tensor<?x64xf32>
+  %y = tk.scatter_nd add %zeros, %target, %x : (tensor<9x64xf32>, !tuples, tensor<?x64xf32>) -> tensor<9x64xf32>
+  return %y : tensor<9x64xf32>
 }

@@ -27,6 +27,8 @@ def FormKernelsPass : Pass<"tk-form-kernels"> {
     Option<"fuse", "fuse", "bool", "true", "Fuse elementwise neighbours">,
     Option<"explain", "explain", "bool", "false",
            "Say why a neighbour does not fuse, or a scan stays a plain loop">,
+    Option<"sortRows", "sort-rows", "bool", "false",
+           "Run a scatter of long gathered rows by segment, as suits a CPU">,
   ];
   let dependentDialects = ["arith::ArithDialect", "complex::ComplexDialect",
                            "linalg::LinalgDialect", "scf::SCFDialect",

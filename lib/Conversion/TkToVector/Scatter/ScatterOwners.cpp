@@ -26,8 +26,9 @@ void Scatter::applyPicked(function_ref<Val(Val)> getRow, const Picker &picker,
       Access dest = view.dest.at(strips, strip).at(columns, begin);
       e.loop(0, numPicked, 1, [&](Val n) {
         Val update = getUpdate(n), ahead = getUpdate(n + distance);
-        Reader from = updates.at(view.list, update);
+        Reader from = updates.at(view.list, update).along(columns);
         Reader fromAhead = updates.at(view.list, ahead);
+        fromAhead.prefetchLookups(cpu.lookupPrefetchBytes, cpu.cachedBytes);
         Access to = dest.at(view.rows, getRow(update));
         Access toAhead = dest.at(view.rows, getRow(ahead));
         auto prefetch = [&](Term column, Lanes lanes) {
