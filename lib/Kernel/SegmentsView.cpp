@@ -73,8 +73,11 @@ static Stage getStage(Emitter &e, SegmentsKernelOp op, unsigned number,
 
   KernelBody writer(op, 2 * number + 1);
   ElementType element(writer.getGiven().front().getType());
-  bool isUsed = false;
-  op.walk([&](KernelStageOp use) { isUsed |= use.getStage() == number; });
+  bool isUsed = false, readsStages = false;
+  op.walk([&](KernelStageOp use) {
+    isUsed |= use.getStage() == number;
+    readsStages |= use->getParentRegion()->getRegionNumber() / 2 == number;
+  });
   unsigned rank = attr.getReaderRank();
   return {attr,
           shape,
@@ -88,7 +91,8 @@ static Stage getStage(Emitter &e, SegmentsKernelOp op, unsigned number,
           element,
           ElementType(writer.getYielded().front().getType()),
           Combiner(attr.getCombiner(), element),
-          isUsed};
+          isUsed,
+          readsStages};
 }
 
 SegmentsView SegmentsView::get(Emitter &e, SegmentsKernelOp op) {

@@ -44,6 +44,8 @@ struct Stage {
   Combiner combiner;
   /// Whether a later stage reads it.
   bool isUsed;
+  /// Whether it reads an earlier one.
+  bool readsStages;
 };
 
 struct SegmentsView {

@@ -1,7 +1,7 @@
 # DEFINE: %{flags} = --target=cuda-sim --racy --threads=1 --other-keys=softmax,scan
 # RUN: %python %s %t %{flags} --chip=sm_80 --steps=reach,force
 # RUN: %python %s %t %{flags} --chip=sm_90 --steps=reach,fields
-"""The GPU's schedules of scatter_nd, sparse_matmul and linalg."""
+"""The GPU's schedules of the indexed ops and of linalg."""
 
 import numpy as np
 from oracle import bfloat16
@@ -18,6 +18,11 @@ def gather(schedules, regime, **how):
 
 def sparse(schedules, regime, **variant):
     return Example(schedules, "sparse_matmul", regime, variant, {"spread": "skewed"})
+
+
+def segments(schedules, suite, regime, **variant):
+    variant |= {"dtype": np.float32}
+    return Example(schedules, suite, regime, variant, {"spread": "skewed"})
 
 
 def linalg(schedules, regime, op):
@@ -39,6 +44,8 @@ run(
             "sparse_matmul=atomic", "few long rows", form="coo", deterministic=False
         ),
         sparse("sparse_matmul=sorted", "few long rows", form="coo", deterministic=True),
+        segments("segments=teams", "segment_softmax", "hubs among many", form="ids"),
+        segments("segments=stages", "segment_softmax", "hubs", form="offsets", rank=2),
         linalg("linalg=by-kind", "odd", "add"),
         linalg("linalg=loops", "few rows", "convolution"),
         linalg("linalg.matmul=tiles", "small tiles", "matmul"),

@@ -111,6 +111,9 @@ private:
   Value start;
 };
 
+/// The same as a `Buffer`, which starts on a chunk.
+Buffer makeSharedBuffer(Emitter &e, Type elementType, int64_t count);
+
 /// Whether each of `conditions` holds in any thread of the block. All must take
 /// part, and what they stored before is visible after. Not for use in a loop.
 Vals holdsInAnyThread(ArrayRef<Val> conditions);

@@ -11,42 +11,13 @@
 
 #include "Target/GpuModel.h"
 #include "Team.h"
+#include "Windows.h"
 
 using namespace mlir;
 using namespace mlir::tk;
 using namespace mlir::tk::device;
 
-/// A segment has under two windows of entries outside its whole ones, and a
-/// `List` must count those.
-static constexpr int64_t kLogLargestWindow = 29;
-
 namespace {
-
-/// The windows in [first, first + count) lie wholly within a range.
-struct WholeWindows {
-  WholeWindows(Val begin, Val end, Val logWindow)
-      : first((begin + (1 << logWindow) - 1) >> logWindow),
-        count(max((end >> logWindow) - first, 0)) {}
-
-  Val first, count;
-};
-
-/// Scratch memory for the windows.
-struct Windows {
-  Windows(const Segments &segments, ElementType element);
-  void free() const;
-  Val isInOneSegment(const Segments &segments, Val window) const {
-    return segments.shareSegment(window << logSize,
-                                 ((window + 1) << logSize) - 1);
-  }
-
-  Val logSize, count;
-  Buffer totals;
-  /// Which windows lie within a segment, unless `shareSegment` is cheap.
-  std::optional<Buffer> marks;
-  /// Which have a fault. The launch for the segments reports the lowest of all.
-  std::optional<Buffer> faults;
-};
 
 /// What a thread has made of its entries so far.
 struct Progress {
@@ -155,53 +126,6 @@ private:
 } // namespace
 
 //===----------------------------------------------------------------------===//
-// Windows
-//===----------------------------------------------------------------------===//
-
-/// A window grows with the square root of the entries, which balances the work
-/// within windows against that across them. It also grows with the columns,
-/// which keeps the scratch memory in proportion to the entries.
-static Val chooseLogWindow(const Segments &segments) {
-  const GpuModel &gpu = segments.count.getEmitter().getGpu();
-  return clamp(max(log2Ceil(segments.numEntries) / 2 - 3,
-                   log2Ceil(segments.numColumns) - 2),
-               llvm::Log2_64(gpu.smallestWindow), kLogLargestWindow);
-}
-
-Windows::Windows(const Segments &segments, ElementType element)
-    : logSize(chooseLogWindow(segments)), count(segments.numEntries >> logSize),
-      totals(
-          Buffer::onHeap(element.getWideType(), count * segments.numColumns)) {
-  Emitter &e = count.getEmitter();
-  if (segments.shareSegment && !segments.searches && !segments.entryRule)
-    return;
-  if (segments.entryRule)
-    faults = Buffer::onHeap(e.getI32Type(), count);
-  marks = Buffer::onHeap(e.getI32Type(), count);
-  forEachThread(count, [&](Val window) {
-    Val mark = segments.shareSegment ? isInOneSegment(segments, window)
-                                     : e.boolean(false);
-    marks->set(window, mark.to(e.getI32Type()));
-    if (faults)
-      faults->set(window, 0);
-  });
-  e.when((count > 0) & !segments.shareSegment, [&] {
-    forEachThread(segments.count, [&](Val segment) {
-      auto [begin, end] = segments.getRange(segment);
-      WholeWindows whole(begin, end, logSize);
-      e.loop(0, whole.count, 1, [&](Val i) { marks->set(whole.first + i, 1); });
-    });
-  });
-}
-
-void Windows::free() const {
-  for (const std::optional<Buffer> &buffer : {faults, marks})
-    if (buffer)
-      buffer->free();
-  totals.free();
-}
-
-//===----------------------------------------------------------------------===//
 // A member's share of a list
 //===----------------------------------------------------------------------===//
 
@@ -284,17 +208,6 @@ Progress Reduction::addAlone(const Team &team, const Progress &before,
                      members * batchSize, before, step);
 }
 
-/// Shuffles take the whole warp, so all its teams must make the same steps.
-static Val getMostInWarp(const Team &team, Val count) {
-  Val logSize = team.getShape().getLogSize();
-  auto larger = [](ArrayRef<Val> lhs, ArrayRef<Val> rhs) {
-    return Vals{max(lhs.front(), rhs.front())};
-  };
-  return Team({logSize, kLogWarpSize - logSize, kWarpSize})
-      .reduceInWarp({{count}, larger}, {count})
-      .front();
-}
-
 Progress Reduction::addTogether(const Team &team, const Progress &before,
                                 const List &list, const Source &source) const {
   auto toWord = [&](Val index) { return index.to(e.getI32Type()); };
@@ -302,7 +215,7 @@ Progress Reduction::addTogether(const Team &team, const Progress &before,
   const TeamShape &shape = team.getShape();
   Val firstLane = toWord(getLane(e) - team.getColumn());
   Val turn = toWord((team.getColumn() << shape.logMembers) + team.getMember());
-  Val longest = getMostInWarp(team, list.count);
+  Val longest = team.getMostInWarp(list.count);
 
   auto step = [&](Val first, Progress progress) {
     Entry own = loadEntry(list, first + turn, source, progress.hasFault);
@@ -385,7 +298,7 @@ Progress Reduction::addSegments(const Task &task) const {
                 ((windows.count > 0) & (end - begin >= 1 << windows.logSize));
   }
   if (sharesEntries && !isAnyLong.is(false))
-    isAnyLong = getMostInWarp(task.team, isAnyLong.to(e.getI32Type())) != 0;
+    isAnyLong = task.team.getMostInWarp(isAnyLong.to(e.getI32Type())) != 0;
 
   auto addOne = [&](Val i, const Vals &carried) {
     Progress all = start.unpack(carried);

@@ -171,8 +171,21 @@ void Shared::storeTo(Val rank, Val slot, ArrayRef<Val> values) const {
         getAddress(start, bits.getType(), getPosition(slot, word)));
 }
 
-// An attribution has no alignment but that of its elements, so those are
-// chunks.
+/// An attribution has no alignment but that of its elements.
+static Type getChunkType(Emitter &e) {
+  return VectorType::get(kChunkBytes / sizeof(int32_t), e.getI32Type());
+}
+
+// Like the cast in `Buffer::underlying`, this one vanishes on the way to LLVM.
+Buffer device::makeSharedBuffer(Emitter &e, Type elementType, int64_t count) {
+  int64_t bytes = count * ElementType(elementType).getBytes();
+  Value chunks = memref::AllocaOp::create(
+      e, getSharedType(llvm::divideCeil(bytes, kChunkBytes), getChunkType(e)));
+  auto elements = UnrealizedConversionCastOp::create(
+      e, getSharedType(count, elementType), chunks);
+  return Buffer::underlying(elements.getResult(0), e.index(count));
+}
+
 SharedArray::SharedArray(Type elementType, Val count)
     : elementType(elementType) {
   Emitter &e = count.getEmitter();
@@ -182,7 +195,7 @@ SharedArray::SharedArray(Type elementType, Val count)
     return ceilDiv(count * getByteWidth(elementType), kChunkBytes);
   };
   Val chunks = countChunks();
-  Type chunk = VectorType::get(kChunkBytes / sizeof(int32_t), e.getI32Type());
+  Type chunk = getChunkType(e);
   std::optional<int64_t> size = chunks.getConstant();
   Value memory = size ? memref::AllocaOp::create(e, getSharedType(*size, chunk))
                       : memref::AllocaOp::create(

@@ -91,6 +91,16 @@ Vals Team::reduceInWarp(const Monoid &monoid, const Vals &value) const {
   return shortLoop(shape.logColumns, logLanes, value, exchange);
 }
 
+Val Team::getMostInWarp(Val count) const {
+  Val logSize = shape.getLogSize();
+  auto larger = [](ArrayRef<Val> lhs, ArrayRef<Val> rhs) {
+    return Vals{max(lhs.front(), rhs.front())};
+  };
+  return Team({logSize, kLogWarpSize - logSize, kWarpSize})
+      .reduceInWarp({{count}, larger}, {count})
+      .front();
+}
+
 SmallVector<Prefix> Team::scanInWarp(const Monoid &monoid,
                                      ArrayRef<Vals> values) const {
   Val lanes = 1 << logLanes, place = rank & (lanes - 1);

@@ -76,6 +76,9 @@ public:
   /// Every member gets the same bits.
   Vals reduce(const Monoid &monoid, const Vals &value) const;
   Vals reduceInWarp(const Monoid &monoid, const Vals &value) const;
+  /// The largest `count` in the warp. Shuffles take all of it, so its teams
+  /// must make the same steps.
+  Val getMostInWarp(Val count) const;
   Prefix scan(const Monoid &monoid, const Vals &value) const;
   /// Scans each of `values` on its own, with their shuffles overlapping.
   SmallVector<Prefix> scanInWarp(const Monoid &monoid,

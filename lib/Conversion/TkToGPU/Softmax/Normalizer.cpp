@@ -28,6 +28,12 @@ Normalizer::Normalizer(SoftmaxKernelOp op, const Tiling &tiling)
       element(tiling.view.reader.getElement()), type(element.getComputeType()) {
 }
 
+Normalizer::Normalizer(Emitter &e, StageAttr stage, ElementType element,
+                       int64_t numLines)
+    : e(e), isLog(stage.getLog()), zeroIfMasked(stage.getZeroIfMasked()),
+      linesPerThread(numLines), element(element),
+      type(element.getComputeType()) {}
+
 // Relative errors in f32, in units of 1e-6, of which the op may have 10. With
 // d = x - max, only results with |d| < 85.2 count.
 //
@@ -144,16 +150,23 @@ Statistics Normalizer::merge(const Team &team, Val numPieces,
   return line;
 }
 
-void Normalizer::write(const Tile &tile, ArrayRef<Val> numerators,
-                       Statistics line, Val isActive,
-                       std::optional<Statistics> piece) const {
+Vals Normalizer::normalize(ArrayRef<Val> numerators, Statistics line,
+                           std::optional<Statistics> piece) const {
   Val shift = line.getShift();
   Val sum = zeroIfMasked ? select(line.sum == 0, 1, line.sum) : line.sum;
   Val factor = isLog   ? tk::log(sum)
                : piece ? exp(piece->largest - shift) / sum
                        : 1 / sum;
+  return llvm::map_to_vector<4>(numerators, [&](Val numerator) {
+    return isLog ? numerator - shift - factor : numerator * factor;
+  });
+}
+
+void Normalizer::write(const Tile &tile, ArrayRef<Val> numerators,
+                       Statistics line, Val isActive,
+                       std::optional<Statistics> piece) const {
   SmallVector<Vals> chunks;
-  for (Val numerator : numerators)
-    chunks.push_back({isLog ? numerator - shift - factor : numerator * factor});
+  for (Val result : normalize(numerators, line, piece))
+    chunks.push_back({result});
   tile.write(chunks, isActive);
 }

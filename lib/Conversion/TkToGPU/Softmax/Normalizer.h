@@ -20,6 +20,9 @@ struct Statistics {
 class Normalizer {
 public:
   Normalizer(SoftmaxKernelOp op, const Tiling &tiling);
+  /// For chunks with a lane in each of `numLines` lines.
+  Normalizer(Emitter &e, StageAttr stage, ElementType element,
+             int64_t numLines);
 
   /// What statistics and numerators are computed in.
   Type getType() const { return type; }
@@ -33,13 +36,16 @@ public:
   Statistics merge(const Team &team, Val numPieces,
                    function_ref<Statistics(Val piece)> load) const;
   /// The numerators are by the statistics of `piece`, or else of the `line`.
+  Vals normalize(ArrayRef<Val> numerators, Statistics line,
+                 std::optional<Statistics> piece = {}) const;
   void write(const Tile &tile, ArrayRef<Val> numerators, Statistics line,
              Val isActive, std::optional<Statistics> piece = {}) const;
 
-private:
   Val exp(Val difference) const;
   Monoid getMaximum() const;
   Monoid getSum(Type sumType) const;
+
+private:
   Val reduce(const Team &team, const Monoid &monoid,
              ArrayRef<Val> chunks) const;
 
