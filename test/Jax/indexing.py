@@ -162,7 +162,11 @@ def draw_scatter(rng):
     scalars = [tensor((), dtype) for dtype in dtypes]
     lines, returned = [], []
     for i, dtype in enumerate(dtypes):
-        combiner = COMBINERS[rng.choice(combiners_for(dtype))]
+        name = rng.choice(combiners_for(dtype))
+        # XLA takes a scatter by empty indices for a reduction, and regroups it.
+        if name in ("subtract", "affine") and not layout.indexed:
+            name = "add"
+        combiner = COMBINERS[name]
         returned.append(f"%r{i}" if combiner else f"%b{i}")
         lines.append((combiner or "").replace("#", str(i)).replace("T", scalars[i]))
     arguments = [f"%{side}{i}: {t}" for side in "ab" for i, t in enumerate(scalars)]

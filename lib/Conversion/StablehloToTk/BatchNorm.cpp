@@ -118,8 +118,10 @@ void hlo::convertBatchNormInference(Import &op) {
 }
 
 void hlo::convertBatchNormTraining(Import &op) {
-  std::optional<Batch> batch;
-  if (!op.expectTensors(3, 3) || !(batch = Batch::read(op, /*numVectors=*/2)))
+  if (!op.expectTensors(3, 3))
+    return;
+  std::optional<Batch> batch = Batch::read(op, /*numVectors=*/2);
+  if (!batch)
     return;
   Val x = op.getOperand(0);
   Val mean = batch->sum(
@@ -133,8 +135,10 @@ void hlo::convertBatchNormTraining(Import &op) {
 }
 
 void hlo::convertBatchNormGrad(Import &op) {
-  std::optional<Batch> batch;
-  if (!op.expectTensors(5, 3) || !(batch = Batch::read(op, /*numVectors=*/3)))
+  if (!op.expectTensors(5, 3))
+    return;
+  std::optional<Batch> batch = Batch::read(op, /*numVectors=*/3);
+  if (!batch)
     return;
   enum : uint8_t { X, Scale, Mean, Variance, Grad, ScaleGrad, OffsetGrad };
   auto standardize = [&](const Vals &at) {

@@ -17,9 +17,10 @@ using Dim = std::optional<int64_t>;
 static Dim findInConstant(DenseElementsAttr elements) {
   ArrayRef<int64_t> shape = elements.getType().getShape();
   const int64_t *dim = llvm::find(shape, elements.size());
-  bool counts = dim != shape.end() &&
-                llvm::all_of(llvm::enumerate(elements.getValues<APInt>()),
-                             [](auto it) { return it.value() == it.index(); });
+  bool counts =
+      dim != shape.end() &&
+      llvm::all_of(llvm::enumerate(elements.getValues<APInt>()),
+                   [](const auto &it) { return it.value() == it.index(); });
   return counts ? Dim(dim - shape.begin()) : std::nullopt;
 }
 

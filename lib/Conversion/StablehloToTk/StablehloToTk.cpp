@@ -13,6 +13,7 @@
 #include "mlir/Dialect/Shape/IR/Shape.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
 #include "llvm/ADT/StringSwitch.h"
 
