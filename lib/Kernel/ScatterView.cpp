@@ -47,6 +47,7 @@ ScatterView ScatterView::get(Emitter &e, ScatterKernelOp op) {
       AffineMap::getMultiDimMapWithTargets(
           shape.size(), join({batch, outer, chosen, inner}), e.getContext()),
       shape);
+  Axis batchAxis = getAxis(e, shape, batch, updates, dest);
   Axis outerAxis = getAxis(e, shape, outer, updates, dest);
   Axis innerAxis = getAxis(e, shape, inner, updates, dest);
 
@@ -59,7 +60,7 @@ ScatterView ScatterView::get(Emitter &e, ScatterKernelOp op) {
   return {Combiner(op.getKind(), dest.getElement()),
           updates,
           dest,
-          getAxis(e, shape, batch, updates, dest),
+          batchAxis,
           outerAxis,
           getAxis(e, shape, positions, updates),
           getAxis(e, shape, chosen, dest),
@@ -74,7 +75,8 @@ ScatterView ScatterView::get(Emitter &e, ScatterKernelOp op) {
           depth,
           op,
           listShape,
-          destShape};
+          destShape,
+          batchAxis.getSize().is(1) ? e.index(0) : Val()};
 }
 
 /// The place of `plane` along the batch, and along the outer axis.
@@ -96,6 +98,7 @@ ScatterView ScatterView::getPlane(Val plane) const {
   one.indexList = indexPositions;
   one.rows = chosen;
   one.slice = inner;
+  one.commonBatch = plane.getEmitter().index(0);
   return one;
 }
 
@@ -103,40 +106,55 @@ Val ScatterView::getFirstUpdate(Val plane) const {
   return splitPlane(*this, plane).first * positions.getSize();
 }
 
+bool ScatterView::isOneStretch() const {
+  return indexList.isLinear() && !commonBatch.isNull();
+}
+
+void ScatterView::forEachStretch(
+    Term begin, Term end,
+    function_ref<void(const ScatterView &, Val, Val)> body) const {
+  Emitter &e = list.getSize().getEmitter();
+  if (isOneStretch())
+    return body(*this, e.index(begin), e.index(end));
+  Axis along = indexPositions.getLinearTail();
+  Axis across = indexBatch.followedBy(indexPositions.withoutLinearTail());
+  Val size = along.getSize();
+  e.loop(begin / size, ceilDiv(end, size), 1, [&](Val number) {
+    Val first = number * size;
+    ScatterView stretch = *this;
+    // The updates keep their numbers.
+    stretch.indices = indices.at(across, number).at(along, 0 - first);
+    stretch.indexList = along;
+    if (commonBatch.isNull())
+      stretch.commonBatch = first / positions.getSize();
+    body(stretch, max(begin, first), min(end, first + size));
+  });
+}
+
 Vals ScatterView::loadIndex(Val update, Lanes lanes) const {
   return lanes.getWidth() == 1 ? indices.at(indexList, update).read()
                                : indices.read(indexList, update, lanes);
 }
 
-Val ScatterView::getBatchOf(Val update, Lanes lanes) const {
-  Emitter &e = update.getEmitter();
-  Val size = positions.getSize();
-  if (batch.getSize().is(1))
-    return e.index(0);
-  if (lanes.getWidth() == 1)
-    return update / size;
-  // Vectors cannot divide, but lanes seldom cross more than one border.
-  Val steps = e.iota(e.getIndexType(), lanes.getWidth());
-  return e.choose(
-      size >= lanes.getWidth(),
-      [&]() -> Vals {
-        Val isPastBorder = update % size + steps >= size;
-        return {update / size + isPastBorder.to(e.getIndexType())};
-      },
-      [&]() -> Vals { return {(update + steps) / size}; })[0];
+ResolvedIndex ScatterView::resolve(Val update, Lanes lanes) const {
+  ScatterKernelOp kernel = op;
+  return resolveIndex(update.getEmitter(), loadIndex(update, lanes),
+                      ArrayRef(destShape).drop_front(kernel.getAxis()),
+                      kernel.getWrapNegative());
 }
 
 ScatterView::Place ScatterView::getPlace(Val update, Lanes lanes) const {
-  Emitter &e = update.getEmitter();
-  ScatterKernelOp kernel = op;
-  ArrayRef<Val> sizes = ArrayRef(destShape).drop_front(kernel.getAxis());
-  ResolvedIndex index = resolveIndex(e, loadIndex(update, lanes), sizes,
-                                     kernel.getWrapNegative());
-  Val row = getBatchOf(update, lanes);
-  for (auto [component, size] : llvm::zip_first(index.components, sizes))
-    row = row * size + component;
+  assert((lanes.getWidth() == 1 || isOneStretch()) && "lanes cannot divide");
+  ResolvedIndex index = resolve(update, lanes);
+  Val row = commonBatch.isNull() ? update / positions.getSize() : commonBatch;
+  for (auto [dim, component] : llvm::enumerate(index.components))
+    row = row * destShape[ScatterKernelOp(op).getAxis() + dim] + component;
   return {row.splat(lanes.getWidth()),
           index.isInBounds.splat(lanes.getWidth())};
+}
+
+Val ScatterView::isInBounds(Val update, Lanes lanes) const {
+  return resolve(update, lanes).isInBounds.splat(lanes.getWidth());
 }
 
 bool ScatterView::checksIndices() const {
@@ -147,6 +165,6 @@ bool ScatterView::checksIndices() const {
 void ScatterView::checkIndex(Val update) const {
   Vals position = update.getEmitter().delinearize(update, listShape);
   Vals index = loadIndex(update, Lanes());
-  tk::checkIndex("scatter_nd", getPlace(update).exists, position, index,
-                 destShape, ScatterKernelOp(op).getAxis());
+  tk::checkIndex("scatter_nd", isInBounds(update), position, index, destShape,
+                 ScatterKernelOp(op).getAxis());
 }

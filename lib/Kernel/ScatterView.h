@@ -7,7 +7,8 @@
 // Most schedules see a `list` of updates, [batch, positions], each of which
 // names one of the `rows`, [batch, chosen], and has a `slice`, [outer, inner].
 // A *plane* is all that lies at one place of [batch, outer]: a scatter by
-// itself, along its first axis.
+// itself, along its first axis. A *stretch* is a part of the list, within one
+// batch, along which the indices are evenly spaced.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,8 +28,10 @@ struct ScatterView {
   struct Place {
     Val row, exists;
   };
-  /// The lanes run along `indexList`, which need not be linear if there is one.
+  /// Several lanes need a view that `isOneStretch`.
   Place getPlace(Val update, Lanes lanes = {}) const;
+  /// Several lanes need a linear `indexList`.
+  Val isInBounds(Val update, Lanes lanes = {}) const;
   /// Whether a bad index is an error, rather than skipped or impossible.
   bool checksIndices() const;
   /// Fails the call if the index of `update` is out of bounds. Not for a plane.
@@ -38,6 +41,14 @@ struct ScatterView {
   ScatterView getPlane(Val plane) const;
   /// Where the list of `plane` starts in the whole one.
   Val getFirstUpdate(Val plane) const;
+
+  /// If not, finding a place costs divisions.
+  bool isOneStretch() const;
+  /// Cuts the updates [begin, end) at the ends of stretches. `body` gets a view
+  /// that is one stretch, and is good for the updates that come with it.
+  void forEachStretch(
+      Term begin, Term end,
+      function_ref<void(const ScatterView &, Val begin, Val end)> body) const;
 
   Combiner combiner;
   Reader updates;
@@ -52,10 +63,12 @@ struct ScatterView {
 
   ScatterKernelOp op;
   Vals listShape, destShape;
+  /// The place in the batch that all updates have; null if they differ.
+  Val commonBatch;
 
 private:
   Vals loadIndex(Val update, Lanes lanes) const;
-  Val getBatchOf(Val update, Lanes lanes) const;
+  ResolvedIndex resolve(Val update, Lanes lanes) const;
 };
 
 } // namespace mlir::tk

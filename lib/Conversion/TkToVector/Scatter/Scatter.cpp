@@ -17,8 +17,7 @@ Scatter::Scatter(Emitter &e, const Machine &machine, ScatterKernelOp op)
       width(std::max(machine.getWidth(element),
                      kCacheLineBytes /
                          ElementType(element.getWideType()).getBytes())),
-      indexWidth(view.indexList.isLinear() ? machine.getVectorBytes() / 4 : 1),
-      isUnique(op.getUnique()) {}
+      indexWidth(machine.getVectorBytes() / 4), isUnique(op.getUnique()) {}
 
 const Schedules<const Scatter> Scatter::kSchedules(
     Hardware::Cpu, "scatter_nd",
@@ -141,34 +140,50 @@ void Scatter::combineRange(const Access &sums, const Axis &along, Piece piece,
   sums.store(total, along, piece.column, piece.lanes);
 }
 
-void Scatter::prefetchIndices(Val update) const {
-  if (view.depth == 0)
+void Scatter::prefetchIndices(const ScatterView &stretch, Val update,
+                              Lanes lanes) const {
+  if (!cpu.hasSlowSharedCache || lanes.getWidth() == 1 || view.depth == 0)
     return;
   int64_t bytes = view.depth * view.indices.getElement().getBytes();
   int64_t perLine = std::max<int64_t>(kCacheLineBytes / bytes, 1);
   for (int64_t lane = 0; lane < indexWidth; lane += perLine)
-    view.indices
-        .at(view.indexList, update + (cpu.scatterPrefetchBytes / bytes + lane))
+    stretch.indices
+        .at(stretch.indexList,
+            update + (cpu.scatterPrefetchBytes / bytes + lane))
         .prefetch();
 }
 
 void Scatter::checkIndices(
     function_ref<void(Val, Lanes, ScatterView::Place)> visit) const {
-  FirstFailure failure =
-      testAll(e.index(0), count, indexWidth, [&](Val update, Lanes lanes) {
-        if (cpu.hasSlowSharedCache && lanes.getWidth() > 1)
-          prefetchIndices(update);
-        ScatterView::Place place = view.getPlace(update, lanes);
-        visit(update, lanes, place);
-        return view.checksIndices() ? place.exists : e.boolean(true);
-      });
+  FirstFailure failure(e);
+  auto checkStretch = [&](const ScatterView &stretch, Val first, Val last) {
+    failure.test(first, last, indexWidth, [&](Val update, Lanes lanes) {
+      prefetchIndices(stretch, update, lanes);
+      ScatterView::Place place = stretch.getPlace(update, lanes);
+      visit(update, lanes, place);
+      return view.checksIndices() ? place.exists : e.boolean(true);
+    });
+  };
+  parallelRanges(
+      e, count, 1,
+      [&](Val first, Val last) {
+        view.forEachStretch(first, last, checkStretch);
+      },
+      indexWidth);
   if (view.checksIndices())
     failure.report([&](Val update) { view.checkIndex(update); });
 }
 
 void Scatter::checkIndices() const {
-  if (view.checksIndices())
-    checkIndices([](Val, Lanes, ScatterView::Place) {});
+  if (!view.checksIndices())
+    return;
+  if (!view.indexList.isLinear())
+    return checkIndices([](Val, Lanes, ScatterView::Place) {});
+  // With no row to find, lanes may cross from one batch to the next.
+  testAll(e.index(0), count, indexWidth, [&](Val update, Lanes lanes) {
+    prefetchIndices(view, update, lanes);
+    return view.isInBounds(update, lanes);
+  }).report([&](Val update) { view.checkIndex(update); });
 }
 
 template <>

@@ -69,7 +69,8 @@ private:
   void combineRange(const Access &sums, const Axis &along, Piece piece,
                     Term begin, Term end, function_ref<Vals(Val)> get) const;
   /// Fetches the indices some way ahead of a vector of them.
-  void prefetchIndices(Val update) const;
+  void prefetchIndices(const ScatterView &stretch, Val update,
+                       Lanes lanes) const;
   /// Checks all indices, and shows `visit` each at least once.
   void checkIndices(
       function_ref<void(Val update, Lanes, ScatterView::Place)> visit) const;

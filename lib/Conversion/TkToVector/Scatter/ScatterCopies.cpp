@@ -57,9 +57,9 @@ private:
   Access locate(Val copy, Val row, Val strip) const {
     return memory.at(copy, flat, (row * numStrips + strip) * numColumns);
   }
-  /// Memory is fetched `distance` updates ahead, unless that is null.
+  /// The memory of `rowAhead` is fetched, unless that is null.
   void apply(Val copy, Val update, Val row, Val strip, const Pieces &pieces,
-             Val distance) const;
+             Val rowAhead) const;
 
   const Scatter &scatter;
   Emitter &e;
@@ -82,16 +82,14 @@ Val Scatter::Copies::countCopies() const {
 }
 
 void Scatter::Copies::apply(Val copy, Val update, Val row, Val strip,
-                            const Pieces &pieces, Val distance) const {
+                            const Pieces &pieces, Val rowAhead) const {
   Reader from = view.updates.at(view.list, update).at(scatter.strips, strip);
   Access to = locate(copy, row, strip);
   auto prefetch = [&](Term column) {
-    if (distance.isNull())
-      return;
-    Val ahead = min(update + distance, scatter.count - 1);
-    locate(copy, view.getPlace(ahead).row, strip)
-        .at(flat, column)
-        .prefetch(/*forWriting=*/true);
+    if (!rowAhead.isNull())
+      locate(copy, rowAhead, strip)
+          .at(flat, column)
+          .prefetch(/*forWriting=*/true);
   };
   if (!pieces.empty()) {
     prefetch(0);
@@ -113,18 +111,26 @@ void Scatter::Copies::fill() const {
   Val prefetchDistance = scatter.getPrefetchDistance(numColumns);
   auto applyShare = [&](Val copy, Val first, Val last, const Pieces &pieces,
                         Val distance) {
-    e.loop(first, last, 1, [&](Val update) {
-      auto place = view.getPlace(update);
-      auto applyStrip = [&](Val strip) {
-        apply(copy, update, place.row, strip, pieces, distance);
-      };
-      e.when(
-          likely(place.exists), [&] { e.loop(0, numStrips, 1, applyStrip); },
-          [&] {
-            if (view.checksIndices())
-              failure.record(update);
+    view.forEachStretch(
+        first, last, [&](const ScatterView &stretch, Val begin, Val end) {
+          e.loop(begin, end, 1, [&](Val update) {
+            auto place = stretch.getPlace(update);
+            auto applyStrip = [&](Val strip) {
+              Val rowAhead =
+                  distance.isNull()
+                      ? Val()
+                      : stretch.getPlace(min(update + distance, end - 1)).row;
+              apply(copy, update, place.row, strip, pieces, rowAhead);
+            };
+            e.when(
+                likely(place.exists),
+                [&] { e.loop(0, numStrips, 1, applyStrip); },
+                [&] {
+                  if (view.checksIndices())
+                    failure.record(update);
+                });
           });
-    });
+        });
   };
   e.parallel(numCopies, [&](Val copy) {
     scatter.clear(memory, copy);

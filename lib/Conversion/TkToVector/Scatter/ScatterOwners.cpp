@@ -105,8 +105,9 @@ void Scatter::emitOwners() const {
   Type i32 = e.getI32Type(), i8 = e.getI8Type();
 
   // What one thread writes is slow for another to read, so rows are kept only
-  // where they are much shorter than their indices.
-  Val keepsRows = ((view.batch.getSize() > 1) | (view.depth > 1)) &
+  // where they are much shorter than their indices, or costly to find again.
+  Val keepsRows = e.boolean(view.depth > 1 || !view.isOneStretch() ||
+                            !view.indices.getTables().empty()) &
                   (view.rows.getSize() <= llvm::maxIntN(32));
   Buffer rows = Buffer::onHeap(i32, select(keepsRows, count, 0));
   Buffer owners = Buffer::onHeap(i8, count + Picker::kLanes);

@@ -36,11 +36,14 @@ private:
 };
 
 void Scatter::Plane::forEachUpdate(function_ref<void(Val, Val)> body) const {
-  e.loop(0, view.list.getSize(), 1, [&](Val update) {
-    ScatterView::Place place = view.getPlace(update);
-    e.when(likely(place.exists | view.checksIndices()),
-           [&] { body(update, place.row); });
-  });
+  view.forEachStretch(0, view.list.getSize(),
+                      [&](const ScatterView &stretch, Val first, Val last) {
+                        e.loop(first, last, 1, [&](Val update) {
+                          ScatterView::Place place = stretch.getPlace(update);
+                          e.when(likely(place.exists | view.checksIndices()),
+                                 [&] { body(update, place.row); });
+                        });
+                      });
 }
 
 /// A short slice is one part, and a long one has a part for each vector.
