@@ -9,7 +9,8 @@ import tk_mlir
 import tuning
 
 PROGRAM = """
-func.func @main(%dest: {dest} {{tk.donated}}, %at: {at}, %updates: {updates}) -> {dest} {{
+func.func @main(%dest: {dest} {{tk.donated}}, %at: {at},
+    %updates: {updates}) -> {dest} {{
   %y = tk.scatter_nd {kind} %dest, %at, %updates axis(2) batch_dims(1) {keywords}
     : ({dest}, {at}, {updates}) -> {dest}
   return %y : {dest}

@@ -67,20 +67,6 @@ Val Scatter::ceilLog2(Val value) {
                   (value - 1).getValue());
 }
 
-Scatter::PrivateMemory Scatter::allocatePrivateMemory(Val numTasks,
-                                                      Val numElements) const {
-  Val size = roundUp(numElements, 2 * kCacheLineBytes);
-  return {Buffer::onHeap(element.getWideType(), numTasks * size), numTasks,
-          size};
-}
-
-void Scatter::clear(const PrivateMemory &memory, Val task) const {
-  Vals neutral = view.combiner.identity(e);
-  e.loop(0, memory.size, width, [&](Val i) {
-    memory.buffer.store(neutral, task * memory.size + i, width);
-  });
-}
-
 void Scatter::forEachPiece(Term begin, Term end,
                            function_ref<void(Val, Lanes)> body) const {
   Val size = e.index(end) - begin, position = begin + roundDown(size, width);
@@ -127,17 +113,6 @@ void Scatter::combineInto(const Access &sums, const Axis &along,
   });
   for (auto [parts, piece] : llvm::zip_equal(combined, pieces))
     sums.store(parts, along, piece.column, piece.lanes);
-}
-
-void Scatter::combineRange(const Access &sums, const Axis &along, Piece piece,
-                           Term begin, Term end,
-                           function_ref<Vals(Val)> get) const {
-  Vals total =
-      e.loop(begin, end, 1, sums.load(along, piece.column, piece.lanes),
-             [&](Val i, const Vals &soFar) {
-               return view.combiner.combine(soFar, get(i));
-             });
-  sums.store(total, along, piece.column, piece.lanes);
 }
 
 void Scatter::prefetchIndices(const ScatterView &stretch, Val update,

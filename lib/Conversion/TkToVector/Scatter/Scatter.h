@@ -35,19 +35,6 @@ private:
     return element.isNarrow() && view.combiner.rounds() && !isUnique;
   }
 
-  /// `size` elements for each task, in which it combines updates by itself.
-  struct PrivateMemory {
-    Access at(Val task, const Axis &flat, Val offset) const {
-      return Access(buffer, numTasks * size).at(flat, task * size + offset);
-    }
-
-    Buffer buffer;
-    Val numTasks, size;
-  };
-  PrivateMemory allocatePrivateMemory(Val numTasks, Val numElements) const;
-  /// Fills the part of `task` with what changes nothing when it is merged.
-  void clear(const PrivateMemory &memory, Val task) const;
-
   Val getWork() const { return count * (view.slice.getSize() + kIndexWork); }
   /// How many updates of `size` elements ahead memory is fetched.
   Val getPrefetchDistance(Val size) const {
@@ -64,10 +51,6 @@ private:
   /// Combines `pieces` of `update` into `sums`, whose columns are `along`.
   void combineInto(const Access &sums, const Axis &along, const Reader &update,
                    ArrayRef<Piece> pieces) const;
-  /// Combines what `get` gives for [begin, end) into one piece of `sums`,
-  /// which stays in registers meanwhile.
-  void combineRange(const Access &sums, const Axis &along, Piece piece,
-                    Term begin, Term end, function_ref<Vals(Val)> get) const;
   /// Fetches the indices some way ahead of a vector of them.
   void prefetchIndices(const ScatterView &stretch, Val update,
                        Lanes lanes) const;

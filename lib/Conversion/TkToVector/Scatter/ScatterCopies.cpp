@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Kernel/CPU/FirstFailure.h"
+#include "Kernel/CPU/PrivateCopies.h"
 #include "Scatter.h"
 
 using namespace mlir;
@@ -41,21 +42,20 @@ class Scatter::Copies {
 public:
   explicit Copies(const Scatter &scatter)
       : scatter(scatter), e(scatter.e), view(scatter.view),
-        numCopies(countCopies()), numRows(view.rows.getSize()),
-        numStrips(scatter.strips.getSize()),
+        numRows(view.rows.getSize()), numStrips(scatter.strips.getSize()),
         numColumns(scatter.columns.getSize()),
-        flat(numRows * numStrips * numColumns, 0),
-        memory(scatter.allocatePrivateMemory(numCopies, flat.getSize())) {}
+        copies(view.combiner, countCopies(), numRows * numStrips * numColumns),
+        flat(copies.getAxis()) {}
 
   /// Fails the call on a bad index.
   void fill() const;
   void merge() const;
-  void free() const { memory.buffer.free(); }
+  void free() const { copies.free(); }
 
 private:
   Val countCopies() const;
-  Access locate(Val copy, Val row, Val strip) const {
-    return memory.at(copy, flat, (row * numStrips + strip) * numColumns);
+  Val getOffset(Val row, Val strip) const {
+    return (row * numStrips + strip) * numColumns;
   }
   /// The memory of `rowAhead` is fetched, unless that is null.
   void apply(Val copy, Val update, Val row, Val strip, const Pieces &pieces,
@@ -64,30 +64,25 @@ private:
   const Scatter &scatter;
   Emitter &e;
   const ScatterView &view;
-  Val numCopies, numRows, numStrips, numColumns;
+  Val numRows, numStrips, numColumns;
+  PrivateCopies copies;
   Axis flat;
-  PrivateMemory memory;
 };
 
-/// As many as there is work for, and updates to pay for. An even number shares
-/// out better.
 Val Scatter::Copies::countCopies() const {
   const CpuModel &cpu = scatter.cpu;
-  Val numTasks = scatter.getWork() / cpu.taskWork;
-  Val affordable =
-      scatter.count / (max(view.rows.getSize(), 1) * cpu.scatterUpdatesPerCopy);
-  return select(
-      numTasks < 2, 1,
-      roundDown(clamp(min(affordable, numTasks), 2, cpu.maxCopies), 2));
+  return PrivateCopies::countFor(
+      scatter.getWork() / cpu.taskWork,
+      scatter.count / (max(numRows, 1) * cpu.scatterUpdatesPerCopy));
 }
 
 void Scatter::Copies::apply(Val copy, Val update, Val row, Val strip,
                             const Pieces &pieces, Val rowAhead) const {
   Reader from = view.updates.at(view.list, update).at(scatter.strips, strip);
-  Access to = locate(copy, row, strip);
+  Access to = copies.at(copy, getOffset(row, strip));
   auto prefetch = [&](Term column) {
     if (!rowAhead.isNull())
-      locate(copy, rowAhead, strip)
+      copies.at(copy, getOffset(rowAhead, strip))
           .at(flat, column)
           .prefetch(/*forWriting=*/true);
   };
@@ -106,8 +101,7 @@ void Scatter::Copies::apply(Val copy, Val update, Val row, Val strip,
 
 void Scatter::Copies::fill() const {
   FirstFailure failure(e);
-  Val isCached = memory.size <= getMaxCachedBytes(scatter.cpu) /
-                                    memory.buffer.getElement().getBytes();
+  Val isCached = copies.fitsIn(getMaxCachedBytes(scatter.cpu));
   Val prefetchDistance = scatter.getPrefetchDistance(numColumns);
   auto applyShare = [&](Val copy, Val first, Val last, const Pieces &pieces,
                         Val distance) {
@@ -132,10 +126,10 @@ void Scatter::Copies::fill() const {
           });
         });
   };
-  e.parallel(numCopies, [&](Val copy) {
-    scatter.clear(memory, copy);
+  copies.fillEach(view.combiner.identity(e), [&](Val copy) {
     Val first, last;
-    std::tie(first, last) = getEvenShare(scatter.count, copy, numCopies);
+    std::tie(first, last) =
+        getEvenShare(scatter.count, copy, copies.getCount());
     scatter.withShortPieces(numColumns, [&](const Pieces &pieces) {
       e.when(
           isCached, [&] { applyShare(copy, first, last, pieces, Val()); },
@@ -160,16 +154,16 @@ void Scatter::Copies::merge() const {
       e.loop(0, numStrips, 1, [&](Val strip) {
         Access dest = view.dest.at(view.rows, row).at(scatter.strips, strip);
         auto mergePiece = [&](Val i, Lanes lanes) {
-          auto load = [&](Val copy) {
-            return locate(copy, row, strip).load(flat, i, lanes);
-          };
-          scatter.combineRange(dest, along, {i, lanes}, 0, numCopies, load);
+          Vals total = copies.merge(getOffset(row, strip) + i, lanes,
+                                    dest.load(along, i, lanes));
+          dest.store(total, along, i, lanes);
         };
         scatter.forEachPiece(0, rowsAtOnce * numColumns, mergePiece);
       });
     });
   };
-  parallelRanges(e, numRows, numCopies * view.slice.getSize(), mergeRows);
+  parallelRanges(e, numRows, copies.getCount() * view.slice.getSize(),
+                 mergeRows);
 }
 
 void Scatter::emitPrivateCopies() const {

@@ -8,6 +8,7 @@
 #include "Scatter.h"
 
 #include "Kernel/CPU/Picker.h"
+#include "Kernel/CPU/PrivateCopies.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -99,11 +100,8 @@ Val Scatter::findHotRow() const {
 
 void Scatter::applyToHotRow(Val row, function_ref<Val(Val)> areHot) const {
   Val numTasks = countHotTasks(), numColumns = columns.getSize();
-  PrivateMemory slices = allocatePrivateMemory(numTasks, view.slice.getSize());
-  Axis flat(numColumns, 0);
-  auto getStrip = [&](Val task, Val strip) {
-    return slices.at(task, flat, strip * numColumns);
-  };
+  PrivateCopies slices(view.combiner, numTasks, view.slice.getSize());
+  const Axis &flat = slices.getAxis();
   auto forEachPieceOfSlice = [&](function_ref<void(Val, Piece)> body) {
     e.loop(0, strips.getSize(), 1, [&](Val strip) {
       forEachPiece(0, numColumns,
@@ -113,22 +111,24 @@ void Scatter::applyToHotRow(Val row, function_ref<Val(Val)> areHot) const {
 
   Val updatesAtOnce =
       ceilDiv(cpu.scatterHotBytes / element.getBytes(), view.slice.getSize());
-  e.parallel(numTasks, [&](Val task) {
-    clear(slices, task);
+  slices.fillEach(view.combiner.identity(e), [&](Val task) {
     Picker picker(e, cpu.scatterBatchUpdates);
     auto applyBatch = [&](Val first, Val last) {
       Val numPicked =
           picker.pick(last - first, [&](Val i) { return areHot(first + i); });
       forEachRange(e, 0, numPicked, updatesAtOnce, [&](Val begin, Val end) {
         forEachPieceOfSlice([&](Val strip, Piece piece) {
-          auto getUpdate = [&](Val n) {
-            return view.combiner.lift(
-                view.updates.at(view.list, first + picker.get(n))
-                    .at(strips, strip)
-                    .read(columns, piece.column, piece.lanes));
+          auto combine = [&](Val n, const Vals &soFar) {
+            Reader update = view.updates.at(view.list, first + picker.get(n))
+                                .at(strips, strip);
+            return view.combiner.combine(
+                soFar, view.combiner.lift(
+                           update.read(columns, piece.column, piece.lanes)));
           };
-          combineRange(getStrip(task, strip), flat, piece, begin, end,
-                       getUpdate);
+          Access sums = slices.at(task, strip * numColumns + piece.column);
+          Vals total =
+              e.loop(begin, end, 1, sums.load(flat, 0, piece.lanes), combine);
+          sums.store(total, flat, 0, piece.lanes);
         });
       });
     };
@@ -137,11 +137,11 @@ void Scatter::applyToHotRow(Val row, function_ref<Val(Val)> areHot) const {
   });
 
   forEachPieceOfSlice([&](Val strip, Piece piece) {
-    combineRange(
-        view.dest.at(view.rows, row).at(strips, strip), columns, piece, 0,
-        numTasks, [&](Val task) {
-          return getStrip(task, strip).load(flat, piece.column, piece.lanes);
-        });
+    auto [column, lanes] = piece;
+    Access dest = view.dest.at(view.rows, row).at(strips, strip);
+    Vals total = slices.merge(strip * numColumns + column, lanes,
+                              dest.load(columns, column, lanes));
+    dest.store(total, columns, column, lanes);
   });
-  slices.buffer.free();
+  slices.free();
 }

@@ -8,6 +8,8 @@
 
 #include "Scatter.h"
 
+#include "Kernel/CPU/PrivateCopies.h"
+
 using namespace mlir;
 using namespace mlir::tk;
 
@@ -137,13 +139,13 @@ void Scatter::emitPlanes() const {
   }
 
   Val numTasks = min(numPlanes, countThreadsFor(getWork()));
-  Axis flat(view.chosen.getSize() * columns.getSize(), 0);
-  PrivateMemory sums = allocatePrivateMemory(numTasks, flat.getSize());
+  PrivateCopies sums(view.combiner, numTasks,
+                     view.chosen.getSize() * columns.getSize());
   e.parallel(numTasks, [&](Val task) {
     auto [first, last] = getEvenShare(numPlanes, task, numTasks);
     forEachPlane(first, last, [&](const Plane &plane) {
-      plane.applyThrough(sums.at(task, flat, e.index(0)), flat);
+      plane.applyThrough(sums.at(task), sums.getAxis());
     });
   });
-  sums.buffer.free();
+  sums.free();
 }

@@ -7,6 +7,8 @@
 
 #include "Sparse.h"
 
+#include "Kernel/CPU/PrivateCopies.h"
+
 using namespace mlir;
 using namespace mlir::tk;
 
@@ -22,88 +24,43 @@ Val tk::isSortWorthwhile(const Machine &machine, const SparseView &view) {
           (view.rows.getSize() * bytes > cpu.cachedBytes));
 }
 
-/// As many as there is work for, and entries to pay for clearing and merging.
-/// An even number shares out better.
-static Val countCopies(const SparseView &view, int64_t rowSize) {
-  Val numEntries = view.entries.getSize();
+/// Copies of `rowSize` columns of the result.
+static PrivateCopies makeCopies(const SparseView &view, int64_t rowSize) {
+  Val numRows = view.rows.getSize(), numEntries = view.entries.getSize();
   const CpuModel &cpu = getCpu(numEntries);
-  Val perRow = numEntries / view.rows.getSize();
-  Val tasks = numEntries * (rowSize / 2 + kIndexWork) / cpu.taskWork;
-  Val count =
-      clamp(min(perRow / cpu.sparseEntriesPerCopy, tasks), 2, cpu.maxCopies);
-  return select((perRow == 0) | (tasks < 2), 1, roundDown(count, 2));
+  Val perRow = numEntries / numRows;
+  Val numTasks = numEntries * (rowSize / 2 + kIndexWork) / cpu.taskWork;
+  Val count = PrivateCopies::countFor(select(perRow == 0, 1, numTasks),
+                                      perRow / cpu.sparseEntriesPerCopy);
+  return {Combiner(CombinerKind::Add, view.dense.getElement()), count,
+          numRows * rowSize};
 }
 
-namespace {
-/// The copies of some columns of the result.
-class Copies {
-public:
-  Copies(const SparseView &view, int64_t rowSize)
-      : e(view.rows.getSize().getEmitter()), view(view), rowSize(rowSize),
-        count(countCopies(view, rowSize)),
-        size(roundUp(view.rows.getSize() * rowSize, 2 * kCacheLineBytes)),
-        memory(Buffer::onHeap(view.dense.getElement().getWideType(),
-                              count * size)) {}
-
-  Val getCount() const { return count; }
-
-  /// Clears each copy in a task of its own, which goes on with `fill`.
-  void forEach(function_ref<void(Val copy)> fill) const {
-    e.parallel(count, [&](Val copy) {
-      Vals zero = memory.getElement().getZero(e);
-      e.loop(0, size, kCacheLineBytes, [&](Val i) {
-        memory.store(zero, copy * size + i, kCacheLineBytes);
-      });
-      fill(copy);
-    });
-  }
-
-  void update(Val copy, Val offset, int64_t width,
-              function_ref<Vals(const Vals &)> change) const {
-    Val at = copy * size + offset;
-    memory.store(change(memory.load(at, width)), at, width);
-  }
-
-  Vals getTotal(Val offset, int64_t width) const {
-    return e.loop(1, count, 1, memory.load(offset, width),
-                  [&](Val copy, const Vals &total) {
-                    return add(total, memory.load(copy * size + offset, width));
-                  });
-  }
-
-  /// Runs `write` on ranges of rows, in parallel, and frees the copies.
-  void finish(function_ref<void(Val, Val)> write) const {
-    parallelRanges(e, view.rows.getSize(), count * rowSize, write,
-                   /*multiple=*/kCacheLineBytes);
-    memory.free();
-  }
-
-private:
-  Emitter &e;
-  const SparseView &view;
-  int64_t rowSize;
-  Val count, size;
-  Buffer memory;
-};
-} // namespace
+/// Runs `write` on ranges of rows, in parallel, and frees the copies.
+static void finish(const PrivateCopies &copies, const SparseView &view,
+                   int64_t rowSize, function_ref<void(Val, Val)> write) {
+  Val numRows = view.rows.getSize();
+  parallelRanges(numRows.getEmitter(), numRows, copies.getCount() * rowSize,
+                 write, /*multiple=*/kCacheLineBytes);
+  copies.free();
+}
 
 void tk::multiplyUnsortedByVector(const Machine &machine,
                                   const SparseView &view,
                                   const BadEntries &bad) {
   int64_t width = machine.getWidth(view.dense.getElement());
   Emitter &e = view.rows.getSize().getEmitter();
-  Copies copies(view, /*rowSize=*/1);
-  copies.forEach([&](Val copy) {
+  PrivateCopies copies = makeCopies(view, /*rowSize=*/1);
+  copies.fillEach(view.dense.getElement().getZero(e), [&](Val copy) {
     forEachProduct(view, bad, copy, copies.getCount(), width,
                    [&](Val row, const Vals &product) {
-                     copies.update(copy, row, 1, [&](const Vals &sum) {
-                       return add(sum, product);
-                     });
+                     Access sum = copies.at(copy, row);
+                     sum.store(add(sum.load(), product));
                    });
   });
-  copies.finish([&](Val from, Val to) {
+  finish(copies, view, /*rowSize=*/1, [&](Val from, Val to) {
     forEachVector(e, from, to, width, [&](Val row, Lanes lanes) {
-      view.writer.write(copies.getTotal(row, width), view.rows, row, lanes);
+      view.writer.write(copies.merge(row, width), view.rows, row, lanes);
     });
   });
 }
@@ -114,18 +71,19 @@ static void multiplyPieces(const SparseView &view, const BadEntries &bad,
   Emitter &e = first.getEmitter();
   int64_t width = pieces.front().lanes.getWidth();
   int64_t rowSize = width * static_cast<int64_t>(pieces.size());
-  Copies copies(view, rowSize);
+  PrivateCopies copies = makeCopies(view, rowSize);
+  const Axis &flat = copies.getAxis();
 
-  copies.forEach([&](Val copy) {
+  copies.fillEach(view.dense.getElement().getZero(e), [&](Val copy) {
     Reader dense = view.dense.at(view.columns, first);
     auto addEntry = [&](Val entry, Val row, Val k) {
       Vals value = splatParts(view.getValue(entry), width);
       Reader b = dense.at(view.inner, k);
       for (auto [i, piece] : llvm::enumerate(pieces)) {
         Vals factor = b.read(view.columns, piece.column, piece.lanes);
-        copies.update(
-            copy, row * rowSize + i * width, width,
-            [&](const Vals &sum) { return multiplyAdd(value, factor, sum); });
+        Access sum = copies.at(copy, row * rowSize + i * width);
+        sum.store(multiplyAdd(value, factor, sum.load(flat, 0, width)), flat, 0,
+                  width);
       }
     };
     forEachEntry(view, bad, copy, copies.getCount(), addEntry);
@@ -134,10 +92,11 @@ static void multiplyPieces(const SparseView &view, const BadEntries &bad,
   auto writeRow = [&](Val row) {
     Writer to = view.writer.at(view.rows, row).at(view.columns, first);
     for (auto [i, piece] : llvm::enumerate(pieces))
-      to.write(copies.getTotal(row * rowSize + i * width, width), view.columns,
+      to.write(copies.merge(row * rowSize + i * width, width), view.columns,
                piece.column, piece.lanes);
   };
-  copies.finish([&](Val from, Val to) { e.loop(from, to, 1, writeRow); });
+  finish(copies, view, rowSize,
+         [&](Val from, Val to) { e.loop(from, to, 1, writeRow); });
 }
 
 /// A wide result takes several rounds.
