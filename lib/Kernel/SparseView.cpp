@@ -9,20 +9,22 @@ static SparseView getSparseView(Emitter &e, SparseMatmulKernelOp op,
                                 const Vals &result) {
   Val innerSize = e.wrap(op.getInnerSize());
   Val numEntries = e.wrap(op.getNumEntries());
-  auto getList = [&](unsigned body) {
-    auto [list, map] = *KernelBody(op, body).getPlainInput();
-    return Access(e, list, map, {e.shapeOf(list).front()});
+  Val numOffsets = (op.getAdjoint() ? innerSize : result[0]) + 1;
+  auto getList = [&](unsigned body, Val size) {
+    return getReader(e, KernelBody(op, body), size);
   };
-  return {getReader(e, op, {innerSize, result[1]}),
-          getWriter(e, op, result),
-          getList(SparseMatmulKernelOp::kRowsOrOffsets),
-          getList(SparseMatmulKernelOp::kColumns),
-          getList(SparseMatmulKernelOp::kValues),
-          Axis(result[0], 0),
-          Axis(innerSize, 0),
-          Axis(result[1], 1),
-          Axis(numEntries, 0),
-          op};
+  return {
+      getReader(e, op, {innerSize, result[1]}),
+      getWriter(e, op, result),
+      getList(SparseMatmulKernelOp::kRowsOrOffsets,
+              op.getFormat() == SparseFormat::Csr ? numOffsets : numEntries),
+      getList(SparseMatmulKernelOp::kColumns, numEntries),
+      getList(SparseMatmulKernelOp::kValues, numEntries),
+      Axis(result[0], 0),
+      Axis(innerSize, 0),
+      Axis(result[1], 1),
+      Axis(numEntries, 0),
+      op};
 }
 
 SparseView SparseView::get(Emitter &e, SparseMatmulKernelOp op) {
@@ -51,9 +53,9 @@ Vals SparseView::getSparseShape() const {
                      : Vals{rows.getSize(), inner.getSize()};
 }
 
-static Val loadAsIndex(const Access &list, const Axis &axis, Term position,
+static Val loadAsIndex(const Reader &list, const Axis &axis, Term position,
                        Lanes lanes) {
-  Val value = list.load(axis, position, lanes).front();
+  Val value = list.read(axis, position, lanes).front();
   return value.to(value.getEmitter().getIndexType());
 }
 
@@ -86,7 +88,7 @@ std::pair<Val, Val> SparseView::getRange(Val row, Lanes lanes) const {
 }
 
 Vals SparseView::getValue(Term entry, Lanes lanes) const {
-  Vals value = values.load(entries, entry, lanes);
+  Vals value = values.read(entries, entry, lanes);
   return isAdjoint() ? conjugate(value) : value;
 }
 

@@ -44,7 +44,7 @@ struct SparseView {
 
   Reader dense;
   Writer writer;
-  Access rowsOrOffsets, entryColumns, values;
+  Reader rowsOrOffsets, entryColumns, values;
   Axis rows, inner, columns, entries;
 
   SparseMatmulKernelOp op;

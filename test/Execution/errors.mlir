@@ -107,3 +107,16 @@ func.func @shape(%m: index, %k: index) -> tensor<?x4xi32> {
     : (tensor<2xi32>, tensor<2xi32>, tensor<2xi32>, tensor<3x4xi32>) -> tensor<?x4xi32>
   return %c : tensor<?x4xi32>
 }
+
+// A message gives a computed index as the op sees it.
+// RUN: %{fail} --entry=stacked --input='dense<[[1], [2], [0]]> : tensor<3x1xi32>' %{with}=STACKED
+// STACKED: error: scatter_nd: indices[1] = [2, 4] is out of bounds for shape [3, 3]
+func.func @stacked(%rows: tensor<3x1xi32>) -> tensor<3x3xf32> {
+  %dest = arith.constant dense<0.0> : tensor<3x3xf32>
+  %updates = arith.constant dense<1.0> : tensor<3xf32>
+  %columns = arith.addi %rows, %rows : tensor<3x1xi32>
+  %at = tensor.concat dim(1) %rows, %columns : (tensor<3x1xi32>, tensor<3x1xi32>) -> tensor<3x2xi32>
+  %y = tk.scatter_nd add %dest, %at, %updates
+    : (tensor<3x3xf32>, tensor<3x2xi32>, tensor<3xf32>) -> tensor<3x3xf32>
+  return %y : tensor<3x3xf32>
+}

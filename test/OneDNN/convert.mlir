@@ -58,7 +58,12 @@ func.func @generated(%x: tensor<4x1xf64>, %i: tensor<5xi32>, %v: tensor<5xf32>,
   // expected-remark @below {{sparse_matmul takes}}
   %d = tk.sparse_matmul csr(%i, %i, %v) shape[4, 4], %c adjoint_a
       : (tensor<5xi32>, tensor<5xi32>, tensor<5xf32>, tensor<4x1xf32>) -> tensor<4x1xf32>
-  return %y, %d : tensor<4x1xf64>, tensor<4x1xf32>
+  %squares = linalg.square ins(%v : tensor<5xf32>) outs(%v : tensor<5xf32>) -> tensor<5xf32>
+  // expected-remark @below {{generated code: oneDNN takes the sparse matrix from memory}}
+  // expected-remark @below {{sparse_matmul takes}}
+  %e = tk.sparse_matmul csr(%i, %i, %squares) shape[4, 4], %d
+      : (tensor<5xi32>, tensor<5xi32>, tensor<5xf32>, tensor<4x1xf32>) -> tensor<4x1xf32>
+  return %y, %e : tensor<4x1xf64>, tensor<4x1xf32>
 }
 
 func.func @long_log(%x: tensor<1025xf32>) -> tensor<1025xf32> {

@@ -8,7 +8,6 @@
 #include "Offload.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -24,6 +23,11 @@ Obstacle onednn::findObstacle(SparseMatmulKernelOp op) {
     return "oneDNN's COO product is wrong on unsorted entries";
   if (op.getAdjoint())
     return "oneDNN cannot transpose a sparse matrix";
+  for (KernelBody list : llvm::drop_begin(KernelBody::getAll(op),
+                                          SparseMatmulKernelOp::kRowsOrOffsets))
+    if (!list.getPlainInput())
+      return "oneDNN takes the sparse matrix from memory, and fused work "
+             "computes it";
   return std::nullopt;
 }
 
@@ -77,15 +81,15 @@ public:
       copy.free();
   }
 
-  Span getList(Value memref, Type type) {
-    Access list(e, memref);
-    if (isDense(memref) && getElementTypeOrSelf(memref) == type)
-      return Span::of(list);
-    Axis axis(e.shapeOf(memref).front(), 0);
-    Span copy = allocate(type, axis.getSize());
-    parallelRanges(e, axis.getSize(), 1, [&](Val begin, Val end) {
+  Span getList(const Reader &list, Val size, Type type) {
+    Axis axis(size, 0);
+    if (list.isPlain() && list.getElement().getType() == type &&
+        list.getInputs().front().getStride(axis).is(1))
+      return Span::of(list.getInputs().front());
+    Span copy = allocate(type, size);
+    parallelRanges(e, size, 1, [&](Val begin, Val end) {
       forEachVector(e, begin, end, width, [&](Val i, Lanes lanes) {
-        copy.set(i, list.load(axis, i, lanes).front().to(type), lanes);
+        copy.set(i, list.read(axis, i, lanes).front().to(type), lanes);
       });
     });
     return copy;
@@ -152,15 +156,9 @@ Val onednn::tryOffload(Emitter &e, Library &library, const Machine &machine,
 
   e.when(suits, [&] {
     Operands operands(e, width);
-    auto getList = [&](unsigned body) {
-      return KernelBody(op, body).getValues().front();
-    };
-    Span offsets = operands.getList(
-        getList(SparseMatmulKernelOp::kRowsOrOffsets), e.getI32Type());
-    Span columns = operands.getList(getList(SparseMatmulKernelOp::kColumns),
-                                    e.getI32Type());
-    Span values = operands.getList(getList(SparseMatmulKernelOp::kValues),
-                                   e.getF32Type());
+    Span offsets = operands.getList(view.rowsOrOffsets, m + 1, e.getI32Type());
+    Span columns = operands.getList(view.entryColumns, entries, e.getI32Type());
+    Span values = operands.getList(view.values, entries, e.getF32Type());
     Span dense = operands.getDense(view);
     Val workPerRow = (entries / m + 1) * roundUp(n, width) / kProductsPerWork;
     parallelRanges(e, m, workPerRow, [&](Val begin, Val end) {

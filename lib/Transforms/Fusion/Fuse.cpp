@@ -22,6 +22,7 @@
 #include "ImpliedChecks.h"
 #include "Kernel/Lanewise.h"
 #include "Obstacles.h"
+#include "Stacks.h"
 #include "Transforms/Utils/Elementwise.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -125,14 +126,14 @@ static void explainProducersOf(const Receiver &body) {
                       findProducerObstacle(*producer, body, input.map));
 }
 
-/// Visits the open bodies on tensors in order. `visit` may erase the op of its
+/// Visits the bodies on tensors in order. `visit` may erase the op of its
 /// body, and earlier ones.
 static void forEachReceiver(Operation *root,
                             function_ref<void(Receiver)> visit) {
   root->walk([&](Operation *op) {
     if (auto kernel = dyn_cast<KernelOpInterface>(op)) {
       for (KernelBody body : KernelBody::getAll(kernel))
-        if (isOnTensors(kernel) && isOpen(body))
+        if (isOnTensors(kernel))
           visit(body);
     } else if (auto linalg = dyn_cast<LinalgOp>(op)) {
       if (linalg.hasPureTensorSemantics())
@@ -278,8 +279,13 @@ void tk::fuseIntoKernels(Operation *root, bool explain, bool sortsRows) {
   // for each element; a reader may run more often.
   fuseConsumersOf(
       [](Operation *op) { return !isa<GatherKernelOp, ScatterKernelOp>(op); });
+  lookThroughStacks(root);
+  do {
+    openGathers(root);
+    forEachReceiver(root, fuseProducersInto);
+    closeGathers(root);
+  } while (lookThroughStacks(root));
   openGathers(root);
-  forEachReceiver(root, fuseProducersInto);
   formChains(root, explain, sortsRows, [&](KernelOpInterface stage) {
     Fuser(stage, /*explain=*/false).fuseConsumers();
     fuseProducersInto(KernelBody(stage, 1));

@@ -6,6 +6,7 @@
 #include "Emit/Access.h"
 #include "Gathers.h"
 #include "Kernel/Lanewise.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -173,7 +174,8 @@ static bool transposesAnOperand(Neighbour neighbour) {
 }
 
 static bool isCostly(Operation &op) {
-  if (isa<KernelLookupOp>(op))
+  if (isa<KernelLookupOp, math::AbsFOp, math::AbsIOp, math::CeilOp,
+          math::FloorOp, math::RoundEvenOp, math::TruncOp>(op))
     return false;
   return op.getName().getDialectNamespace() == "math" ||
          isa<arith::DivFOp, arith::RemFOp>(op) ||
@@ -216,9 +218,16 @@ static bool wouldReadTooLate(LinalgOp op, Operation *user) {
          });
 }
 
-static bool isReread(const Receiver &body) {
-  if (body.getKernelBody())
-    return body.getKernelBody()->getRole().isReread;
+/// Whether `body` is asked for its elements too often to compute them as `op`
+/// does. Indices, and a list of values, are read a few times over, so cheap
+/// work fuses there; a matrix is read again for each row of another.
+static bool isRereadTooOften(const Receiver &body, LinalgOp op) {
+  if (body.getKernelBody()) {
+    BodyRole role = body.getKernelBody()->getRole();
+    return (role.isReread && role.rank > 1) ||
+           ((role.isReread || role.kind == BodyRole::Indices) &&
+            llvm::any_of(*op.getBlock(), isCostly));
+  }
   auto dims = linalg::inferContractionDims(cast<LinalgOp>(body.getOp()));
   return succeeded(dims) && !dims->k.empty() && !dims->m.empty() &&
          !dims->n.empty();
@@ -279,7 +288,7 @@ static Obstacle findObstacleBetween(const Neighbour &producer,
     return kInAnotherBlock;
   if (Obstacle obstacle = findObstacleIn(op, body.getBlock()))
     return obstacle;
-  if (isReread(body))
+  if (isRereadTooOften(body, op))
     return "each element would be computed many times";
   if (!producer.loops)
     return kReshaped;
@@ -331,17 +340,12 @@ static bool repeatsInAllReaders(LinalgOp op) {
       return false;
     auto [body, input] = *found;
     AffineMap map = body.getInputs()[input].map;
-    return isOpen(body) &&
-           (isPlainGather(op) ||
+    return (isPlainGather(op) ||
             isUsedAsIndex(body.getArgument(input), body)) &&
            !findObstacleBetween(*findProducer(use->get(), map), body, map);
   };
   return llvm::none_of(*op.getBlock(), isCostly) &&
          llvm::all_of(getReads(op->getResult(0)), takesIt);
-}
-
-bool tk::isOpen(const Receiver &body) {
-  return !body.getKernelBody() || body.getKernelBody()->getNumber() < 2;
 }
 
 Obstacle tk::findProducerObstacle(const Neighbour &producer,

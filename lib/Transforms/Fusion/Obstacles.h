@@ -38,9 +38,6 @@ std::optional<Neighbour> findConsumer(OpResult result);
 /// Why an op does not fuse; nothing if it does.
 using Obstacle = std::optional<StringRef>;
 
-/// Whether the schedules of its op run what fuses into `body`.
-bool isOpen(const Receiver &body);
-
 /// `body` indexes the input by `map`.
 Obstacle findProducerObstacle(const Neighbour &producer, const Receiver &body,
                               AffineMap map);

@@ -85,7 +85,7 @@ Entry Entries::get(Val position) const {
   if (firstOwners)
     return {firstOwners->get(position), view.getValue(position)};
   // In the type that it is stored in, it may take half the instructions.
-  const Access &list =
+  const Reader &list =
       view.isAdjoint() ? view.rowsOrOffsets : view.entryColumns;
   Type type = list.getElement().getComputeType();
   Val source = view.getDenseRow(position).to(type),

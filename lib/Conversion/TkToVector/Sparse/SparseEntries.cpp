@@ -81,7 +81,7 @@ static void multiplyInWindow(const SparseView &view, Val from, Val to,
   auto take = [&](Val i) { visit(view.getColumn(first + i), window.load(i)); };
   Val rest = roundDown(count, unroll);
   e.loop(0, rest, unroll, [&](Val i) {
-    for (const Access &list : {view.entryColumns, view.values})
+    for (const Reader &list : {view.entryColumns, view.values})
       list.at(view.entries, first + count + i).prefetch();
     for (int64_t step : llvm::seq(unroll))
       take(i + step);

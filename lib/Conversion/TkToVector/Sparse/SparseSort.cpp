@@ -27,14 +27,22 @@ void EntrySorter::free() const {
   values.free();
 }
 
-EntrySorter::List EntrySorter::choose(const Access &given,
+EntrySorter::List EntrySorter::choose(const Reader &given,
                                       const Buffer &sorted) const {
-  Val isSorted = wasSorted();
-  if (isSorted.is(false))
-    return {sorted, e.index(0), e.index(1)};
-  return {Buffer::select(isSorted, given.getBuffer(), sorted),
-          select(isSorted, given.getOffset(), 0),
-          select(isSorted, given.getStride(view.entries), 1)};
+  if (wasSorted().is(false))
+    return [sorted](Val entry) { return sorted.load(entry); };
+  if (!given.isPlain())
+    return [this, given, sorted](Val entry) {
+      return e.choose(
+          wasSorted(), [&] { return given.at(view.entries, entry).read(); },
+          [&] { return sorted.load(entry); });
+    };
+  // Between two lists in memory, the choice is made once for all entries.
+  const Access &list = given.getInputs().front();
+  Buffer buffer = Buffer::select(wasSorted(), list.getBuffer(), sorted);
+  Val offset = select(wasSorted(), list.getOffset(), 0);
+  Val stride = select(wasSorted(), list.getStride(view.entries), 1);
+  return [=](Val entry) { return buffer.load(offset + entry * stride); };
 }
 
 SparseRows EntrySorter::sort(const BadEntries &bad) const {
@@ -43,7 +51,7 @@ SparseRows EntrySorter::sort(const BadEntries &bad) const {
         view, bad, share, numShares, [&](Val entry, Val row, Val column) {
           visit(entry, row, [&](Val place) {
             columns.set(place, column);
-            values.store(view.values.at(view.entries, entry).load(), place);
+            values.store(view.values.at(view.entries, entry).read(), place);
           });
         });
   };
@@ -55,10 +63,10 @@ SparseRows EntrySorter::sort(const BadEntries &bad) const {
   List valueList = choose(view.values, values);
   return {sorted.getRange,
           [this, columnList](Val entry) {
-            return columnList.load(entry)[0].to(e.getIndexType());
+            return columnList(entry)[0].to(e.getIndexType());
           },
           [this, valueList](Val entry) {
-            Vals value = valueList.load(entry);
+            Vals value = valueList(entry);
             return view.isAdjoint() ? conjugate(value) : value;
           },
           sorted.numEntries,

@@ -23,18 +23,14 @@ public:
 
 private:
   /// A list with an element for each entry.
-  struct List {
-    Vals load(Val entry) const { return buffer.load(offset + entry * stride); }
+  using List = std::function<Vals(Val entry)>;
 
-    Buffer buffer;
-    Val offset, stride;
-  };
-
-  List choose(const Access &given, const Buffer &sorted) const;
+  /// `given` if the entries came in order, and otherwise `sorted`.
+  List choose(const Reader &given, const Buffer &sorted) const;
 
   const SparseView &view;
   Emitter &e;
-  Access givenColumns;
+  Reader givenColumns;
   SegmentSort rows;
   Buffer columns, values;
 };

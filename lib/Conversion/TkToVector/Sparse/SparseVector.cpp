@@ -76,7 +76,7 @@ Vals VectorMultiplier::getGoodColumns(Val entry, int64_t count) const {
         llvm::seq(count), [&](int64_t i) { return view.getColumn(entry + i); });
   Vals columns;
   for (int64_t i = 0; i < count; i += 2) {
-    Val pair = view.entryColumns.load(view.entries, entry + i, 2)[0];
+    Val pair = view.entryColumns.read(view.entries, entry + i, 2)[0];
     Val bits =
         e.emit<vector::BitCastOp>(VectorType::get(1, e.getI64Type()), pair)
             .lane(0)
@@ -90,7 +90,7 @@ Vals VectorMultiplier::getGoodColumns(Val entry, int64_t count) const {
 Vals VectorMultiplier::gather(Val entry, int64_t count) const {
   if (usesGathers) {
     const Access &b = view.dense.getInputs().front();
-    Val columns = view.entryColumns.load(view.entries, entry, count)[0];
+    Val columns = view.entryColumns.read(view.entries, entry, count)[0];
     return b.getBuffer().gather(b.getOffset(), columns);
   }
   if (int64_t half = count / 2; count > e.getCpu().sparseGatherLanes) {
@@ -127,7 +127,7 @@ Vals VectorMultiplier::multiplyOneByOne(Val entry, int64_t count) const {
 Vals VectorMultiplier::multiplyEntries(Val entry, int64_t count) const {
   auto areInBounds = [&]() -> Vals {
     // In the columns' own type, of which a register holds more.
-    Val columns = view.entryColumns.load(view.entries, entry, count)[0];
+    Val columns = view.entryColumns.read(view.entries, entry, count)[0];
     Type type = columns.getElementType();
     Val last =
         min(view.inner.getSize() - 1, llvm::maxIntN(8 * getByteWidth(type)));
@@ -167,7 +167,7 @@ Buffer VectorMultiplier::fillWindow(Val first, Val last) const {
                                  : cpu.sparseWindowPrefetchEntries;
   e.loop(first, last, windowWidth, [&](Val entry) {
     Val ahead = entry + distance;
-    for (const Access &list : {view.entryColumns, view.values})
+    for (const Reader &list : {view.entryColumns, view.values})
       list.at(view.entries, ahead).prefetch();
     window.store(multiplyEntries(entry, windowWidth), entry - first,
                  windowWidth);
