@@ -95,7 +95,13 @@ Vals Table::load(ArrayRef<Val> operands, const Axis &axis, Lanes lanes) const {
 
 void Table::prefetch(ArrayRef<Val> operands, Term maxBytes,
                      int64_t cachedBytes) const {
-  if (choices.empty())
+  // The processor follows a position by itself.
+  auto isPosition = [&](const Choice &choice) {
+    Operation *source =
+        cast<KernelLookupOp>(op).getIndices()[choice.operand].getDefiningOp();
+    return source && getIndexedDim(*source);
+  };
+  if (!loaded.empty() || llvm::all_of(choices, isPosition))
     return;
   Emitter &e = access.getBuffer().getEmitter();
   Access place = access;
@@ -113,8 +119,12 @@ void Table::prefetch(ArrayRef<Val> operands, Term maxBytes,
     // The last one is for a slice that starts within a line.
     e.when(count > 1, [&] {
       int64_t perLine = kCacheLineBytes / bytes;
-      e.loop(perLine, count, perLine,
-             [&](Val i) { buffer.prefetch(place.getOffset() + i); });
+      auto fetch = [&](Term i) { buffer.prefetch(place.getOffset() + i); };
+      if (std::optional<int64_t> known = count.getConstant())
+        for (int64_t i = perLine; i < *known; i += perLine)
+          fetch(i);
+      else
+        e.loop(perLine, count, perLine, fetch);
       buffer.prefetch(place.getOffset() + count - 1);
     });
   });

@@ -102,7 +102,10 @@ void EntryBlock::transfer(const Stage &stage, const Reader &from, bool writes,
   Axis strips = features.withoutLinearTail(),
        columns = features.getLinearTail();
   e.loop(begin, end, 1, [&](Val place) {
-    prefetch(stage, from, place, numFeatures * from.getElement().getBytes());
+    // The processor looks ahead by itself where an entry is so little work.
+    Val bytes = numFeatures * from.getElement().getBytes();
+    e.when(bytes > kCacheLineBytes,
+           [&] { prefetch(stage, from, place, bytes); });
     Reader source = readAt(stage, from, place);
     e.loop(0, strips.getSize(), 1, [&](Val strip) {
       auto move = [&](const auto &operand) {

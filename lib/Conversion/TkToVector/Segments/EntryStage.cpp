@@ -1,7 +1,8 @@
 //===- EntryStage.cpp - A total for each entry ----------------------------===//
 //
-// Lanes run along the terms, such as the features of a dot product. Entries are
-// independent, so the processor overlaps the folding of one with the next.
+// Lanes run along the terms, such as the features of a dot product. A tile of
+// entries goes side by side, and shares the cost of folding the lanes. In long
+// segments a tile stays within one, and so loads that segment's own row once.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,62 +11,142 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-/// Combines all terms of `reader`, which stands at an entry and a feature.
-static Vals combineAll(const Stage &stage, const Reader &reader,
-                       const Axis &terms, int64_t width) {
-  Emitter &e = terms.getSize().getEmitter();
+/// The entries in a tile.
+static constexpr int64_t kTileEntries = 4;
+/// Up to this many vectors of terms take no loop.
+static constexpr int64_t kUnrolledVectors = 16;
+
+namespace {
+class TermCombiner {
+public:
+  TermCombiner(const EntryBlock &block, const Stage &stage,
+               const StageBuffer &totals)
+      : e(block.e), block(block), stage(stage), totals(totals),
+        reader(block.bind(stage, stage.reader)),
+        features(getAxis(stage.getFeatureDims())),
+        terms(getAxis(stage.getTermDims())),
+        width(fitWidth(block.machine.getWidth(stage.element),
+                       terms.getLinearTail().getSize())),
+        tileSize(std::min(width, kTileEntries)) {}
+
+  void emit() const;
+
+private:
+  Axis getAxis(ArrayRef<unsigned> dims) const {
+    return {e, stage.shape, dims, [&](unsigned outer, unsigned inner) {
+              return reader.merges(outer, inner);
+            }};
+  }
+  Vals accumulate(ArrayRef<Reader> tile) const;
+  Vals fold(ArrayRef<Val> vectors) const;
+  /// `readAt` moves the reader to a place in [begin, end).
+  void combineRange(Val begin, Val end, function_ref<Reader(Val)> readAt) const;
+
+  Emitter &e;
+  const EntryBlock &block;
+  const Stage &stage;
+  const StageBuffer &totals;
+  Reader reader;
+  Axis features, terms;
+  int64_t width, tileSize;
+};
+} // namespace
+
+/// The parts of a vector of totals for one reader after another.
+Vals TermCombiner::accumulate(ArrayRef<Reader> tile) const {
   Axis strips = terms.withoutLinearTail(), columns = terms.getLinearTail();
   Val size = columns.getSize();
-  width = fitWidth(width, size);
+  auto addStrip = [&](Val strip, Vals soFar) {
+    auto add = [&](Val i, Lanes lanes, const Vals &before) {
+      Vals after;
+      for (const Reader &entry : tile)
+        after.append(stage.accumulate(
+            ArrayRef(before).slice(after.size(), stage.element.getNumParts()),
+            entry.at(strips, strip).read(columns, i, lanes), lanes));
+      return after;
+    };
+    int64_t done = 0;
+    if ((size <= kUnrolledVectors * width).is(true))
+      for (; done + width <= *size.getConstant(); done += width)
+        soFar = add(e.index(done), width, soFar);
+    return forEachVector(e, done, size, width, soFar, add);
+  };
+  return e.loop(
+      0, select(size == 0, 0, strips.getSize()), 1,
+      joinParts(SmallVector<Vals>(tile.size(), stage.getInitial(width))),
+      addStrip);
+}
+
+/// Gives each entry of a tile one lane. All lanes combine in the same order.
+Vals TermCombiner::fold(ArrayRef<Val> vectors) const {
+  size_t numParts = stage.element.getNumParts();
+  SmallVector<Vals> rows(tileSize);
+  for (size_t part : llvm::seq(numParts)) {
+    Vals square =
+        llvm::map_to_vector<4>(llvm::seq(tileSize), [&](int64_t entry) {
+          return vectors[entry * numParts + part];
+        });
+    for (auto [row, vector] : llvm::zip_equal(rows, transposeLanes(square)))
+      row.push_back(vector);
+  }
   auto combine = [&](const Vals &a, const Vals &b) {
     return stage.combiner.combine(a, b);
   };
-  struct Totals {
-    Vals even, odd;
-    auto tie() { return std::tie(even, odd); }
+  for (int64_t half = tileSize / 2; half >= 1; half /= 2)
+    for (int64_t row : llvm::seq(half))
+      rows[row] = combine(rows[row], rows[row + half]);
+  return narrowLanes(rows.front(), tileSize, combine);
+}
+
+// The last tile repeats the last entry.
+void TermCombiner::combineRange(Val begin, Val end,
+                                function_ref<Reader(Val)> readAt) const {
+  Val size = features.getSize() * terms.getSize();
+  e.loop(begin, end, tileSize, [&](Val first) {
+    Vals places;
+    SmallVector<Reader, 0> entries;
+    for (int64_t i : llvm::seq(tileSize)) {
+      e.when(size != 0, [&] {
+        block.prefetch(stage, reader, first + i,
+                       size * stage.element.getBytes());
+      });
+      places.push_back(i == 0 ? first : min(first + i, end - 1));
+      entries.push_back(readAt(places.back()));
+    }
+    e.loop(0, features.getSize(), 1, [&](Val feature) {
+      Vals folded = fold(
+          accumulate(llvm::map_to_vector<0>(entries, [&](const Reader &entry) {
+            return entry.at(features, feature);
+          })));
+      for (auto [lane, place] : llvm::enumerate(places))
+        totals.buffer.store(tileSize == 1 ? folded
+                                          : sliceParts(folded, lane, 1),
+                            (place - block.begin) * totals.pitch + feature);
+    });
+  });
+}
+
+void TermCombiner::emit() const {
+  auto takeAsTheyCome = [&] {
+    combineRange(block.begin, block.end,
+                 [&](Val place) { return block.readAt(stage, reader, place); });
   };
-  auto addStrip = [&](Val strip, Totals totals) {
-    Reader row = reader.at(strips, strip);
-    auto add = [&](Val i, Lanes lanes, const Vals &total) {
-      return stage.accumulate(total, row.read(columns, i, lanes), lanes);
-    };
-    // Two totals halve the wait for additions, and the loop's own cost.
-    Val paired = roundDown(size, 2 * width);
-    totals = iterate(e, 0, paired, 2 * width, totals,
-                     [&](Val i, const Totals &before) {
-                       Vals even = add(i, width, before.even);
-                       return Totals{even, add(i + width, width, before.odd)};
-                     });
-    totals.even = forEachVector(e, paired, size, width, totals.even, add);
-    return totals;
+  if (!stage.usesSegment())
+    return takeAsTheyCome();
+  auto takeBySegment = [&] {
+    e.loop(block.firstSegment, block.endSegment, 1, [&](Val segment) {
+      auto [begin, end] = block.getRange(segment);
+      Reader shared = reader.at(stage.segments, segment);
+      combineRange(begin, end,
+                   [&](Val place) { return block.at(stage, shared, place); });
+    });
   };
-  Vals initial = stage.getInitial(width);
-  Totals totals = iterate(e, 0, select(size == 0, 0, strips.getSize()), 1,
-                          Totals{initial, initial}, addStrip);
-  bool hasPairs = !(size < 2 * width).is(true);
-  return narrowLanes(hasPairs ? combine(totals.even, totals.odd) : totals.even,
-                     1, combine);
+  Val numSegments = block.endSegment - block.firstSegment;
+  e.when(block.end - block.begin >= numSegments * (4 * kTileEntries),
+         takeBySegment, takeAsTheyCome);
 }
 
 void tk::combineTerms(const EntryBlock &block, const Stage &stage,
                       const StageBuffer &totals) {
-  Emitter &e = block.e;
-  Reader reader = block.bind(stage, stage.reader);
-  auto merges = [&](unsigned outer, unsigned inner) {
-    return reader.merges(outer, inner);
-  };
-  Axis features(e, stage.shape, stage.getFeatureDims(), merges);
-  Axis terms(e, stage.shape, stage.getTermDims(), merges);
-  Val size = features.getSize() * terms.getSize();
-  e.loop(block.begin, block.end, 1, [&](Val place) {
-    e.when(size != 0, [&] {
-      block.prefetch(stage, reader, place, size * stage.element.getBytes());
-    });
-    Reader entry = block.readAt(stage, reader, place);
-    e.loop(0, features.getSize(), 1, [&](Val feature) {
-      totals.buffer.store(combineAll(stage, entry.at(features, feature), terms,
-                                     block.machine.getWidth(stage.element)),
-                          (place - block.begin) * totals.pitch + feature);
-    });
-  });
+  TermCombiner(block, stage, totals).emit();
 }

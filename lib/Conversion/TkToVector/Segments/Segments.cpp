@@ -8,14 +8,14 @@
 //   softmax      w w w   w   w w
 //   totals       t       t   t
 //
-// Entries with ids are sorted once, and only their numbers move.
+// Entries with ids are sorted once, for all stages.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/TkToVector/Schedules.h"
-#include "Kernel/CPU/SegmentSort.h"
 #include "Kernel/Schedule.h"
 #include "Pipeline.h"
+#include "SortedEntries.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -219,36 +219,13 @@ void Segments::emitOffsets() const {
 }
 
 void Segments::emitSorted() const {
-  Val numEntries = view.numEntries;
-  SegmentSort sort(
-      view.numSegments, numEntries,
-      [&](Term entry, Lanes lanes) { return view.getListed(entry, lanes); },
-      /*isWorthTesting=*/e.boolean(true));
-  bool isShort = (numEntries <= llvm::maxIntN(32)).is(true);
-  Buffer entries =
-      Buffer::onHeap(isShort ? Type(e.getI32Type()) : e.getIndexType(),
-                     select(sort.wasSorted(), 0, numEntries));
-  auto visitShare = [&](Val share, Val numShares, SegmentSort::Visitor visit) {
-    auto [begin, end] = getEvenShare(numEntries, share, numShares);
-    e.loop(begin, end, 1, [&](Val entry) {
-      Val id = view.getListed(entry);
-      e.when(unsignedLess(id, view.numSegments) | !view.skips(), [&] {
-        visit(entry, id, [&](Val place) { entries.set(place, entry); });
-      });
-    });
-  };
-  SegmentList list = sort.sort(visitShare, [&](Val place) {
-    entries.prefetch(place, /*forWriting=*/true);
-  });
-  auto getEntry = [&](Val place) {
-    return e.choose(
-        sort.wasSorted(), [&] { return Vals{place}; },
-        [&] { return Vals{entries.get(place).to(e.getIndexType())}; })[0];
-  };
-  emitShares(list, {list.getRange, getEntry},
-             (list.numEntries != numEntries) & view.skips());
-  entries.free();
-  sort.free();
+  SegmentsView byPlace = view;
+  SortedEntries sorted(byPlace);
+  const SegmentList &list = sorted.getSegments();
+  Segments(e, machine, byPlace)
+      .emitShares(list, sorted.getOrder(),
+                  (list.numEntries != view.numEntries) & view.skips());
+  sorted.free();
 }
 
 static const Schedules<const Segments> kSchedules(

@@ -20,6 +20,9 @@ using namespace mlir::tk;
 
 static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+/// A plain sum of more terms than this could miss the bound on the error.
+static constexpr int64_t kChunkSteps = 32;
+
 /// The vectors at `first`, `first + step`, ... of a buffer, up to `last`.
 struct SegmentSoftmax::Line {
   const Buffer &input, &output;
@@ -41,7 +44,7 @@ SegmentSoftmax::SegmentSoftmax(const Machine &machine, const Stage &stage,
       width(machine.getWidth(stage.element)), pitch(getPitch(machine, stage)),
       step(max(pitch, width)),
       maxima(Buffer::onHeap(type, shares.countFragments() * step)),
-      sums(Buffer::onHeap(e.getF64Type(), shares.countFragments() * step)) {}
+      sums(Buffer::onHeap(type, shares.countFragments() * step)) {}
 
 void SegmentSoftmax::free() const {
   maxima.free();
@@ -81,27 +84,33 @@ Val SegmentSoftmax::findMaximum(const Line &line) const {
   return spread(iterate(e, line.first, line.last, step, lowest, raise), larger);
 }
 
-/// In f64. Unless the stage takes logarithms, it keeps the exponentials.
+/// Keeps the exponentials in the output.
 Val SegmentSoftmax::sumExponentials(const Line &line, Val shift) const {
-  Type f64 = e.getF64Type();
-  auto getTerm = [&](Val i) {
+  auto add = [](Val a, Val b) { return a + b; };
+  auto keepTerm = [&](Val i, Val sum) {
     Val x = line.input.get(i, width) - shift;
     Val term = machine.hasFMA() ? expNonPositiveWithFMA(x) : expNonPositive(x);
-    if (!stage.attr.getLog())
-      line.output.set(i, term, width);
-    return getLanes(i, line.last, pitch, width).fill(term, 0).to(f64);
+    term = getLanes(i, line.last, pitch, width).fill(term, 0);
+    line.output.set(i, term, width);
+    return sum + term;
   };
-  Val zero = e.constant(getLaneType(f64, width), 0);
-  auto addUp = [&] {
-    if (type != f64)
-      return iterate(e, line.first, line.last, step, zero,
-                     [&](Val i, Val sum) { return sum + getTerm(i); });
-    return iterate(
-               e, line.first, line.last, step, CompensatedSum{zero, zero},
-               [&](Val i, CompensatedSum sum) { return sum.plus(getTerm(i)); })
-        .total();
+  Val zero = e.constant(getLaneType(type, width), 0);
+  Val plain = iterate(e, line.first, line.last, step, zero, keepTerm);
+
+  auto addChunk = [&](Val first, CompensatedSum sum) {
+    return sum.plus(iterate(
+        e, first, min(first + kChunkSteps * step, line.last), step, zero,
+        [&](Val i, Val chunk) { return chunk + line.output.get(i, width); }));
   };
-  return spread(addUp(), [](Val a, Val b) { return a + b; });
+  Vals sum = e.choose(
+      likely(line.last - line.first <= kChunkSteps * step),
+      [&] { return Vals{plain}; },
+      [&] {
+        return Vals{iterate(e, line.first, line.last, kChunkSteps * step,
+                            CompensatedSum{zero, zero}, addChunk)
+                        .total()};
+      });
+  return spread(sum.front(), add);
 }
 
 void SegmentSoftmax::normalize(const Line &line, Val shift, Val sum) const {
@@ -136,7 +145,7 @@ void SegmentSoftmax::run(const EntryBlock &block, const Buffer &input,
     };
     Val shift = getShift(ownOrMerged(findMaximum(line), maxima));
     Val sum = ownOrMerged(sumExponentials(line, shift), sums);
-    normalize(line, shift, sum.to(type));
+    normalize(line, shift, sum);
   };
   e.loop(block.firstSegment, block.endSegment, 1, [&](Val segment) {
     auto [begin, end] = block.getRange(segment);
@@ -162,7 +171,7 @@ void SegmentSoftmax::merge() const {
       Val zero = e.constant(getLaneType(f64, width), 0);
       auto add = [&](Val i, CompensatedSum sum) {
         Val scale = expNonPositive(maxima.get(i, width).to(f64) - shift);
-        return sum.plus(sums.get(i, width) * scale);
+        return sum.plus(sums.get(i, width).to(f64) * scale);
       };
       Val sum =
           iterate(e, begin, end, step, CompensatedSum{zero, zero}, add).total();

@@ -1,0 +1,43 @@
+//===- SortedEntries.h - Entries in the order of their ids ------*- C++ -*-===//
+
+#ifndef TK_LIB_CONVERSION_TKTOVECTOR_SEGMENTS_SORTEDENTRIES_H
+#define TK_LIB_CONVERSION_TKTOVECTOR_SEGMENTS_SORTEDENTRIES_H
+
+#include "Block.h"
+#include "Kernel/CPU/SegmentSort.h"
+
+namespace mlir::tk {
+
+/// After a sort, neighbouring entries lie far apart in their inputs. So an
+/// input with one element for each entry, such as its column, moves along with
+/// it. Entries keep their own numbers only if something else still needs them.
+class SortedEntries {
+public:
+  /// Makes the readers of `view` take such inputs by place.
+  explicit SortedEntries(SegmentsView &view);
+  void free() const;
+
+  const SegmentList &getSegments() const { return segments; }
+  EntryOrder getOrder() const;
+
+private:
+  struct List {
+    BodyInput input;
+    Access given;
+    Buffer sorted;
+  };
+  Access takeByPlace(const Stage &stage, BodyInput input, const Access &given);
+  void sortEntries(const SegmentsView &view);
+
+  Emitter &e;
+  SegmentSort sort;
+  /// None if they came in order.
+  Val numMoved;
+  SmallVector<List, 0> lists;
+  std::optional<Buffer> numbers;
+  SegmentList segments;
+};
+
+} // namespace mlir::tk
+
+#endif // TK_LIB_CONVERSION_TKTOVECTOR_SEGMENTS_SORTEDENTRIES_H
