@@ -152,6 +152,13 @@ Reader Reader::along(const Axis &axis) const {
   return settled;
 }
 
+Reader Reader::withPosition(unsigned dim, Val index) const {
+  Reader moved = *this;
+  if (usesPosition(dim))
+    moved.position[dim] = index;
+  return moved;
+}
+
 Reader Reader::withInputs(function_ref<Access(const Access &)> change) const {
   Reader changed = *this;
   for (Access &input : changed.inputs)

@@ -53,6 +53,8 @@ public:
   /// of a row: LLVM moves no load past a store. The result may move only along
   /// `axis`, and this must stand at an element that there is.
   Reader along(const Axis &axis) const;
+  /// Stands at `index` along `dim`, which no input has. It may be a vector.
+  Reader withPosition(unsigned dim, Val index) const;
   /// Replaces each input by what `change` makes of it.
   Reader withInputs(function_ref<Access(const Access &)> change) const;
   /// The same for the tables.

@@ -130,7 +130,7 @@ void SegmentSort::turnCountsIntoPlaces(const Buffer &places,
 }
 
 SegmentList SegmentSort::sort(function_ref<void(Val, Val, Visitor)> visitShare,
-                              function_ref<void(Val)> prefetch) const {
+                              ArrayRef<Buffer> lists) const {
   e.when(!isSorted, [&] {
     constexpr int64_t kEntryWork = 4;
     // Each share has a counter for every segment, so it needs as many entries.
@@ -158,7 +158,9 @@ SegmentList SegmentSort::sort(function_ref<void(Val, Val, Visitor)> visitShare,
                  [&](Val entry, Val segment, function_ref<void(Val)> move) {
                    Val ahead =
                        guessSegment(entry + e.getCpu().sortPrefetchEntries);
-                   prefetch(places.get(share * numSegments + ahead));
+                   Val next = places.get(share * numSegments + ahead);
+                   for (const Buffer &list : lists)
+                     list.prefetch(next, /*forWriting=*/true);
                    move(advance(share, segment));
                  });
     });

@@ -27,10 +27,10 @@ public:
   /// is then in its place.
   Val wasSorted() const { return isSorted; }
   /// Sorts them if need be. `visitShare` visits the good entries of one of
-  /// `numShares` shares, in order, and `prefetch` hears of places early.
+  /// `numShares` shares, in order, and moves them into `lists`.
   SegmentList
   sort(function_ref<void(Val share, Val numShares, Visitor)> visitShare,
-       function_ref<void(Val place)> prefetch) const;
+       ArrayRef<Buffer> lists) const;
 
 private:
   /// The segments after `previous`, up to `segment`, begin at `entry`.

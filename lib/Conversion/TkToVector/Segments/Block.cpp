@@ -75,10 +75,10 @@ void EntryBlock::transfer(const Stage &stage, const Reader &from, bool writes,
   };
 
   // Copies [first, last) along `axis`, from where `move` takes each operand.
-  auto copy = [&](const Reader &source, auto move, const Axis &axis, Val first,
+  auto copy = [&](auto getSource, auto move, const Axis &axis, Val first,
                   Val last, int64_t width) {
     forEachVector(e, first, last, width, [&](Val i, Lanes lanes) {
-      Vals parts = source.read(axis, i, lanes);
+      Vals parts = getSource(i).read(axis, i, lanes);
       if (epilogue)
         parts = move(*epilogue).evaluate(parts, axis, i, lanes).front();
       // The overhang is overwritten, or is padding.
@@ -92,11 +92,19 @@ void EntryBlock::transfer(const Stage &stage, const Reader &from, bool writes,
   int64_t width = machine.getWidth(from.getElement());
   Val numFeatures = stage.countFeatures();
   Axis all(e, stage.shape, getDims(0, stage.attr.getWriterRank()), merges);
+  unsigned segmentDim = stage.attr.getReaderRank();
+  bool usesSegment = from.usesPosition(segmentDim);
   if (all.isLinear() && !order.getEntry &&
-      !from.usesPosition(stage.attr.getReaderRank()))
+      (!usesSegment || numFeatures.is(1))) {
+    auto getSource = [&](Val place) {
+      return usesSegment ? from.withPosition(
+                               segmentDim, segmentOf->get(place - begin, width))
+                         : from;
+    };
     return copy(
-        from, [](const auto &operand) { return operand; }, all,
+        getSource, [](const auto &operand) { return operand; }, all,
         begin * numFeatures, end * numFeatures, width);
+  }
 
   Axis features(e, stage.shape, stage.getFeatureDims(), merges);
   Axis strips = features.withoutLinearTail(),
@@ -111,8 +119,8 @@ void EntryBlock::transfer(const Stage &stage, const Reader &from, bool writes,
       auto move = [&](const auto &operand) {
         return at(stage, operand, place).at(strips, strip);
       };
-      copy(source.at(strips, strip), move, columns, e.index(0),
-           columns.getSize(), fitWidth(width, columns.getSize()));
+      copy([&](Val) { return source.at(strips, strip); }, move, columns,
+           e.index(0), columns.getSize(), fitWidth(width, columns.getSize()));
     });
   });
 }

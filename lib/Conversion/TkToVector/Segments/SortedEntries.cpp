@@ -40,21 +40,16 @@ SortedEntries::SortedEntries(SegmentsView &view)
           },
           /*isWorthTesting=*/e.boolean(true)),
       numMoved(select(sort.wasSorted(), 0, view.numEntries)) {
-  for (auto [number, stage] : llvm::enumerate(view.stages)) {
-    SmallVector<BodyInput> inputs = KernelBody(view.op, 2 * number).getInputs();
-    llvm::erase_if(inputs, [](BodyInput input) {
-      return !isa<MemRefType>(input.value.getType());
-    });
-    BodyInput *input = inputs.begin();
-    Stage &changed = stage;
-    changed.reader = changed.reader.withInputs([&](const Access &given) {
-      return takeByPlace(changed, *input++, given);
-    });
-  }
+  SegmentsView given = view;
+  takeLists(view, &Stage::places);
   if (llvm::any_of(view.stages, needsNumbers)) {
     bool areShort = (view.numEntries <= llvm::maxIntN(32)).is(true);
     numbers = Buffer::onHeap(areShort ? Type(e.getI32Type()) : e.getIndexType(),
                              numMoved);
+  } else {
+    // To all stages, the entries might as well have come in order.
+    view = given;
+    takeLists(view, &Stage::entries);
   }
   sortEntries(view);
 }
@@ -67,8 +62,22 @@ void SortedEntries::free() const {
   sort.free();
 }
 
-Access SortedEntries::takeByPlace(const Stage &stage, BodyInput input,
-                                  const Access &given) {
+void SortedEntries::takeLists(SegmentsView &view, Axis Stage::*along) {
+  for (unsigned number : llvm::seq(view.stages.size())) {
+    Stage &stage = view.stages[number];
+    SmallVector<BodyInput> inputs = KernelBody(view.op, 2 * number).getInputs();
+    llvm::erase_if(inputs, [](BodyInput input) {
+      return !isa<MemRefType>(input.value.getType());
+    });
+    BodyInput *input = inputs.begin();
+    stage.reader = stage.reader.withInputs([&](const Access &given) {
+      return takeList(stage, stage.*along, *input++, given);
+    });
+  }
+}
+
+Access SortedEntries::takeList(const Stage &stage, const Axis &along,
+                               BodyInput input, const Access &given) {
   auto *list = llvm::find_if(lists, [&](const List &list) {
     return list.input.value == input.value &&
            list.input.map.getResults() == input.map.getResults();
@@ -84,7 +93,7 @@ Access SortedEntries::takeByPlace(const Stage &stage, BodyInput input,
           select(wasSorted, given.getOffset(), 0),
           select(wasSorted, given.getStride(stage.entries), 1),
           AffineMap::get(stage.shape.size(), 0,
-                         e.getAffineDimExpr(stage.shape.size() - 1)),
+                         e.getAffineDimExpr(along.getRuns().front().dim)),
           stage.shape};
 }
 
@@ -104,19 +113,21 @@ void SortedEntries::sortEntries(const SegmentsView &view) {
              [&] { visit(entry, id, [&](Val place) { move(entry, place); }); });
     });
   };
-  segments = sort.sort(visitShare, [&](Val place) {
-    for (const List &list : lists)
-      list.sorted.prefetch(place, /*forWriting=*/true);
-    if (numbers)
-      numbers->prefetch(place, /*forWriting=*/true);
-  });
+  SmallVector<Buffer, 4> moved;
+  for (const List &list : lists)
+    moved.push_back(list.sorted);
+  if (numbers)
+    moved.push_back(*numbers);
+  segments = sort.sort(visitShare, moved);
 }
 
 EntryOrder SortedEntries::getOrder() const {
+  if (!numbers)
+    return {segments.getRange, nullptr};
   return {
       segments.getRange, [this](Val place) {
         return e.choose(
-            sort.wasSorted() | !numbers, [&] { return Vals{place}; },
+            sort.wasSorted(), [&] { return Vals{place}; },
             [&] { return Vals{numbers->get(place).to(e.getIndexType())}; })[0];
       }};
 }

@@ -26,7 +26,10 @@ private:
     Access given;
     Buffer sorted;
   };
-  Access takeByPlace(const Stage &stage, BodyInput input, const Access &given);
+  /// `along` is the axis that the schedule will move by places.
+  void takeLists(SegmentsView &view, Axis Stage::*along);
+  Access takeList(const Stage &stage, const Axis &along, BodyInput input,
+                  const Access &given);
   void sortEntries(const SegmentsView &view);
 
   Emitter &e;

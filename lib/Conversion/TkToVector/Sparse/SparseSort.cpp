@@ -55,10 +55,7 @@ SparseRows EntrySorter::sort(const BadEntries &bad) const {
           });
         });
   };
-  SegmentList sorted = rows.sort(visitShare, [&](Val place) {
-    columns.prefetch(place, /*forWriting=*/true);
-    values.prefetch(place, /*forWriting=*/true);
-  });
+  SegmentList sorted = rows.sort(visitShare, {columns, values});
   List columnList = choose(givenColumns, columns);
   List valueList = choose(view.values, values);
   return {sorted.getRange,
