@@ -23,7 +23,7 @@ variants = cover(
         {"form": "offsets", "dtype": np.float32, "rank": 2, "log": False},
         {"form": "ids", "dtype": np.float32, "rank": 2},
         {"form": "offsets", "rank": 2, "out_of_bounds": "skip"},
-        {"form": "ids", "rank": 1, "out_of_bounds": "skip"},
+        {"form": "ids", "dtype": np.float32, "rank": 1, "out_of_bounds": "skip"},
     ],
 )
 

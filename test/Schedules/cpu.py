@@ -78,6 +78,12 @@ run(
             "heads on threads",
             F32 | {"form": "offsets", "rank": 2},
         ),
+        Example(
+            "segments=private-copies",
+            "segment_softmax",
+            "one head on threads",
+            F32 | {"form": "ids", "rank": 1},
+        ),
         Example("segments=sorted", "sparse_matmul_heads", "heads on threads", COO),
         linalg("linalg.elementwise=lanes-across", "add", "tiles"),
         linalg("linalg.transpose=squares", "transpose", "tiles"),

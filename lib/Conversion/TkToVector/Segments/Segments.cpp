@@ -37,6 +37,18 @@ public:
     return e.boolean(view.grouping == grouping);
   }
 
+  Val isLoneSoftmax() const {
+    const Stage &stage = view.stages.front();
+    return e.boolean(view.grouping == Grouping::Ids &&
+                     view.stages.size() == 1 && stage.is(StageKind::Softmax) &&
+                     !stage.usesSegment() && stage.countFeatures().is(1) &&
+                     stage.element.getComputeType().isF32());
+  }
+  Val suitsCopies() const {
+    return e.boolean(view.stages.front().reader.isPlain());
+  }
+
+  void emitCopies() const { emitSoftmaxOnCopies(machine, view); }
   void emitEntries() const;
   void emitOffsets() const;
   void emitSorted() const;
@@ -241,6 +253,11 @@ static const Schedules<const Segments> kSchedules(
           [](const Segments &op) { return op.isGroupedBy(Grouping::Offsets); }},
          {},
          &Segments::emitOffsets},
+        {"private-copies",
+         {"it is a softmax by ids alone, with one feature that is not f64",
+          &Segments::isLoneSoftmax},
+         {"nothing is fused into its input", &Segments::suitsCopies},
+         &Segments::emitCopies},
         {"sorted",
          {"ids give the segments",
           [](const Segments &op) { return op.isGroupedBy(Grouping::Ids); }},

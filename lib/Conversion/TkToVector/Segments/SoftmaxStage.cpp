@@ -12,13 +12,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Emit/CompensatedSum.h"
-#include "Emit/Math.h"
 #include "Stages.h"
 
 using namespace mlir;
 using namespace mlir::tk;
-
-static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// A plain sum of more terms than this could miss the bound on the error.
 static constexpr int64_t kChunkSteps = 32;
@@ -39,7 +36,7 @@ Val SegmentSoftmax::getPitch(const Machine &machine, const Stage &stage) {
 
 SegmentSoftmax::SegmentSoftmax(const Machine &machine, const Stage &stage,
                                const SegmentShares &shares)
-    : e(stage.numStored.getEmitter()), machine(machine), stage(stage),
+    : e(stage.numStored.getEmitter()), formula{machine, stage.attr},
       shares(shares), type(stage.element.getComputeType()),
       width(machine.getWidth(stage.element)), pitch(getPitch(machine, stage)),
       step(max(pitch, width)),
@@ -73,23 +70,22 @@ static Lanes getLanes(Val i, Val last, Val pitch, int64_t width) {
                                    : Lanes(width, min(last - i, width));
 }
 
-/// It passes over NaN, which the sum does not.
 Val SegmentSoftmax::findMaximum(const Line &line) const {
-  auto larger = [](Val soFar, Val x) { return max(x, soFar); };
-  Val lowest = e.constant(getLaneType(type, width), -kInfinity);
+  Val lowest = e.constant(getLaneType(type, width), SoftmaxFormula::kMasked);
   auto raise = [&](Val i, Val soFar) {
     Lanes lanes = getLanes(i, line.last, pitch, width);
-    return larger(soFar, lanes.fill(line.input.get(i, width), -kInfinity));
+    return formula.raise(
+        soFar, lanes.fill(line.input.get(i, width), SoftmaxFormula::kMasked));
   };
-  return spread(iterate(e, line.first, line.last, step, lowest, raise), larger);
+  return spread(iterate(e, line.first, line.last, step, lowest, raise),
+                SoftmaxFormula::raise);
 }
 
 /// Keeps the exponentials in the output.
 Val SegmentSoftmax::sumExponentials(const Line &line, Val shift) const {
   auto add = [](Val a, Val b) { return a + b; };
   auto keepTerm = [&](Val i, Val sum) {
-    Val x = line.input.get(i, width) - shift;
-    Val term = machine.hasFMA() ? expNonPositiveWithFMA(x) : expNonPositive(x);
+    Val term = formula.getTerm(line.input.get(i, width), shift);
     term = getLanes(i, line.last, pitch, width).fill(term, 0);
     line.output.set(i, term, width);
     return sum + term;
@@ -114,21 +110,11 @@ Val SegmentSoftmax::sumExponentials(const Line &line, Val shift) const {
 }
 
 void SegmentSoftmax::normalize(const Line &line, Val shift, Val sum) const {
-  if (stage.attr.getZeroIfMasked())
-    sum = select(sum == 0, 1, sum);
-  bool takesLog = stage.attr.getLog();
-  Val scale = takesLog ? log(sum) : 1 / sum;
+  Val scale = formula.getScale(sum);
   e.loop(line.first, line.last, step, [&](Val i) {
-    line.output.set(i,
-                    takesLog ? line.input.get(i, width) - shift - scale
-                             : line.output.get(i, width) * scale,
-                    width);
+    Val x = line.input.get(i, width), term = line.output.get(i, width);
+    line.output.set(i, formula.getResult(x, shift, term, scale), width);
   });
-}
-
-/// What to take from each element. With nothing but -inf, the sum is then 0.
-static Val getShift(Val maximum) {
-  return select(maximum == -kInfinity, 0, maximum);
 }
 
 void SegmentSoftmax::run(const EntryBlock &block, const Buffer &input,
@@ -143,7 +129,7 @@ void SegmentSoftmax::run(const EntryBlock &block, const Buffer &input,
             return measured.load(slot, width);
           })[0];
     };
-    Val shift = getShift(ownOrMerged(findMaximum(line), maxima));
+    Val shift = formula.getShift(ownOrMerged(findMaximum(line), maxima));
     Val sum = ownOrMerged(sumExponentials(line, shift), sums);
     normalize(line, shift, sum);
   };
@@ -167,7 +153,7 @@ void SegmentSoftmax::merge() const {
       Val maximum = iterate(
           e, begin, end, step, maxima.get(begin, width),
           [&](Val i, Val soFar) { return max(maxima.get(i, width), soFar); });
-      Val shift = getShift(maximum).to(f64);
+      Val shift = formula.getShift(maximum).to(f64);
       Val zero = e.constant(getLaneType(f64, width), 0);
       auto add = [&](Val i, CompensatedSum sum) {
         Val scale = expNonPositive(maxima.get(i, width).to(f64) - shift);

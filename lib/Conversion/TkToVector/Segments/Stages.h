@@ -4,6 +4,7 @@
 #define TK_LIB_CONVERSION_TKTOVECTOR_SEGMENTS_STAGES_H
 
 #include "Block.h"
+#include "SoftmaxFormula.h"
 
 namespace mlir::tk {
 
@@ -36,8 +37,7 @@ private:
   void normalize(const Line &line, Val shift, Val sum) const;
 
   Emitter &e;
-  const Machine &machine;
-  const Stage &stage;
+  SoftmaxFormula formula;
   const SegmentShares &shares;
   Type type;
   int64_t width;
@@ -46,6 +46,9 @@ private:
   /// `step` of each for a fragment.
   Buffer maxima, sums;
 };
+
+/// An op with ids whose only stage is a softmax in f32, without features.
+void emitSoftmaxOnCopies(const Machine &machine, const SegmentsView &view);
 
 /// A `segment` stage.
 class SegmentTotals {
