@@ -22,10 +22,11 @@ tk_add_folder(Transforms/Program TkProgram
 tk_add_folder(Transforms/Workarounds TkWorkarounds
   USES TkKernel TkTransformUtils)
 
-tk_add_folder(Conversion/UpstreamToTk TkUpstreamToTk USES TkAnalysis)
 tk_add_folder(Conversion/TkToLinalg TkToLinalg
   USES TkDialectTransforms TkKernel)
 tk_add_folder(Conversion/ImportSupport TkImportSupport USES TkToLinalg)
+tk_add_folder(Conversion/UpstreamToTk TkUpstreamToTk
+  USES TkImportSupport TkTransformUtils)
 tk_add_folder(Conversion/FrontEndsToCore TkFrontEndsToCore)
 tk_add_folder(Conversion/StablehloToTk TkStablehloToTk
   USES TkAnalysis TkImportSupport)

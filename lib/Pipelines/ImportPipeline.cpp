@@ -1,6 +1,7 @@
 //===- ImportPipeline.cpp - From what front ends write to tk's ops --------===//
 
 #include "Stages.h"
+#include "mlir/Transforms/Passes.h"
 #include "tk/Conversion/FrontEndsToCore/Passes.h"
 #include "tk/Conversion/StablehloToTk/Passes.h"
 #include "tk/Conversion/TmTensorToTk/Passes.h"
@@ -22,5 +23,7 @@ void tk::buildImportPipeline(OpPassManager &pm, const ImportOptions &options) {
   addImporters(pm);
   // JAX puts steps of a softmax into functions of their own.
   pm.addPass(createInlineCallsPass());
-  pm.addPass(createConvertUpstreamToTkPass());
+  pm.addPass(createSymbolDCEPass());
+  pm.addPass(createConvertUpstreamToTkPass(
+      {/*recognizeSoftmax=*/true, options.explain}));
 }

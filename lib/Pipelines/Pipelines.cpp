@@ -62,7 +62,8 @@ void tk::addFrontEnd(OpPassManager &pm, const PipelineOptions &options) {
     pm.addPass(createCreateShapeFunctionsPass());
   pm.addNestedPass<func::FuncOp>(createInsertChecksPass());
   // The ops that spell out a softmax leave their checks behind.
-  pm.addPass(createConvertUpstreamToTkPass());
+  pm.addPass(createConvertUpstreamToTkPass(
+      {/*recognizeSoftmax=*/true, options.explain}));
   addCleanup(pm);
   pm.addNestedPass<func::FuncOp>(createKeepDonationsPass());
 }

@@ -11,54 +11,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rewrites.h"
+#include "Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::tk;
-
-/// One dimension of a tensor, or an index value.
-using Size = std::pair<Value, int64_t>;
-static constexpr int64_t kIndexValue = -1;
-
-static Size asSize(Value index) { return {index, kIndexValue}; }
-
-/// The sizes whose maximum `size` is, one op earlier; none if it is opaque.
-static SmallVector<Size> getSources(Size size) {
-  auto [value, dim] = size;
-  if (auto max = value.getDefiningOp<arith::MaxUIOp>())
-    return {{max.getLhs(), dim}, {max.getRhs(), dim}};
-  if (auto read = value.getDefiningOp<tensor::DimOp>();
-      read && read.getConstantIndex())
-    return {{read.getSource(), *read.getConstantIndex()}};
-
-  auto type = dyn_cast<RankedTensorType>(value.getType());
-  if (!type || dim < 0 || dim >= type.getRank() || !type.isDynamicDim(dim))
-    return {};
-  if (auto empty = value.getDefiningOp<tensor::EmptyOp>())
-    return {asSize(empty.getDynamicSize(dim))};
-  if (auto expand = value.getDefiningOp<tensor::ExpandShapeOp>())
-    if (auto given = dyn_cast<Value>(expand.getMixedOutputShape()[dim]))
-      return {asSize(given)};
-  if (auto op = value.getDefiningOp<DestinationStyleOpInterface>())
-    return {{op.getTiedOpOperand(cast<OpResult>(value))->get(), dim}};
-  return {};
-}
-
-/// The opaque sizes whose maximum `size` is.
-static DenseSet<Size> findOrigins(Size size) {
-  DenseSet<Size> origins;
-  llvm::SetVector<Size> seen;
-  seen.insert(size);
-  for (size_t i = 0; i < seen.size(); ++i) {
-    SmallVector<Size> sources = getSources(seen[i]);
-    if (sources.empty())
-      origins.insert(seen[i]);
-    seen.insert_range(sources);
-  }
-  return origins;
-}
 
 /// The dimension along which `op` repeats the first slice of `source`.
 static std::optional<int64_t> getRepeatedDim(linalg::GenericOp op,
@@ -100,9 +58,9 @@ LogicalResult upstream::removeIdleBroadcast(scf::IfOp op,
   ArrayRef<int64_t> shape = cast<ShapedType>(source.getType()).getShape();
   auto keepsSize = [&](int64_t i) {
     return ShapedType::isStatic(shape[i]) ||
-           findOrigins({source, i}) == findOrigins({repeated, i});
+           isSameSize({source, i}, {repeated, i});
   };
-  if (findOrigins({source, *dim}) != findOrigins(asSize(isOne.getLhs())) ||
+  if (!isSameSize({source, *dim}, asSize(isOne.getLhs())) ||
       !llvm::all_of(llvm::seq<int64_t>(shape.size()), keepsSize))
     return rewriter.notifyMatchFailure(op, "may change a size");
   rewriter.replaceOp(op, source);

@@ -19,12 +19,23 @@ LogicalResult convertGather(tensor::GatherOp op, PatternRewriter &rewriter);
 LogicalResult raiseLookups(linalg::LinalgOp op, PatternRewriter &rewriter);
 LogicalResult convertMatmul(linalg::MatmulOp op, PatternRewriter &rewriter);
 
+/// Applies `recognizeSoftmax` within `root`, also where several softmaxes have
+/// steps in common. Remarks on near misses if it is to `explain`.
+void recognizeSoftmaxes(Operation *root, bool explain);
+
 /// Whether `use` is the sparse operand of a matmul that converts, provided that
 /// the operand is assembled.
 bool isConvertibleProduct(OpOperand &use);
 
 /// Whether `type` is a ranked tensor with no encoding.
 bool isDenseTensor(Type type);
+
+/// Whether `op` is a scatter that may write to a donated argument, and so has
+/// an effect even if its result is not used.
+bool mayUpdateDonor(Operation *op);
+
+/// Those who want only the sizes of a result, or room, get them elsewhere.
+void keepOnlyReads(Operation *op);
 
 /// A new tensor of `elementType`, from `convert` of each element of `tensor`.
 Value mapElements(Emitter &e, Value tensor, Type elementType,

@@ -1,9 +1,11 @@
 //===- UpstreamToTk.cpp - From upstream ops to tk's -----------------------===//
 
 #include "Analysis/Order.h"
+#include "Analysis/TensorUses.h"
 #include "Dialect/Tk/IR/ElementClasses.h"
 #include "Dialect/Tk/IR/EmitCheck.h"
 #include "Rewrites.h"
+#include "Transforms/Utils/ResolveSizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/IR/Iterators.h"
@@ -24,6 +26,27 @@ bool upstream::isDenseTensor(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   return tensor && !tensor.getEncoding() &&
          tensor.getRank() <= TkDialect::kMaxRank;
+}
+
+bool upstream::mayUpdateDonor(Operation *op) {
+  auto scatter = dyn_cast<ScatterNdOp>(op);
+  return scatter &&
+         !llvm::all_of(Lineage(scatter.getDest()).origins, [](Value origin) {
+           return isa_and_present<arith::ConstantOp, tensor::EmptyOp,
+                                  tensor::SplatOp>(origin.getDefiningOp());
+         });
+}
+
+void upstream::keepOnlyReads(Operation *op) {
+  auto update = dyn_cast<DestinationStyleOpInterface>(op);
+  if (update && update.hasPureTensorSemantics()) {
+    for (OpResult result : op->getResults())
+      result.replaceUsesWithIf(
+          update.getTiedOpOperand(result)->get(),
+          [](OpOperand &use) { return !needsElements(use); });
+  } else if (op->getNumResults() == 1) {
+    resolveResultSizes(op);
+  }
 }
 
 Value upstream::mapElements(Emitter &e, Value tensor, Type elementType,
@@ -91,6 +114,25 @@ void tk::populateRecognizeSoftmaxPatterns(RewritePatternSet &patterns) {
 }
 
 namespace {
+/// What is wanted of the results of an op.
+enum class Demand { Nothing, Sizes, Elements };
+} // namespace
+
+static Demand getDemand(Operation *op) {
+  if (llvm::any_of(op->getUses(), needsElements))
+    return Demand::Elements;
+  return op->use_empty() ? Demand::Nothing : Demand::Sizes;
+}
+
+static void eraseUnread(Operation *op) {
+  if (!wouldOpBeTriviallyDead(op) || upstream::mayUpdateDonor(op))
+    return;
+  upstream::keepOnlyReads(op);
+  if (op->use_empty())
+    op->erase();
+}
+
+namespace {
 /// The greedy driver would also fold and delete ops that tk has no part in.
 struct ConvertUpstreamToTkPass
     : tk::impl::ConvertUpstreamToTkPassBase<ConvertUpstreamToTkPass> {
@@ -98,25 +140,20 @@ struct ConvertUpstreamToTkPass
 
   void runOnOperation() override {
     Operation *root = getOperation();
-    DenseSet<Operation *> unusedBefore;
-    root->walk([&](Operation *op) {
-      if (op->use_empty())
-        unusedBefore.insert(op);
-    });
+    DenseMap<Operation *, Demand> before;
+    root->walk([&](Operation *op) { before[op] = getDemand(op); });
 
     if (auto module = dyn_cast<ModuleOp>(root))
       expandSparseArguments(module);
     RewritePatternSet patterns(&getContext());
     populateUpstreamToTkPatterns(patterns);
-    if (recognizeSoftmax && isInOrder(root))
-      populateRecognizeSoftmaxPatterns(patterns);
     walkAndApplyPatterns(root, std::move(patterns));
+    if (recognizeSoftmax && isInOrder(root))
+      upstream::recognizeSoftmaxes(root, explain);
 
     root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-      // An unused scatter may still update a donated argument.
-      if (op != root && !unusedBefore.contains(op) && !isa<ScatterNdOp>(op) &&
-          isOpTriviallyDead(op))
-        op->erase();
+      if (op != root && getDemand(op) < before.lookup_or(op, Demand::Elements))
+        eraseUnread(op);
     });
   }
 };

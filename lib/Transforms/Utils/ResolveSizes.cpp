@@ -23,8 +23,7 @@ static LogicalResult takeSizeOfDestination(tensor::DimOp dim,
   return success();
 }
 
-/// Replaces the sizes of the result of `op` by formulas of its operands.
-static void resolveResultSizes(Operation *op) {
+void tk::resolveResultSizes(Operation *op) {
   SmallVector<tensor::DimOp> dims;
   for (Operation *user : op->getUsers())
     if (auto dim = dyn_cast<tensor::DimOp>(user);

@@ -7,6 +7,9 @@
 
 namespace mlir::tk {
 
+/// Replaces the sizes of the only result of `op` by formulas of its operands.
+void resolveResultSizes(Operation *op);
+
 /// Computes each `tensor.dim` in `function` from as far back as it can, and
 /// deletes what that leaves unused.
 void resolveSizes(Operation *function);
