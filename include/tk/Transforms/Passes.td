@@ -173,6 +173,9 @@ def FuseLinalgPass : Pass<"tk-fuse-linalg", "func::FuncOp"> {
     A producer moves into its only reader, and every rounding stays. It does not
     if it would be computed more than once, if that would cost an update in place
     a copy, or if either op transposes or is a contraction.
+
+    A contraction reads the source of a transpose or a broadcast in place, unless
+    another op needs the result. Other transposes of constants become constants.
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect"

@@ -65,6 +65,7 @@ private:
   ElementType element;
   Axis batch, m, n, k;
   int64_t width, blockDepth, tileRows, tileVectors, tileColumns;
+  bool isATransposed = false;
   std::optional<Buffer> scratch;
 };
 
@@ -86,12 +87,15 @@ Matmul::Matmul(const Machine &machine, ElementType element, const Axis &batch,
 
 /// B becomes [tile, depth, tileColumns], with zeros past its last column.
 void Matmul::packB(const Reader &b, const PackedBlock &block) const {
-  auto pack = [&](Val step, Val column, Lanes lanes) {
+  auto put = [&](Val step, Val column, Val values) {
     Val within = column % tileColumns;
-    Val values = b.at(k, step).read(n, column, lanes).front();
     scratch->set(block.b + (column - within) * block.depth +
                      step * tileColumns + within,
-                 lanes.fill(values, 0), width);
+                 values, width);
+  };
+  auto pack = [&](Val step, Val column, Lanes lanes) {
+    put(step, column,
+        lanes.fill(b.at(k, step).read(n, column, lanes).front(), 0));
   };
   e.loop(roundUp(block.columns, width), roundUp(block.columns, tileColumns),
          width, [&](Val column) {
@@ -101,13 +105,28 @@ void Matmul::packB(const Reader &b, const PackedBlock &block) const {
              scratch->set(start + step * tileColumns, 0, width);
            });
          });
+  // A transposed B is turned in registers, in squares of `width` columns.
+  auto packSquare = [&](Val step, Val column) {
+    Vals square;
+    for (int64_t i : llvm::seq(width)) {
+      Reader source = b.at(n, column + i);
+      source.at(n, width).at(k, step).prefetch();
+      square.push_back(source.read(k, step, width).front());
+    }
+    for (auto [i, values] : llvm::enumerate(transposeLanes(square)))
+      put(step + i, column, values);
+  };
+  auto packColumns = [&](Val column, Lanes lanes) {
+    Val edge = e.index(0);
+    if (!lanes.isPartial() && countGathers(b, k) == 0) {
+      edge = roundDown(block.depth, width);
+      e.loop(0, edge, width, [&](Val step) { packSquare(step, column); });
+    }
+    e.loop(edge, block.depth, 1, [&](Val step) { pack(step, column, lanes); });
+  };
   // Either way, B is read in the order of its memory.
   if (countGathers(b, n) > 0)
-    return forEachVector(e, 0, block.columns, width,
-                         [&](Val column, Lanes lanes) {
-                           e.loop(0, block.depth, 1,
-                                  [&](Val step) { pack(step, column, lanes); });
-                         });
+    return forEachVector(e, 0, block.columns, width, packColumns);
   e.loop(0, block.depth, 1, [&](Val step) {
     forEachVector(e, 0, block.columns, width, [&](Val column, Lanes lanes) {
       // A block cuts rows too short for the processor to prefetch them.
@@ -117,8 +136,19 @@ void Matmul::packB(const Reader &b, const PackedBlock &block) const {
   });
 }
 
-/// A becomes [tileRows, blockDepth]. Its last row stands in for missing ones.
+/// A becomes [tileRows, blockDepth], where its last row stands in for missing
+/// ones. A transposed A becomes [blockDepth, tileRows], with zeros for those.
 void Matmul::packA(const Reader &a, Val rows, const PackedBlock &block) const {
+  if (isATransposed)
+    return e.loop(0, block.depth, 1, [&](Val step) {
+      Reader source = a.at(k, step);
+      source.at(m, 2 * tileRows).prefetch();
+      Lanes lanes(llvm::PowerOf2Ceil(tileRows), rows);
+      // The overhang of the last step reaches into the room for a tile.
+      scratch->set(block.a + step * tileRows,
+                   lanes.fill(source.read(m, 0, lanes).front(), 0),
+                   lanes.getWidth());
+    });
   e.loop(0, tileRows, 1, [&](Val row) {
     Reader source = a.at(m, min(row, rows - 1));
     forEachVector(e, 0, block.depth, width, [&](Val step, Lanes lanes) {
@@ -132,20 +162,22 @@ void Matmul::packA(const Reader &a, Val rows, const PackedBlock &block) const {
 Vals Matmul::multiplyTile(const PackedBlock &block, Val column) const {
   Type type = getLaneType(element.getComputeType(), width);
   Val panel = block.b + column * block.depth;
-  return e.loop(
-      0, block.depth, 1, Vals(tileRows * tileVectors, e.constant(type, 0)),
-      [&](Val step, const Vals &sums) {
-        Vals b, next;
-        for (int64_t vector : llvm::seq(tileVectors))
-          b.push_back(
-              scratch->get(panel + step * tileColumns + vector * width, width));
-        for (int64_t row : llvm::seq(tileRows)) {
-          Val a = scratch->get(block.a + step + row * blockDepth).splat(width);
-          for (Val factor : b)
-            next.push_back(fma(a, factor, sums[next.size()]));
-        }
-        return next;
-      });
+  return e.loop(0, block.depth, 1,
+                Vals(tileRows * tileVectors, e.constant(type, 0)),
+                [&](Val step, const Vals &sums) {
+                  Vals b, next;
+                  for (int64_t vector : llvm::seq(tileVectors))
+                    b.push_back(scratch->get(
+                        panel + step * tileColumns + vector * width, width));
+                  for (int64_t row : llvm::seq(tileRows)) {
+                    Val offset = isATransposed ? step * tileRows + row
+                                               : step + row * blockDepth;
+                    Val a = scratch->get(block.a + offset).splat(width);
+                    for (Val factor : b)
+                      next.push_back(fma(a, factor, sums[next.size()]));
+                  }
+                  return next;
+                });
 }
 
 void Matmul::addTile(const Vals &sums, const Access &c, Val rows, Val columns,
@@ -192,6 +224,7 @@ void Matmul::emitPanels(const Operands &operands, const PackedBlock &block,
 }
 
 void Matmul::emit(const Operands &operands) {
+  isATransposed = countGathers(operands.a, k) > countGathers(operands.a, m);
   Val columns = max(n.getSize(), 1);
   Val numBlocks = ceilDiv(columns, e.getCpu().matmulBlockBytes / blockDepth /
                                        element.getBytes());

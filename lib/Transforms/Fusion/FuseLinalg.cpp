@@ -9,6 +9,7 @@
 #include "Analysis/Order.h"
 #include "Analysis/TensorUses.h"
 #include "Emit/Access.h"
+#include "FoldTransposes.h"
 #include "Kernel/Lanewise.h"
 #include "Transforms/Utils/Elementwise.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -128,6 +129,7 @@ struct FuseLinalgPass : tk::impl::FuseLinalgPassBase<FuseLinalgPass> {
   void runOnOperation() override {
     if (!isInOrder(getOperation()))
       return;
+    foldTransposes(getOperation());
     IRRewriter rewriter(&getContext());
     getOperation().walk([&](LinalgOp consumer) {
       for (unsigned input = 0; input < consumer.getNumDpsInputs();)
