@@ -37,12 +37,11 @@ def fetch(key: bytes) -> bytes | None:
 
 def store(key: bytes, library: bytes) -> None:
     """Adds an entry, and deletes the least recently used to make room for it."""
-    path, entry = _path_of(key), library + _digest(key, library)
-    capacity = _read_capacity()
+    path, capacity = _path_of(key), _read_capacity()
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        if len(entry) <= capacity:
-            _write(path, entry)
+        if len(library) + _DIGEST_SIZE <= capacity:
+            _write(path, library + _digest(key, library))
         # Afterwards, so that the last of several writers sees all that they added.
         _evict(path.parent, capacity)
     except OSError as error:

@@ -1,5 +1,6 @@
 """Runs tk-compile, and keeps what it writes."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -32,7 +33,8 @@ def compile(
     compiler = find_tool("tk-compile")
     options = [f"--target={target}", *([f"--chip={chip}"] if chip else [])]
     options += [_spell_setting(*setting) for setting in (tune or {}).items()]
-    key = repr((source, options, _describe_processor(), _describe_build(compiler)))
+    digest = hashlib.sha256(source).hexdigest()
+    key = repr((digest, options, _describe_processor(), _describe_build(compiler)))
     library = _cache.fetch(key.encode())
     if library is None:
         library = _run_compiler(compiler, name, source, options)
@@ -84,18 +86,19 @@ def _describe_build(compiler: Path) -> list[tuple[Path, int, int]]:
 def _run_compiler(
     compiler: Path, name: str, source: bytes, options: list[str]
 ) -> bytes:
-    # It reads the bytes that were hashed, not the file, which may have changed since.
-    command = [str(compiler), "-", *options, "--name=tk_mlir", "--no-header"]
+    command = [str(compiler), *options, "--name=tk_mlir", "--no-header"]
     try:
         with tempfile.TemporaryDirectory() as folder:
-            output = Path(folder, "tk_mlir.so")
+            # These are the bytes that were hashed: the user's file may have changed.
+            copy, output = Path(folder, "program"), Path(folder, "tk_mlir.so")
+            copy.write_bytes(source)
             process = subprocess.run(
-                [*command, "-o", output], input=source, capture_output=True
+                [*command, copy, "-o", output], capture_output=True
             )
             library = b"" if process.returncode else output.read_bytes()
     except OSError as error:
         raise Error(f"cannot run tk-compile: {error}") from None
-    messages = _abi.decode(process.stderr).strip().replace("<stdin>", name)
+    messages = _abi.decode(process.stderr).strip().replace(str(copy), name)
     if process.returncode:
         raise Error(messages or f"tk-compile ended with status {process.returncode}")
     if messages:

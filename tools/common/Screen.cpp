@@ -104,7 +104,7 @@ static llvm::Expected<std::string> screenBytecode(StringRef bytecode,
   if (!outcome)
     return outcome.takeError();
   if (outcome->succeeded)
-    return outcome->output;
+    return std::move(outcome->output);
   return llvm::createStringError("cannot read the bytecode: " +
                                  (outcome->crashed || outcome->output.empty()
                                       ? "it is damaged"
@@ -150,13 +150,17 @@ static llvm::Error screenText(StringRef text, StringRef name,
       "the program breaks MLIR's parser: it is malformed or nested too deeply");
 }
 
-llvm::Expected<std::string> tk::screen(StringRef contents, StringRef name,
-                                       MLIRContext &context) {
-  std::string text = contents.str();
-  if (isBytecode(llvm::MemoryBufferRef(contents, name)))
-    if (llvm::Error error = screenBytecode(contents, context).moveInto(text))
-      return error;
-  if (llvm::Error error = screenText(text, name, context))
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+tk::screen(std::unique_ptr<llvm::MemoryBuffer> file, MLIRContext &context) {
+  std::string name = file->getBufferIdentifier().str();
+  if (isBytecode(*file)) {
+    llvm::Expected<std::string> text =
+        screenBytecode(file->getBuffer(), context);
+    if (!text)
+      return text.takeError();
+    file = llvm::MemoryBuffer::getMemBufferCopy(*text, name);
+  }
+  if (llvm::Error error = screenText(file->getBuffer(), name, context))
     return error;
-  return text;
+  return file;
 }

@@ -5,15 +5,14 @@
 
 #include "mlir/IR/MLIRContext.h"
 #include "llvm/Support/Error.h"
-
-#include <string>
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::tk {
 
-/// `contents` as text that MLIR's parser survives, though it may be no valid
+/// `file` as text that MLIR's parser survives, though it may be no valid
 /// program. Bytecode is converted. Forks, so `context` must not use threads.
-llvm::Expected<std::string> screen(StringRef contents, StringRef name,
-                                   MLIRContext &context);
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+screen(std::unique_ptr<llvm::MemoryBuffer> file, MLIRContext &context);
 
 } // namespace mlir::tk
 

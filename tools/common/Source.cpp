@@ -52,14 +52,14 @@ llvm::Error Source::read(StringRef path) {
   auto file = readProgramFile(path);
   if (!file)
     return file.takeError();
-  std::string name = (*file)->getBufferIdentifier().str();
-  llvm::Expected<std::string> screened =
-      screen((*file)->getBuffer(), name, context);
+  auto screened = screen(std::move(*file), context);
   if (!screened)
     return llvm::createFileError(path, screened.takeError());
-  files.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBufferCopy(*screened, name), SMLoc());
+  llvm::MemoryBuffer &text = **screened;
+  files.AddNewSourceBuffer(std::move(*screened), SMLoc());
   module = parseSourceFile<ModuleOp>(files, &context);
+  // Weights make most of a large file, and only diagnostics read it again.
+  text.dontNeedIfMmap();
   if (!module)
     return llvm::make_error<DiagnosedError>();
   if (llvm::none_of(module->getOps<func::FuncOp>(),
