@@ -76,7 +76,10 @@ std::optional<Axis> LineView::getPlane() const {
 
 bool LineView::mayOverwrite() const {
   Region &body = KernelOpInterface(op).getWriter();
-  return llvm::all_of(body.front().without_terminator(), cannotTrap);
+  // No lookup's index comes from what the writer is given.
+  return llvm::all_of(body.front().without_terminator(), [](Operation &op) {
+    return isa<KernelLookupOp>(op) || cannotTrap(op);
+  });
 }
 
 LineView LineView::at(const Axis &along, Term steps) const {

@@ -168,6 +168,23 @@ class Chain:
         text = f"tk.scatter_nd {kind} {operands}) -> TYPE"
         return self.let(*dest[1:3], value, text)
 
+    def product(self, rows, columns, values, b):
+        """The sparse matrix is N x N. Its indices do not wrap."""
+        count, value = self.sizes["N"], np.zeros_like(b[3])
+        at = np.stack([rows[3], columns[3]])
+        exists = ((at >= 0) & (at < count)).all(0)
+        self.has_bad_index |= not exists.all()
+        row, column = at[:, exists]
+        np.add.at(value, row, values[3][exists, None] * b[3][column])
+        types = ", ".join(map(self.get_type, [rows, columns, values, b]))
+        return self.let(
+            *b[1:3],
+            value,
+            f"tk.sparse_matmul coo({rows[0]}, {columns[0]}, {values[0]})"
+            f" shape[#N, #N], {b[0]} {'out_of_bounds(skip)' * self.variant.skips}"
+            f" : ({types}) -> TYPE",
+        )
+
     def scan(self, x, axis):
         text = f"tk.scan add {x[0]} axis({axis}) : TYPE"
         return self.let(*x[1:3], x[3].cumsum(axis), text)
@@ -214,6 +231,11 @@ def used_twice(c, source, target, h):
     return c.times(c.scatter("max", target, x), c.scatter("min", target, x))
 
 
+def after_a_product(c, source, target, h):
+    rows = c.gather(h, c.indices("N"))
+    return c.times(c.product(target, source, c.numbers("E"), h), rows)
+
+
 def two_hops(c):
     hop = c.gather(c.indices("N"), c.indices("E"))
     return c.gather(c.numbers("NF"), c.mirror(hop))
@@ -244,13 +266,14 @@ CHAINS = {
     "two hops": two_hops,
     "rows": lambda c: of_elements(c, "NF"),
     "elements": along_rows,
+    "after a product": edges(after_a_product),
 }
 
 # (N, E, F)
 REGIMES = {
     "empty or tiny": ((0, 3), (0, 3), (0, 3)),
     "short rows": ((1, 40), (1, 70), (1, 17)),
-    "vector tails": ((1, 9), (1, 40), (15, 140)),
+    "vector tails": ((2, 9), (2, 40), (15, 140)),
     "rows on threads": ((4100, 4200), (1100, 1500), (64, 70)),
     "few long rows": ((1, 3), (1, 3), (40000, 41000)),
 }

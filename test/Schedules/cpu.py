@@ -29,6 +29,12 @@ def gather(schedules, regime, **variant):
     return Example(schedules, "gather_nd", regime, F32 | variant)
 
 
+def lookups(schedules, chain):
+    return Example(
+        schedules, "lookups", "vector tails", {"chain": chain}, by_force=True
+    )
+
+
 def sparse(schedules, regime, variant, **how):
     return Example(schedules, "sparse_matmul", regime, variant, **how)
 
@@ -90,6 +96,8 @@ run(
         linalg("linalg.transpose=lanes-across", "transpose", "few rows"),
         linalg("linalg.reduction=lanes-along", "row sums", "deep"),
         linalg("linalg.reduction=lanes-across", "column sums", "deep"),
+        lookups("linalg.reduction=lanes-along", "sums of rows"),
+        lookups("linalg.reduction=lanes-across", "dot products"),
         linalg("linalg.matmul=packed", "matmul", "tiles"),
         # With a static single row, a product is just a reduction.
         linalg(

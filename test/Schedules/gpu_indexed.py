@@ -7,6 +7,8 @@ import numpy as np
 from oracle import bfloat16
 from schedules import Example, run
 
+DOTS = {"chain": "dot products"}
+
 
 def scatter(schedules, regime, **variant):
     return Example(schedules, "scatter_nd", regime, variant, {"spread": "skewed"})
@@ -48,6 +50,7 @@ run(
         segments("segments=stages", "segment_softmax", "hubs", form="offsets", rank=2),
         linalg("linalg=by-kind", "odd", "add"),
         linalg("linalg=loops", "few rows", "convolution"),
+        Example("linalg=loops", "lookups", "vector tails", DOTS, by_force=True),
         linalg("linalg.matmul=tiles", "small tiles", "matmul"),
         linalg("linalg.matmul=reduction,linalg.reduction=teams", "few rows", "matmul"),
         linalg("linalg.reduction=split", "deep", "row sums"),

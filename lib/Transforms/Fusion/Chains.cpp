@@ -343,8 +343,13 @@ static bool isWorthSorting(Operation *op) {
   if (!scatter || scatter.getUnique() || findStageObstacle(op) ||
       !holdsLookups(scatter.getReader().front()))
     return false;
-  ArrayRef<int64_t> row =
-      cast<ShapedType>(scatter.getInit().getType()).getShape().drop_front();
+  auto dest = cast<ShapedType>(scatter.getInit().getType());
+  // With few updates, most of the work would be to copy the destination.
+  if (std::optional<int64_t> count =
+          getConstantIntValue(scatter.getPositions().front());
+      count && !dest.isDynamicDim(0) && *count < dest.getDimSize(0))
+    return false;
+  ArrayRef<int64_t> row = dest.getShape().drop_front();
   return ShapedType::isStaticShape(row) &&
          ShapedType::getNumElements(row) >=
              kMinRowBytes / ElementType::of(scatter.getInit()).getBytes();

@@ -202,9 +202,10 @@ Val Tile::movesVectors() const {
 bool Tile::canRealign() const {
   if (!tiling.areRows || (view.length.getSize() < 2 * tiling.width).is(true))
     return false;
-  Block &reader = KernelOpInterface(view.op).getReader().front();
-  return llvm::all_of(reader.without_terminator(), cannotTrap) &&
-         view.mayOverwrite() &&
+  auto takesAnything = [](Region &body) {
+    return llvm::all_of(body.front().without_terminator(), cannotTrap);
+  };
+  return llvm::all_of(KernelOpInterface(view.op).getBodies(), takesAnything) &&
          llvm::all_of(view.writer.getDestinations(), [&](const Access &access) {
            return Realigner::supports(access, view.length, tiling.width);
          });

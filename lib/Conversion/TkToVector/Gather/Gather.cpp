@@ -26,8 +26,14 @@ struct Gather {
   void withStreaming(function_ref<void(const GatherView &)> build) const;
   void emitRows() const;
   void copyRows(const GatherView &rows, int64_t piece) const;
-  /// Walks the result in the order of memory.
-  void emitInOrder(const GatherView &all, int64_t numLanes) const;
+  void emitScalars() const;
+  void emitVectors() const;
+  /// Divides the result evenly among tasks, at multiples of `multiple`, and
+  /// shows `body` the columns [begin, end) of each strip.
+  void
+  forEachStretch(const GatherView &all, int64_t multiple,
+                 function_ref<void(const GatherView &strip, Val begin, Val end)>
+                     body) const;
 
   Emitter &e;
   const CpuModel &cpu;
@@ -72,9 +78,10 @@ void Gather::withStreaming(function_ref<void(const GatherView &)> build) const {
   const Access &result = view.writer.getDestination();
   int64_t bytes = result.getElement().getBytes();
   int64_t alignment = std::min(width * bytes, kCacheLineBytes);
-  Val streams = e.boolean(result.getStride(view.columns).is(1)) &
-                (view.strips.getSize() * numColumns >= cpu.streamingBytes / bytes) &
-                (numColumns % width == 0);
+  Val streams =
+      e.boolean(result.getStride(view.columns).is(1)) &
+      (view.strips.getSize() * numColumns >= cpu.streamingBytes / bytes) &
+      (numColumns % width == 0);
   for (const Axis::Run &run : view.strips.getRuns())
     streams = streams & (result.getStride({run.size, run.dim}) % width == 0);
   if (!streams.is(false))
@@ -97,7 +104,7 @@ struct Strips {
       : outer(strips), list(strips.getSize().getEmitter(), {}, {}, nullptr),
         inner(list) {
     while (!outer.getRuns().empty() &&
- (list.getRuns().empty() || !reader.choosesAlong(list))) {
+           (list.getRuns().empty() || !reader.choosesAlong(list))) {
       inner = list.followedBy(inner);
       list = outer.getLinearTail();
       outer = outer.withoutLinearTail();
@@ -112,6 +119,13 @@ struct Strips {
 /// fewer than twice as many.
 void Gather::copyRows(const GatherView &rows, int64_t piece) const {
   Strips strips(rows.reader, rows.strips);
+  // Short rows take less time each, and so are fetched from further ahead.
+  constexpr int64_t kMaxFactor = 4;
+  Val bytes =
+      strips.inner.getSize() * numColumns * rows.reader.getElement().getBytes();
+  Val distance =
+      cpu.lookupPrefetchEntries *
+      clamp(cpu.lookupPrefetchBytes / max(2 * bytes, 1), 1, kMaxFactor);
   auto copyRow = [&](const GatherView &row) {
     if (piece == width)
       e.loop(0, numColumns - piece, piece, [&](Val i) { row.copy(i, piece); });
@@ -122,14 +136,12 @@ void Gather::copyRows(const GatherView &rows, int64_t piece) const {
   auto copyStretch = [&](const Stretch &stretch, const Vals &) {
     GatherView list = rows.at(strips.outer, stretch.outer);
     e.loop(stretch.begin, stretch.end, 1, [&](Val entry) {
-      Val ahead =
-          min(entry + cpu.lookupPrefetchEntries, strips.list.getSize() - 1);
+      Val ahead = min(entry + distance, strips.list.getSize() - 1);
       list.reader.at(strips.list, ahead)
           .prefetchLookups(cpu.lookupPrefetchBytes, cpu.cachedBytes);
       e.loop(0, strips.inner.getSize(), 1, [&](Val strip) {
-        copyRow(list.at(strips.list, entry)
-                    .at(strips.inner, strip)
-                    .alongColumns());
+        copyRow(
+            list.at(strips.list, entry).at(strips.inner, strip).alongColumns());
       });
     });
     return Vals();
@@ -138,8 +150,8 @@ void Gather::copyRows(const GatherView &rows, int64_t piece) const {
   Val work = strips.inner.getSize() * (numColumns + width / 2);
   parallelRanges(e, strips.outer.getSize() * strips.list.getSize(), work,
                  [&](Val begin, Val end) {
-                   forEachStretch(begin, end, strips.list.getSize(), {},
-                                  copyStretch);
+                   tk::forEachStretch(begin, end, strips.list.getSize(), {},
+                                      copyStretch);
                  });
 }
 
@@ -156,11 +168,12 @@ void Gather::emitRows() const {
 // Long rows, and elements
 //===----------------------------------------------------------------------===//
 
-void Gather::emitInOrder(const GatherView &all, int64_t numLanes) const {
-  auto copyStretch = [&](const Stretch &stretch, const Vals &) {
-    GatherView strip = all.at(all.strips, stretch.outer).alongColumns();
-    forEachVector(e, stretch.begin, stretch.end, numLanes,
-                  [&](Val i, Lanes lanes) { strip.copy(i, lanes); });
+void Gather::forEachStretch(
+    const GatherView &all, int64_t multiple,
+    function_ref<void(const GatherView &, Val, Val)> body) const {
+  auto visit = [&](const Stretch &stretch, const Vals &) {
+    body(all.at(all.strips, stretch.outer).alongColumns(), stretch.begin,
+         stretch.end);
     return Vals();
   };
   constexpr int64_t kChosenElementWork = 4;
@@ -168,9 +181,47 @@ void Gather::emitInOrder(const GatherView &all, int64_t numLanes) const {
       e, all.strips.getSize() * numColumns,
       choosesElements ? kChosenElementWork : 1,
       [&](Val begin, Val end) {
-        forEachStretch(begin, end, numColumns, {}, copyStretch);
+        tk::forEachStretch(begin, end, numColumns, {}, visit);
       },
-      numLanes);
+      multiple);
+}
+
+void Gather::emitVectors() const {
+  withStreaming([&](const GatherView &all) {
+    forEachStretch(
+        all, width, [&](const GatherView &strip, Val begin, Val end) {
+          forEachVector(e, begin, end, width,
+                        [&](Val i, Lanes lanes) { strip.copy(i, lanes); });
+        });
+  });
+}
+
+/// Fetches all that `table` chooses among, if `count` lookups would touch most
+/// of it. Memory comes faster in order than at random.
+static void prefetchChoices(const Table &table, Val count) {
+  SmallVector<Axis> axes = table.getChosenAxes();
+  const Access &start = table.getAccess();
+  if (axes.size() != 1 || !start.getStride(axes[0]).is(1))
+    return;
+  int64_t perLine = kCacheLineBytes / start.getElement().getBytes();
+  Val size = axes[0].getSize();
+  count.getEmitter().loop(0, select(size / perLine < count, size, 0), perLine,
+                          [&](Val i) { start.at(axes[0], i).prefetch(); });
+}
+
+void Gather::emitScalars() const {
+  // Around a single element, the loop itself would be half of the work.
+  constexpr int64_t kUnroll = 4;
+  forEachStretch(view, 1, [&](const GatherView &strip, Val begin, Val end) {
+    for (const Table &table : strip.reader.getTables())
+      prefetchChoices(table, end - begin);
+    Val rest = begin + roundDown(end - begin, kUnroll);
+    e.loop(begin, rest, kUnroll, [&](Val first) {
+      for (int64_t i : llvm::seq(kUnroll))
+        strip.copy(first + i, Lanes());
+    });
+    e.loop(rest, end, 1, [&](Val i) { strip.copy(i, Lanes()); });
+  });
 }
 
 static const Schedules<const Gather> kSchedules(
@@ -191,14 +242,8 @@ static const Schedules<const Gather> kSchedules(
             return op.e.boolean(op.choosesElements && !op.callsFunctions &&
                                 !op.cpu.hasFastGather);
           }},
-         [](const Gather &op) { op.emitInOrder(op.view, 1); }},
-        {"vectors",
-         {},
-         {},
-         [](const Gather &op) {
-           op.withStreaming(
-               [&](const GatherView &all) { op.emitInOrder(all, op.width); });
-         }},
+         &Gather::emitScalars},
+        {"vectors", {}, {}, &Gather::emitVectors},
     });
 
 template <>

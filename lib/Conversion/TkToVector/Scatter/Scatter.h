@@ -51,6 +51,10 @@ private:
   /// Combines `pieces` of `update` into `sums`, whose columns are `along`.
   void combineInto(const Access &sums, const Axis &along, const Reader &update,
                    ArrayRef<Piece> pieces) const;
+  /// Fetches the rows that an update, which must exist, looks up.
+  void prefetchLookups(const Reader &update) const {
+    update.prefetchLookups(cpu.lookupPrefetchBytes, cpu.cachedBytes);
+  }
   /// Fetches the indices some way ahead of a vector of them.
   void prefetchIndices(const ScatterView &stretch, Val update,
                        Lanes lanes) const;

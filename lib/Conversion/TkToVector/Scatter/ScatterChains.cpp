@@ -109,9 +109,10 @@ void Scatter::sumLongChain(const Part &part, const Buffer &next, Val head,
       e, head, [](Val update) { return update != kNone; },
       [&](Val update) {
         Val following = next.get(update);
-        Reader from = part.updates.at(view.list, update);
+        Reader from = part.updates.at(view.list, update).along(columns);
         Reader fromAhead = part.updates.at(
             view.list, select(following == kNone, head, following));
+        prefetchLookups(fromAhead);
         forEachPiece(0, part.size, [&](Val i, Lanes lanes) {
           fromAhead.at(columns, i).prefetch();
           combineInto(sums, flat, from, {{i, lanes}});
@@ -133,6 +134,7 @@ void Scatter::prefetchChain(const Part &part, Val head, Val row) const {
   };
   e.loop(0, size - 1, kCacheLineBytes / element.getBytes(), prefetch);
   prefetch(size - 1);
+  prefetchLookups(part.updates.at(view.list, head));
 }
 
 void Scatter::emitChains() const {

@@ -78,7 +78,12 @@ Val Scatter::Copies::countCopies() const {
 
 void Scatter::Copies::apply(Val copy, Val update, Val row, Val strip,
                             const Pieces &pieces, Val rowAhead) const {
-  Reader from = view.updates.at(view.list, update).at(scatter.strips, strip);
+  Reader updates = view.updates.at(scatter.strips, strip);
+  if (!updates.getTables().empty())
+    scatter.prefetchLookups(updates.at(
+        view.list, min(update + scatter.getPrefetchDistance(numColumns),
+                       scatter.count - 1)));
+  Reader from = updates.at(view.list, update).along(scatter.columns);
   Access to = copies.at(copy, getOffset(row, strip));
   auto prefetch = [&](Term column) {
     if (!rowAhead.isNull())

@@ -117,6 +117,10 @@ void Scatter::applyToHotRow(Val row, function_ref<Val(Val)> areHot) const {
       Val numPicked =
           picker.pick(last - first, [&](Val i) { return areHot(first + i); });
       forEachRange(e, 0, numPicked, updatesAtOnce, [&](Val begin, Val end) {
+        if (!view.updates.getTables().empty())
+          e.loop(begin, end, 1, [&](Val n) {
+            prefetchLookups(view.updates.at(view.list, first + picker.get(n)));
+          });
         forEachPieceOfSlice([&](Val strip, Piece piece) {
           auto combine = [&](Val n, const Vals &soFar) {
             Reader update = view.updates.at(view.list, first + picker.get(n))

@@ -28,7 +28,7 @@ void Scatter::applyPicked(function_ref<Val(Val)> getRow, const Picker &picker,
         Val update = getUpdate(n), ahead = getUpdate(n + distance);
         Reader from = updates.at(view.list, update).along(columns);
         Reader fromAhead = updates.at(view.list, ahead);
-        fromAhead.prefetchLookups(cpu.lookupPrefetchBytes, cpu.cachedBytes);
+        prefetchLookups(fromAhead);
         Access to = dest.at(view.rows, getRow(update));
         Access toAhead = dest.at(view.rows, getRow(ahead));
         auto prefetch = [&](Term column, Lanes lanes) {
