@@ -118,7 +118,8 @@ def test_segments_and_patterns():
     options = {"target": "cuda-sim"}
     x, ids = Array(floats([1, 2], [3, 4])), Array(np.int32([1, 0, 1]))
     assert tk_mlir.gather_nd(x, (ids,), 1, **options).host[0].tolist() == [2, 1, 2]
-    scores = tk_mlir.sampled_matmul((ids, ids), x, x, **options)
+    scores = Array(floats(0, 0, 0))
+    assert tk_mlir.sampled_matmul((ids, ids), x, x, out=scores, **options) is scores
     assert scores.host.tolist() == [25, 5, 25]
     weights = tk_mlir.segment_softmax(scores, ids, 2, **options)
     np.testing.assert_allclose(weights.host, [0.5, 1, 0.5], 1e-5)
