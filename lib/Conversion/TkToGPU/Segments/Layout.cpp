@@ -117,7 +117,9 @@ Vals device::forEachBatch(const Team &team, Val count, const Vals &initial,
   int64_t batchSize = e.getGpu().segmentUnroll;
   Val member = team.getMember().to(count.getType());
   Val members = team.getShape().getNumMembers().to(count.getType());
-  Val limit = inStep ? team.getMostInWarp(count) + member : count;
+  // The count differs even within a team, whose last columns may have nothing.
+  Team thread({e.index(0), e.index(0), team.getShape().blockSize});
+  Val limit = inStep ? thread.getMostInWarp(count) + member : count;
   // The counter goes in front of the state.
   auto takeBatch = [&](const Vals &carried) {
     Val first = carried.front();
