@@ -60,6 +60,14 @@ static void guard(RewriterBase &rewriter, tensor::ConcatOp op) {
   }));
 }
 
+/// Bufferization gives 0 times a dynamic size a static size of 0, which its
+/// verifier refuses.
+static void guard(RewriterBase &rewriter, tensor::CollapseShapeOp op) {
+  if (isEmpty(op.getSrc()) && !op.getType().hasStaticShape())
+    rewriter.replaceOpWithNewOp<tensor::EmptyOp>(op, op.getType(),
+                                                 getDynamicSizes(rewriter, op));
+}
+
 /// Bufferization takes each result for one that is written whole.
 static void guard(RewriterBase &rewriter, linalg::LinalgOp op) {
   for (OpOperand &init : op.getDpsInitsMutable()) {
@@ -119,8 +127,9 @@ struct GuardBufferizationPass
     getOperation().getBody().walk([](Operation *op) {
       IRRewriter rewriter(op);
       llvm::TypeSwitch<Operation *>(op)
-          .Case<func::ReturnOp, linalg::LinalgOp, tensor::ConcatOp,
-                tensor::PadOp>([&](auto op) { guard(rewriter, op); });
+          .Case<func::ReturnOp, linalg::LinalgOp, tensor::CollapseShapeOp,
+                tensor::ConcatOp, tensor::PadOp>(
+              [&](auto op) { guard(rewriter, op); });
     });
   }
 };
