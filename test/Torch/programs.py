@@ -279,7 +279,9 @@ def test_bad_indices_fail_where_they_do_in_pytorch(name):
             function(*arguments)
         except (IndexError, RuntimeError):
             for module in modules:
-                with pytest.raises(tk_mlir.Error, match="out of (bounds|range)|index must be"):
+                with pytest.raises(
+                    tk_mlir.Error, match=r"out of (bounds|range)|index must be"
+                ):
                     call(module, *arguments)
         else:
             for module in modules:
