@@ -1,4 +1,4 @@
-//===- Grid.cpp - Finding the fields on a grid ----------------------------===//
+//===- Grid.cpp - Finding the quantities on a grid ------------------------===//
 
 #include "Grid.h"
 
@@ -130,23 +130,23 @@ static OpFoldResult getUniformElement(Value tensor) {
   return nullptr;
 }
 
-std::optional<Field> Grid::locate(Value flat) const {
+std::optional<Quantity> Grid::locate(Value flat) const {
   auto all = llvm::to_vector(llvm::seq<int64_t>(sizes.size()));
   for (Value tensor : getShapes(flat)) {
     if (OpFoldResult element = getUniformElement(tensor))
-      return Field{element, {}};
+      return Quantity{element, {}};
     if (std::optional<Flattening> flattening = findFlattening(tensor))
       if (std::optional<Dims> dims = match(flattening->sizes, all)) {
         Coordinates coordinates;
         for (auto [value, dim] : llvm::zip(flattening->coordinates, *dims))
           coordinates[value] = dim;
-        if (std::optional<Field> field =
+        if (std::optional<Quantity> quantity =
                 evaluate(getYielded(flattening->op, tensor), flattening->op,
                          coordinates))
-          return field;
+          return quantity;
       }
     if (std::optional<Dims> dims = match(tk::getSizes(tensor), all))
-      return Field{tensor, *dims};
+      return Quantity{tensor, *dims};
   }
   return std::nullopt;
 }
@@ -172,59 +172,59 @@ static Value getUncast(Value integer) {
   return integer;
 }
 
-/// The field of a `scalar` in the body of `op`, in which some values are known
-/// to be `coordinates`.
-std::optional<Field> Grid::evaluate(Value scalar, linalg::LinalgOp op,
-                                    const Coordinates &coordinates) const {
+/// The quantity of a `scalar` in the body of `op`, in which some values are
+/// known to be `coordinates`.
+std::optional<Quantity> Grid::evaluate(Value scalar, linalg::LinalgOp op,
+                                       const Coordinates &coordinates) const {
   if (TypedAttr constant; matchPattern(scalar, m_Constant(&constant)))
-    return Field{constant, {}};
+    return Quantity{constant, {}};
   if (isOutside(scalar, op))
-    return Field{scalar, {}};
+    return Quantity{scalar, {}};
   if (auto found = coordinates.find(getUncast(scalar));
       found != coordinates.end())
     return found->second == kFirst
-               ? Field{IntegerAttr::get(scalar.getType(), 0), {}}
-               : Field{nullptr, {found->second}};
+               ? Quantity{IntegerAttr::get(scalar.getType(), 0), {}}
+               : Quantity{nullptr, {found->second}};
 
   auto extract = scalar.getDefiningOp<tensor::ExtractOp>();
   if (!extract || !isOutside(extract.getTensor(), op) ||
       extract.getTensor().getType().getEncoding())
     return std::nullopt;
   Value tensor = extract.getTensor();
-  Field field{tensor, {}, llvm::SmallBitVector(rankOf(tensor))};
+  Quantity quantity{tensor, {}, llvm::SmallBitVector(rankOf(tensor))};
   for (auto [i, given] : llvm::enumerate(extract.getIndices())) {
     Size size = Size::of(tensor, static_cast<int64_t>(i));
     Value unlessRepeated = getUnlessRepeated(given, size);
     auto found = coordinates.find(unlessRepeated ? unlessRepeated : given);
     if (isZeroInteger(given) || (unlessRepeated && size.isOne()))
-      field.dims.push_back(kFirst);
+      quantity.dims.push_back(kFirst);
     else if (found != coordinates.end())
-      field.dims.push_back(found->second);
+      quantity.dims.push_back(found->second);
     else
       return std::nullopt;
-    field.repeated[i] = unlessRepeated && field.dims.back() != kFirst;
+    quantity.repeated[i] = unlessRepeated && quantity.dims.back() != kFirst;
     // The op's own check reports a read out of range.
-    if (size.isBelow(getSize(field.dims.back())))
+    if (size.isBelow(getSize(quantity.dims.back())))
       return std::nullopt;
   }
-  return field;
+  return quantity;
 }
 
-/// The field one op earlier, if that op only reshapes, broadcasts or counts.
-std::optional<Field> Grid::stepBack(const Field &field) const {
-  auto tensor = dyn_cast_if_present<Value>(field.source);
+/// The quantity one op earlier, if that op only reshapes, broadcasts or counts.
+std::optional<Quantity> Grid::stepBack(const Quantity &quantity) const {
+  auto tensor = dyn_cast_if_present<Value>(quantity.source);
   if (!tensor || !isa<RankedTensorType>(tensor.getType()))
     return std::nullopt;
   if (OpFoldResult element = getUniformElement(tensor))
-    return Field{element, {}};
+    return Quantity{element, {}};
   // The tensor may be larger than the grid, but not smaller.
-  for (auto [size, dim] : llvm::zip_equal(tk::getSizes(tensor), field.dims))
+  for (auto [size, dim] : llvm::zip_equal(tk::getSizes(tensor), quantity.dims))
     if (!equalities.holds(size, getSize(dim)) && !size.isOneOr(getSize(dim)))
       return std::nullopt;
 
   if (Value source = getReshaped(tensor)) {
-    std::optional<Dims> dims = match(tk::getSizes(source), field.dims);
-    return dims ? std::optional(Field{source, *dims}) : std::nullopt;
+    std::optional<Dims> dims = match(tk::getSizes(source), quantity.dims);
+    return dims ? std::optional(Quantity{source, *dims}) : std::nullopt;
   }
 
   auto op = tensor.getDefiningOp<linalg::LinalgOp>();
@@ -236,7 +236,7 @@ std::optional<Field> Grid::stepBack(const Field &field) const {
   if (!argument || isOutside(scalar, op)) {
     Coordinates coordinates;
     for (linalg::IndexOp index : op.getBlock()->getOps<linalg::IndexOp>())
-      coordinates[index] = field.dims[index.getDim()];
+      coordinates[index] = quantity.dims[index.getDim()];
     return evaluate(scalar, op, coordinates);
   }
 
@@ -246,10 +246,10 @@ std::optional<Field> Grid::stepBack(const Field &field) const {
   if (!op.isDpsInput(input) || !type || type.getEncoding() ||
       !map.isProjectedPermutation(/*allowZeroInResults=*/true))
     return std::nullopt;
-  Field read{input->get(), {}};
+  Quantity read{input->get(), {}};
   for (AffineExpr expr : map.getResults()) {
     auto loop = dyn_cast<AffineDimExpr>(expr);
-    read.dims.push_back(loop ? field.dims[loop.getPosition()] : kFirst);
+    read.dims.push_back(loop ? quantity.dims[loop.getPosition()] : kFirst);
   }
   // A transpose has a schedule of its own.
   auto isKept = [](int64_t dim) { return dim != kFirst; };
@@ -258,19 +258,19 @@ std::optional<Field> Grid::stepBack(const Field &field) const {
              : std::nullopt;
 }
 
-Field Grid::trace(Field field) {
+Quantity Grid::trace(Quantity quantity) {
   while (true) {
-    for (int i : field.repeated.set_bits()) {
+    for (int i : quantity.repeated.set_bits()) {
       // torch-mlir takes max(n, 1) for the length of n indices, and would read
       // past the end of none.
-      Size size = Size::of(cast<Value>(field.source), i);
-      Size &length = sizes[field.dims[i]];
+      Size size = Size::of(cast<Value>(quantity.source), i);
+      Size &length = sizes[quantity.dims[i]];
       if (length.isOneOr(size))
         length = size;
     }
-    std::optional<Field> earlier = stepBack(field);
+    std::optional<Quantity> earlier = stepBack(quantity);
     if (!earlier)
-      return field;
-    field = *earlier;
+      return quantity;
+    quantity = *earlier;
   }
 }

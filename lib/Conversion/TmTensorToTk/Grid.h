@@ -27,9 +27,9 @@ using Dims = SmallVector<int64_t, 4>;
 inline constexpr int64_t kFirst = -1;
 
 /// A function of the position in a grid.
-struct Field {
-  /// A constant, a scalar or a tensor. If null, the field is the position along
-  /// its one dimension.
+struct Quantity {
+  /// A constant, a scalar or a tensor. If null, the quantity is the position
+  /// along its one dimension.
   OpFoldResult source;
   /// What each dimension of the tensor is read along.
   Dims dims;
@@ -55,23 +55,23 @@ public:
   Sizes getSizes(ArrayRef<int64_t> dims) const;
   int64_t addDim(Size size);
 
-  /// `flat` as a field, if it is seen to list the grid in row-major order.
-  std::optional<Field> locate(Value flat) const;
+  /// `flat` as a quantity, if it is seen to list the grid in row-major order.
+  std::optional<Quantity> locate(Value flat) const;
   /// The same function, from as early a source as is known.
-  Field trace(Field field);
-  /// A tensor of `field` along `dims`, which must hold all that it depends on.
-  /// A position is given as a `positionType`.
-  Value build(Emitter &e, const Field &field, ArrayRef<int64_t> dims,
+  Quantity trace(Quantity quantity);
+  /// A tensor of `quantity` along `dims`, which must hold all that it depends
+  /// on. A position is given as a `positionType`.
+  Value build(Emitter &e, const Quantity &quantity, ArrayRef<int64_t> dims,
               Type positionType) const;
 
 private:
   using Coordinates = DenseMap<Value, int64_t>;
 
   std::optional<Dims> match(ArrayRef<Size> shape, ArrayRef<int64_t> dims) const;
-  std::optional<Field> evaluate(Value scalar, linalg::LinalgOp op,
-                                const Coordinates &coordinates) const;
-  std::optional<Field> stepBack(const Field &field) const;
-  Value fit(Emitter &e, const Field &field) const;
+  std::optional<Quantity> evaluate(Value scalar, linalg::LinalgOp op,
+                                   const Coordinates &coordinates) const;
+  std::optional<Quantity> stepBack(const Quantity &quantity) const;
+  Value fit(Emitter &e, const Quantity &quantity) const;
 
   Sizes sizes;
   Equalities &equalities;

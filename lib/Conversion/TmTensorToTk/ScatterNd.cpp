@@ -1,7 +1,7 @@
 //===- ScatterNd.cpp - The structure of a flat scatter --------------------===//
 //
-// Each dimension of the destination has a coordinate, which is a field on the
-// grid of the updates. One that is only a position needs no index:
+// Each dimension of the destination has a coordinate, which is a quantity on
+// the grid of the updates. One that is only a position needs no index:
 //
 //   dest[b, r, index[b, p], f] += updates[b, r, p, f]
 //
@@ -57,17 +57,17 @@ static Value sliceColumn(Emitter &e, Value indices, int64_t column) {
 }
 
 namespace {
-/// A scatter as fields on one grid.
+/// A scatter as quantities on one grid.
 struct Unflattened {
   Grid grid;
   /// One for each dimension of the destination.
-  SmallVector<Field> coordinates;
-  Field updates;
+  SmallVector<Quantity> coordinates;
+  Quantity updates;
 };
 } // namespace
 
 /// `updates` with a dimension for each of the grid.
-static Field reshapeToGrid(Emitter &e, Value updates, const Grid &grid) {
+static Quantity reshapeToGrid(Emitter &e, Value updates, const Grid &grid) {
   Dims dims;
   for (int64_t dim : llvm::seq<int64_t>(grid.getRank()))
     if (!grid.getSize(dim).isOne())
@@ -84,10 +84,10 @@ unflatten(Emitter &e, const Scatter &scatter, ArrayRef<Value> columns,
   Grid &grid = found.grid;
   found.coordinates.resize(rankOf(scatter.dest));
   for (auto [column, dim] : llvm::zip(columns, scatter.indexed)) {
-    std::optional<Field> field = grid.locate(column);
-    if (!field)
+    std::optional<Quantity> quantity = grid.locate(column);
+    if (!quantity)
       return std::nullopt;
-    found.coordinates[dim] = *field;
+    found.coordinates[dim] = *quantity;
   }
 
   for (int64_t dim : llvm::seq(rankOf(scatter.dest)))
@@ -95,7 +95,7 @@ unflatten(Emitter &e, const Scatter &scatter, ArrayRef<Value> columns,
       Size window = Size::of(scatter.updates, *scatter.getWindowDim(dim));
       found.coordinates[dim] = {nullptr, {grid.addDim(window)}};
     }
-  std::optional<Field> updates =
+  std::optional<Quantity> updates =
       uniform ? found.updates : grid.locate(scatter.updates);
 
   bool countsPositions = false;
@@ -145,29 +145,30 @@ struct Layout {
   Dims positions;
   size_t batchDims = 0;
   /// The coordinates between `outer` and `slice`.
-  ArrayRef<Field> indices;
+  ArrayRef<Quantity> indices;
 };
 } // namespace
 
 static Layout arrange(Unflattened &scatter, ArrayRef<Size> destShape) {
   Grid &grid = scatter.grid;
   // A loop of one step leaves a constant in place of its position.
-  for (Field &coordinate : scatter.coordinates)
+  for (Quantity &coordinate : scatter.coordinates)
     if (isa_and_present<Attribute>(coordinate.source) &&
         isZeroInteger(coordinate.source))
       coordinate = {nullptr, {grid.addDim(Size(1))}};
 
   Layout layout;
   layout.indices = scatter.coordinates;
-  auto isNeeded = [&](int64_t dim, ArrayRef<Field> indices) {
-    return llvm::any_of(
-        indices, [&](const Field &field) { return field.dependsOn(dim); });
+  auto isNeeded = [&](int64_t dim, ArrayRef<Quantity> indices) {
+    return llvm::any_of(indices, [&](const Quantity &quantity) {
+      return quantity.dependsOn(dim);
+    });
   };
   // A position past the end of the destination is left to fail as an index.
-  auto isFree = [&](const Field &field, Size limit) {
-    return layout.indices.size() > 1 && field.isPosition() &&
-           !llvm::is_contained(layout.outer, field.dims[0]) &&
-           !limit.isBelow(grid.getSize(field.dims[0]));
+  auto isFree = [&](const Quantity &quantity, Size limit) {
+    return layout.indices.size() > 1 && quantity.isPosition() &&
+           !llvm::is_contained(layout.outer, quantity.dims[0]) &&
+           !limit.isBelow(grid.getSize(quantity.dims[0]));
   };
   while (isFree(layout.indices.front(), destShape[layout.outer.size()]))
     layout.outer.push_back(layout.indices.consume_front().dims[0]);
@@ -201,8 +202,8 @@ static Value stackIndices(Emitter &e, const Grid &grid, const Layout &layout,
   // A window may be longer than narrow indices can count.
   Type wide = isIndex(type) ? type : e.getI64Type();
   SmallVector<Value> columns;
-  for (const Field &field : layout.indices)
-    columns.push_back(widenIndices(e, grid.build(e, field, dims, wide)));
+  for (const Quantity &quantity : layout.indices)
+    columns.push_back(widenIndices(e, grid.build(e, quantity, dims, wide)));
   return columns.size() == 1
              ? columns.front()
              : tensor::ConcatOp::create(e, dims.size() - 1, columns);
@@ -221,21 +222,21 @@ Value tm_tensor::buildScatterNd(Emitter &e, const Scatter &scatter,
       columns.push_back(sliceColumn(e, scatter.indices, column));
 
   Equalities equalities(*e.getInsertionBlock());
-  std::optional<Unflattened> fields =
+  std::optional<Unflattened> quantities =
       unflatten(e, scatter, columns, update.uniform, equalities);
-  if (!fields)
+  if (!quantities)
     return nullptr;
   if (staysWhole)
-    llvm::fill(MutableArrayRef(fields->coordinates).take_front(depth),
-               Field{scatter.indices, {0}});
+    llvm::fill(MutableArrayRef(quantities->coordinates).take_front(depth),
+               Quantity{scatter.indices, {0}});
   Sizes destShape = getSizes(scatter.dest);
-  Layout layout = arrange(*fields, destShape);
-  const Grid &grid = fields->grid;
+  Layout layout = arrange(*quantities, destShape);
+  const Grid &grid = quantities->grid;
 
   Type indexType = elementTypeOf(scatter.indices);
   Value indices = staysWhole ? widenIndices(e, scatter.indices)
                              : stackIndices(e, grid, layout, indexType);
-  Value updates = grid.build(e, fields->updates,
+  Value updates = grid.build(e, quantities->updates,
                              llvm::to_vector(llvm::concat<int64_t>(
                                  layout.outer, layout.positions, layout.slice)),
                              elementTypeOf(scatter.dest));

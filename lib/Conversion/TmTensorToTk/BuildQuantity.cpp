@@ -1,4 +1,4 @@
-//===- BuildField.cpp - A field as a tensor again -------------------------===//
+//===- BuildQuantity.cpp - A quantity as a tensor again -------------------===//
 
 #include "ForeignOp.h"
 #include "Grid.h"
@@ -9,10 +9,10 @@ using namespace mlir;
 using namespace mlir::tk;
 using namespace mlir::tk::tm_tensor;
 
-/// The field's tensor, with just the sizes of the grid along its dimensions.
-Value Grid::fit(Emitter &e, const Field &field) const {
-  auto tensor = cast<Value>(field.source);
-  Sizes wanted = getSizes(field.dims);
+/// The quantity's tensor, with just the sizes of the grid along its dimensions.
+Value Grid::fit(Emitter &e, const Quantity &quantity) const {
+  auto tensor = cast<Value>(quantity.source);
+  Sizes wanted = getSizes(quantity.dims);
   bool fits = true;
   for (auto [i, size] : llvm::enumerate(tk::getSizes(tensor)))
     fits &= wanted[i].isOne() ? typeOf(tensor).getDimSize(i) == 1
@@ -20,7 +20,7 @@ Value Grid::fit(Emitter &e, const Field &field) const {
   if (fits)
     return tensor;
   Vals shape = buildSizes(e, wanted);
-  if (field.repeated.none())
+  if (quantity.repeated.none())
     return extractCorner(e.wrap(tensor), shape);
 
   // Nearly always nothing is repeated, and the tensor can be read as it is.
@@ -31,7 +31,7 @@ Value Grid::fit(Emitter &e, const Field &field) const {
   Type element = elementTypeOf(tensor);
   auto read = [&](const Vals &) -> Vals {
     Vals position = getLoopIndices(e, shape.size());
-    for (int i : field.repeated.set_bits())
+    for (int i : quantity.repeated.set_bits())
       position[i] = select(actual[i] == 1, 0, position[i]);
     return {extract(e, tensor, position)};
   };
@@ -73,7 +73,7 @@ static Value insertOnes(Emitter &e, Value tensor, ArrayRef<int64_t> dims) {
                                        groupOnes(dims));
 }
 
-Value Grid::build(Emitter &e, const Field &field, ArrayRef<int64_t> along,
+Value Grid::build(Emitter &e, const Quantity &quantity, ArrayRef<int64_t> along,
                   Type positionType) const {
   Dims dims(along);
   for (int64_t &dim : dims)
@@ -84,24 +84,25 @@ Value Grid::build(Emitter &e, const Field &field, ArrayRef<int64_t> along,
     return llvm::find(along, dim) - along.begin();
   };
 
-  if (field.isPosition())
+  if (quantity.isPosition())
     return generate(
         e, buildShape(), positionType, {}, [&](const Vals &) -> Vals {
-          return {getLoopIndex(e, findLoop(field.dims[0])).to(positionType)};
+          return {getLoopIndex(e, findLoop(quantity.dims[0])).to(positionType)};
         })[0];
-  if (auto constant = dyn_cast<Attribute>(field.source))
+  if (auto constant = dyn_cast<Attribute>(quantity.source))
     return createFilled(buildShape(),
                         e.emit<arith::ConstantOp>(cast<TypedAttr>(constant)));
-  if (auto scalar = cast<Value>(field.source);
+  if (auto scalar = cast<Value>(quantity.source);
       !isa<TensorType>(scalar.getType()))
     return createFilled(buildShape(), e.wrap(scalar));
 
-  Value tensor = fit(e, field);
-  if (field.dims == dims)
+  Value tensor = fit(e, quantity);
+  if (quantity.dims == dims)
     return tensor;
-  Dims kept = withoutFirsts(field.dims);
-  if (kept != field.dims)
-    tensor = tensor::CollapseShapeOp::create(e, tensor, groupOnes(field.dims));
+  Dims kept = withoutFirsts(quantity.dims);
+  if (kept != quantity.dims)
+    tensor =
+        tensor::CollapseShapeOp::create(e, tensor, groupOnes(quantity.dims));
   if (kept == withoutFirsts(dims))
     return insertOnes(e, tensor, dims);
   return generate(e, buildShape(), elementTypeOf(tensor),
