@@ -217,7 +217,11 @@ PROGRAMS = {
         EDGES,
         ["gather_nd wrap_negative", "scatter_nd add wrap_negative"],
     ),
-    "topk": (lambda x: (*x.topk(3, 0), *x.kthvalue(4)), [randn(5, 19)], []),
+    "topk": (
+        lambda x: (*x.topk(3, 0), *x.kthvalue(4)),
+        [randn(5, 19)],
+        [f"gather_nd {ALONG}"],
+    ),
     "nucleus sampling": (
         nucleus,
         [3 * randn(3, 37), torch.rand(3, 1)],
