@@ -159,8 +159,8 @@ class Chain:
         body = "%new = arith.addf %old, %a : f32"
         return self.generic(kept + size, self.zeros(kept), [x], value, body)
 
-    def scatter(self, kind, indices, updates):
-        dest = self.zeros(updates[1].replace("E", "N"))
+    def scatter(self, kind, indices, updates, dest=None):
+        dest = dest or self.zeros(updates[1].replace("E", "N"))
         tuples, rows, exists = self.resolve(indices)
         value = dest[3].copy()
         oracle.UFUNCS[kind].at(value, rows[exists], updates[3][exists])
@@ -227,8 +227,9 @@ def messages(c, source, target, h):
 
 
 def used_twice(c, source, target, h):
+    """The second scatter works in place, and so is never sorted."""
     x = c.gather(h, c.mirror(source))
-    return c.times(c.scatter("max", target, x), c.scatter("min", target, x))
+    return c.scatter("add", target, x, c.scatter("max", target, x))
 
 
 def after_a_product(c, source, target, h):

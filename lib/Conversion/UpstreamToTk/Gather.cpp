@@ -337,6 +337,15 @@ static bool onlyCopies(LinalgOp op, LookupBody::Read read) {
          });
 }
 
+void upstream::explainLookups(Operation *root) {
+  root->walk([](LinalgOp op) {
+    if (!looksUp(op))
+      return;
+    if (std::optional<StringRef> obstacle = findObstacle(op))
+      emitRemark(op.getLoc()) << "not raised to tk.gather_nd: " << *obstacle;
+  });
+}
+
 LogicalResult upstream::raiseLookups(LinalgOp op, PatternRewriter &rewriter) {
   if (!looksUp(op))
     return failure();
@@ -420,7 +429,8 @@ LogicalResult upstream::convertGather(tensor::GatherOp op,
   Emitter e(op.getLoc(), rewriter);
   LinalgOp generic = spellOut(e, op);
   rewriter.replaceOp(
-      op, e.emit<tensor::CastOp>(op.getType(), generic->getResult(0)).getValue());
+      op,
+      e.emit<tensor::CastOp>(op.getType(), generic->getResult(0)).getValue());
   // Only an empty one stays as it is.
   (void)raiseLookups(generic, rewriter);
   return success();

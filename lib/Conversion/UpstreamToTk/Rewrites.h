@@ -23,6 +23,9 @@ LogicalResult convertMatmul(linalg::MatmulOp op, PatternRewriter &rewriter);
 /// steps in common. Remarks on near misses if it is to `explain`.
 void recognizeSoftmaxes(Operation *root, bool explain);
 
+/// Remarks on each linalg body within `root` that `raiseLookups` leaves.
+void explainLookups(Operation *root);
+
 /// Whether `use` is the sparse operand of a matmul that converts, provided that
 /// the operand is assembled.
 bool isConvertibleProduct(OpOperand &use);

@@ -148,6 +148,8 @@ struct ConvertUpstreamToTkPass
     RewritePatternSet patterns(&getContext());
     populateUpstreamToTkPatterns(patterns);
     walkAndApplyPatterns(root, std::move(patterns));
+    if (explain)
+      upstream::explainLookups(root);
     if (recognizeSoftmax && isInOrder(root))
       upstream::recognizeSoftmaxes(root, explain);
 

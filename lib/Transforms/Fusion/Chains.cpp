@@ -350,7 +350,8 @@ static bool isWorthSorting(Operation *op) {
       count && !dest.isDynamicDim(0) && *count < dest.getDimSize(0))
     return false;
   ArrayRef<int64_t> row = dest.getShape().drop_front();
-  return ShapedType::isStaticShape(row) &&
+  // Sorting short rows loses less than scattering long ones does.
+  return !ShapedType::isStaticShape(row) ||
          ShapedType::getNumElements(row) >=
              kMinRowBytes / ElementType::of(scatter.getInit()).getBytes();
 }

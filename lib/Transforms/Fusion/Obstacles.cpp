@@ -279,6 +279,22 @@ static Obstacle findObstacleInReader(LinalgOp reader,
   return std::nullopt;
 }
 
+/// A scatter of gathered rows computes the weight of a row just once. What
+/// follows a reduction or a stage is better left to fusion by segment.
+static bool weighsGatheredRows(LinalgOp op, const Receiver &body,
+                               AffineMap map) {
+  auto isCombined = [](Value tensor, AffineMap) {
+    Operation *source = Path(tensor).source.getDefiningOp();
+    auto linalg = dyn_cast_if_present<LinalgOp>(source);
+    return linalg ? linalg.getNumReductionLoops() != 0
+                  : isa_and_present<SegmentsKernelOp>(source);
+  };
+  return isa<ScatterKernelOp>(body.getOp()) && map.getNumDims() != 0 &&
+         map.isFunctionOfDim(0) && !map.isFunctionOfDim(map.getNumDims() - 1) &&
+         (holdsLookups(body.getBlock()) || holdsLookups(*op.getBlock())) &&
+         !reads(op, isCombined);
+}
+
 /// What keeps `producer` out of `body`, whatever else reads it.
 static Obstacle findObstacleBetween(const Neighbour &producer,
                                     const Receiver &body, AffineMap map) {
@@ -292,7 +308,8 @@ static Obstacle findObstacleBetween(const Neighbour &producer,
     return "each element would be computed many times";
   if (!producer.loops)
     return kReshaped;
-  if (llvm::any_of(*op.getBlock(), isCostly) && !map.isPermutation())
+  if (llvm::any_of(*op.getBlock(), isCostly) && !map.isPermutation() &&
+      !weighsGatheredRows(op, body, map))
     return "its result is broadcast, and costly to compute again";
   auto reader = dyn_cast<LinalgOp>(body.getOp());
   if (reader)

@@ -16,10 +16,12 @@
 // CHECK: tk.kernel.check
 // CHECK-NOT: {{linalg|tk.kernel.gather}}
 // CHECK: tk.kernel.scatter
-// CHECK: tk.kernel.lookup %arg0
+// CHECK-DAG: math.exp
+// CHECK-DAG: tk.kernel.lookup %arg0
 // CHECK: arith.mulf
-func.func @messages(%h: !rows, %source: !tuples, %target: !tuples, %w: !vector,
+func.func @messages(%h: !rows, %source: !tuples, %target: !tuples, %scores: !vector,
                     %dest: !rows) -> !rows {
+  %w = linalg.exp ins(%scores : !vector) outs(%scores : !vector) -> !vector
   %x = tk.gather_nd %h, %source : (!rows, !tuples) -> !rows
   %m = linalg.generic {indexing_maps = [#all, #entry, #all],
                        iterator_types = ["parallel", "parallel"]}

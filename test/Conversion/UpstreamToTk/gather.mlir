@@ -1,4 +1,4 @@
-// RUN: tk-opt %s --convert-upstream-to-tk | FileCheck %s
+// RUN: tk-opt %s --convert-upstream-to-tk=explain --verify-diagnostics | FileCheck %s
 
 #all = affine_map<(i, j) -> (i, j)>
 #first = affine_map<(i, j) -> (i)>
@@ -114,6 +114,7 @@ func.func @within_a_reduction(%x: tensor<9x4xf32>, %ids: tensor<5xindex>, %w: te
 func.func @with_a_message_of_its_own(%x: tensor<9xf32>, %ids: tensor<5xindex>) -> tensor<5xf32> {
   %size = arith.constant 9 : index
   %init = tensor.empty() : tensor<5xf32>
+  // expected-remark @below {{not raised to tk.gather_nd: its body has other checks or effects}}
   %y = linalg.generic {indexing_maps = [#each, #each], iterator_types = ["parallel"]}
       ins(%ids : tensor<5xindex>) outs(%init : tensor<5xf32>) {
   ^bb0(%id: index, %old: f32):
