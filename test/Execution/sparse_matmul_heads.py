@@ -57,6 +57,10 @@ with Program() as p:
         p.sparse_matmul("csr", structure, values, (5, 3), b, keywords)
 
     # No entries, no heads, and no width.
+    for shape, nnz in ((2, 0), 1), ((0, 2), 1), ((2, 2), 0):
+        structure = [np.zeros(shape[0] + 1, i32), np.zeros(nnz, i32)]
+        values, b = sample((nnz, 2), i32), sample((shape[0], 2, 1), i32)
+        p.sparse_matmul("csr", structure, values, shape, b, f"adjoint_a {SKIP}")
     entry = [i32([[1, 0]])]
     values, b = sample((0, 2), f32), sample((3, 2, 2), f32)
     p.sparse_matmul("csr", [i32([0, 0]), i32([])], values, (1, 3), b)

@@ -10,6 +10,7 @@
 #include "Emit/Access.h"
 #include "Emit/Element.h"
 #include "IndexChecks.h"
+#include "OpSupport.h"
 #include "SparsePattern.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -55,6 +56,12 @@ static Value expandOffsets(Emitter &e, const SparsePattern &pattern,
 
 /// One product after another, for rows that may share entries.
 static Value multiplyEachHead(Emitter &e, SparseMatmulOp op, Value init) {
+  // Upstream's verifier refuses any slice of a static size of 0.
+  auto isEmpty = [](Value tensor) {
+    return surelyEmpty(cast<ShapedType>(tensor.getType()).getShape());
+  };
+  if (isEmpty(init))
+    return init;
   struct Head {
     SmallVector<OpFoldResult> offsets, sizes, strides;
     RankedTensorType type;
@@ -71,6 +78,11 @@ static Value multiplyEachHead(Emitter &e, SparseMatmulOp op, Value init) {
   };
   auto multiply = [&](Val head, const Vals &result) -> Vals {
     auto slice = [&](Value tensor) -> Value {
+      if (isEmpty(tensor)) {
+        SmallVector<Value> shape = toValues(e.shapeOf(tensor));
+        shape.erase(shape.begin() + 1);
+        return makeEmpty(e, shape, getElementTypeOrSelf(tensor));
+      }
       Head part = getHead(tensor, head);
       return tensor::ExtractSliceOp::create(e, part.type, tensor, part.offsets,
                                             part.sizes, part.strides);
