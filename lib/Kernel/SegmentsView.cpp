@@ -2,6 +2,8 @@
 
 #include "SegmentsView.h"
 
+#include "Dialect/Tk/IR/StageBodies.h"
+
 using namespace mlir;
 using namespace mlir::tk;
 
@@ -71,7 +73,7 @@ static Stage getStage(Emitter &e, SegmentsKernelOp op, unsigned number,
     destination.emplace(e, init, e.getMultiDimIdentityMap(attr.getWriterRank()),
                         ofWriter);
 
-  KernelBody writer(op, 2 * number + 1);
+  KernelBody writer = getStageWriter(op, number);
   ElementType element(writer.getGiven().front().getType());
   bool isUsed = false, readsStages = false;
   op.walk([&](KernelStageOp use) {
@@ -84,7 +86,7 @@ static Stage getStage(Emitter &e, SegmentsKernelOp op, unsigned number,
           Axis(numEntries, 0),
           Axis(numSegments, rank),
           Axis(numEntries, rank + 1),
-          getReader(e, KernelBody(op, 2 * number), shape),
+          getReader(e, getStageReader(op, number), shape),
           getEpilogue(e, writer, ofWriter),
           destination,
           ofWriter.front(),
@@ -109,8 +111,7 @@ SegmentsView SegmentsView::get(Emitter &e, SegmentsKernelOp op) {
   view.numSegments = e.wrap(op.getCount());
   view.listSize =
       view.grouping == Grouping::Ids ? view.numEntries : view.numSegments + 1;
-  view.list =
-      getReader(e, KernelBody(op, 2 * view.stages.size()), view.listSize);
+  view.list = getReader(e, getListReader(op), view.listSize);
   return view;
 }
 

@@ -97,6 +97,10 @@ class Chains(Program):
         body = f"%y = arith.{op} %a, %b : f32"
         return self.generic([x], self.full(value.shape, start), body, value)
 
+    def view(self, x, text, value):
+        """A reshape or slice, of static sizes."""
+        return self.let(text.format(f"{x.name}", f": {x.type}") + " TYPE", value)
+
     def indices(self, ids):
         size = ENTRIES
         if self.dynamic:
@@ -268,6 +272,28 @@ p.start(apart(PRODUCT, "it has other offsets or ids"))
 rows, columns = p.given(ROWS), p.given(COLUMNS)
 weights = p.softmax(columns, p.normal(ENTRIES))
 p.expect(p.multiply(rows, columns, weights, p.normal(NODES, 2)))
+
+# A later softmax drops the ids past its own count.
+p.start(
+    apart(SOFTMAX, "one skips bad entries, and may have another number of segments")
+)
+rows = p.given(ROWS)
+p.expect(p.softmax(rows, p.softmax(rows, p.normal(ENTRIES)), SKIP, count=9))
+
+# Packed rows, whose keys serve both the scores and the messages.
+p.start(fused(GENERIC, SOFTMAX, SCATTER))
+rows, columns = p.given(ROWS), p.given(COLUMNS)
+packed = p.gather(p.normal(NODES, 24), columns)
+text = (
+    f"tensor.expand_shape {{}} [[0], [1, 2]] output_shape [{ENTRIES}, 2, 12] {{}} into"
+)
+packed = p.view(packed, text, packed.value.reshape(-1, 2, 12))
+text = f"tensor.extract_slice {{}}[0, 0, 5] [{ENTRIES}, 2, 7] [1, 1, 1] {{}} to"
+keys = p.map("addf", p.view(packed, text, packed.value[..., 5:]), p.normal(ENTRIES, 2))
+messages = p.map("mulf", keys, p.softmax(rows, p.reduce("addf", keys, 0.0)))
+text = "tensor.collapse_shape {} [[0], [1, 2]] {} into"
+messages = p.view(messages, text, messages.value.reshape(-1, 14))
+p.expect(p.scatter("add", p.full((NODES, 14), 0.0), rows, messages))
 
 p.check_remarks()
 p.run(Path(sys.argv[1]), sys.argv[2:])

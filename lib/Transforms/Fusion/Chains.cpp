@@ -15,6 +15,7 @@
 #include "Chains.h"
 
 #include "Analysis/TensorUses.h"
+#include "Dialect/Tk/IR/StageBodies.h"
 #include "Emit/Element.h"
 #include "Gathers.h"
 #include "Stages.h"
@@ -34,7 +35,7 @@ static size_t countStages(Operation *op) {
 }
 
 /// The stage that gives `result`.
-static unsigned getStageOf(OpResult result) {
+static unsigned findStageOf(OpResult result) {
   auto chain = cast<SegmentsKernelOp>(result.getOwner());
   unsigned stage = 0;
   for (unsigned stored = 0; !chain.getStage(stage).getStored() ||
@@ -46,23 +47,18 @@ static unsigned getStageOf(OpResult result) {
 /// Whether `tensor` has a result for each entry that is worth a stage: that of
 /// a stage or of a reduction over gathered rows, or something computed from
 /// one.
-static bool isLink(Value tensor, size_t depth = kMaxStages) {
+static bool isPerEntry(Value tensor, size_t depth = kMaxStages) {
   auto result = dyn_cast<OpResult>(Path(tensor).source);
   if (!result || depth == 0)
     return false;
   if (auto chain = dyn_cast<SegmentsKernelOp>(result.getOwner()))
-    return chain.getStage(getStageOf(result)).getKind() != StageKind::Segment;
+    return chain.getStage(findStageOf(result)).getKind() != StageKind::Segment;
   auto op = dyn_cast<LinalgOp>(result.getOwner());
   return op &&
          ((op.getNumReductionLoops() != 0 && holdsLookups(*op.getBlock())) ||
-          llvm::any_of(op.getDpsInputs(),
-                       [&](Value input) { return isLink(input, depth - 1); }));
-}
-
-/// Where `input` reads the result that it comes from.
-static AffineMap getMapToResult(BodyInput input) {
-  AffineMap back = Path(input.value).getMapToSource();
-  return back ? back.compose(input.map) : back;
+          llvm::any_of(op.getDpsInputs(), [&](Value input) {
+            return isPerEntry(input, depth - 1);
+          }));
 }
 
 //===----------------------------------------------------------------------===//
@@ -70,36 +66,38 @@ static AffineMap getMapToResult(BodyInput input) {
 //===----------------------------------------------------------------------===//
 
 /// Whether `use` is in a body over the entries, and takes that of its own.
-static bool readsOwnEntry(OpOperand &use) {
-  auto found = Receiver::of(use);
-  if (!found || !isOverEntries(*found->first.getKernelBody()))
-    return false;
-  AffineMap map = getMapToResult(found->first.getInputs()[found->second]);
-  return map && !map.getResults().empty() &&
-         map.getResult(0).isFunctionOfDim(0) &&
-         map.isProjectedPermutation(/*allowZeroInResults=*/true);
-}
-
-static bool isReadByOthers(Value result, Operation *consumer) {
-  return !isOnlyReadBy(result, consumer);
+static Obstacle findReadObstacle(OpOperand &use, Operation *consumer) {
+  constexpr StringLiteral kNotByEntry = "its result is not read entry by entry";
+  auto found = use.getOwner() == consumer ? Receiver::of(use) : std::nullopt;
+  if (!found || !isOverEntries(*found->first.getKernelBody()) ||
+      !isPerEntry(use.get()))
+    return kNotByEntry;
+  std::optional<BodyInput> read =
+      lookThroughReshapes(found->first.getInputs()[found->second]);
+  if (!read)
+    return kReshaped;
+  AffineMap map = read->map;
+  if (map.getResults().empty() || !map.getResult(0).isFunctionOfDim(0) ||
+      !map.isProjectedPermutation(/*allowZeroInResults=*/true))
+    return kNotByEntry;
+  return std::nullopt;
 }
 
 /// Whether `producer` can move down to `consumer`, and be read within it.
 static Obstacle findOrderObstacle(Operation *producer, Operation *consumer) {
   if (producer->getBlock() != consumer->getBlock())
-    return "it is in another block";
+    return kInAnotherBlock;
   for (Value result : producer->getResults()) {
     for (OpOperand *read : getReads(result))
-      if (consumer->isAncestor(read->getOwner()) &&
-          (read->getOwner() != consumer || !isLink(result) ||
-           !readsOwnEntry(*read)))
-        return "its result is not read entry by entry";
+      if (consumer->isAncestor(read->getOwner()))
+        if (Obstacle obstacle = findReadObstacle(*read, consumer))
+          return obstacle;
     for (OpOperand &use : result.getUses()) {
       Operation *owner = use.getOwner();
       Operation *user = consumer->getBlock()->findAncestorOpInBlock(*owner);
       if (user && user->isBeforeInBlock(consumer) && needsElements(use) &&
           (!isCastOrReshape(owner) ||
-           isReadByOthers(owner->getResult(0), consumer)))
+           !isOnlyReadBy(owner->getResult(0), consumer)))
         return "its result is needed before that";
     }
   }
@@ -114,16 +112,23 @@ static Obstacle findOrderObstacle(Operation *producer, Operation *consumer) {
                : WalkResult::advance();
   });
   if (late.wasInterrupted())
-    return "a destination would be read too late to be updated in place";
+    return kReadsDestination;
   return std::nullopt;
 }
 
-/// Whether `op` stores a result for each entry, apart from those that only
-/// `consumer` reads.
-static bool storesEntries(Operation *op, Operation *consumer) {
+/// Whether `op` gives a result for each entry to any op but `except`.
+static bool storesEntries(Operation *op, Operation *except = nullptr) {
   return llvm::any_of(op->getResults(), [&](Value result) {
-    return isLink(result) && isReadByOthers(result, consumer);
+    return isPerEntry(result) && !isOnlyReadBy(result, except);
   });
+}
+
+static bool hasSoftmax(Operation *op) {
+  auto chain = dyn_cast<SegmentsKernelOp>(op);
+  return chain && llvm::any_of(chain.getStages().getAsRange<StageAttr>(),
+                               [](StageAttr stage) {
+                                 return stage.getKind() == StageKind::Softmax;
+                               });
 }
 
 static Obstacle findPatternObstacle(Operation *producer, Operation *consumer) {
@@ -132,8 +137,12 @@ static Obstacle findPatternObstacle(Operation *producer, Operation *consumer) {
   if (first && second) {
     if (!first->hasListOf(*second))
       return "it has other offsets or ids";
-    if (first->skips && !first->hasCountOf(*second))
-      return "it skips bad ids, and may have another number of segments";
+    // A chain has the larger count. Only totals know that they have fewer.
+    bool needsCount = first->skips ||
+                      (second->skips && (first->grouping == Grouping::Offsets ||
+                                         hasSoftmax(consumer)));
+    if (needsCount && !first->hasCountOf(*second))
+      return "one skips bad entries, and may have another number of segments";
     if (first->skips && second->skips && first->grouping == Grouping::Offsets)
       return "both skip bad offsets, so their segments may share entries";
   }
@@ -145,7 +154,7 @@ static Obstacle findPatternObstacle(Operation *producer, Operation *consumer) {
   };
   bool needsSkipped =
       storesEntries(producer, consumer) ||
-      (storesEntries(consumer, nullptr) &&
+      (storesEntries(consumer) &&
        (!second || llvm::any_of(producer->getResults(), [&](Value result) {
          return llvm::any_of(getReads(result), writesFromProducer);
        })));
@@ -195,8 +204,8 @@ struct ChainParts {
           op.getContext(), stage.getOrigin(), stage.getKind(),
           stage.getCombiner(), stage.getReaderRank(), stage.getWriterRank(),
           isStored, stage.getLog(), stage.getZeroIfMasked()));
-      addBody(KernelBody(op, 2 * number));
-      addBody(KernelBody(op, 2 * number + 1));
+      addBody(getStageReader(op, number));
+      addBody(getStageWriter(op, number));
     }
   }
 
@@ -221,9 +230,10 @@ static void readFromStages(SegmentsKernelOp producer,
         continue;
       auto b = OpBuilder::atBlockBegin(&body.getBlock());
       BlockArgument element = body.getArgument(i);
-      element.replaceAllUsesWith(KernelStageOp::create(
-          b, producer.getLoc(), element.getType(),
-          getStageOf(cast<OpResult>(source)), getMapToResult(input)));
+      element.replaceAllUsesWith(
+          KernelStageOp::create(b, producer.getLoc(), element.getType(),
+                                findStageOf(cast<OpResult>(source)),
+                                lookThroughReshapes(input)->map));
       body.erase(i);
     }
   }
@@ -237,17 +247,19 @@ static SegmentsKernelOp join(SegmentsKernelOp producer,
     result.replaceUsesWithIf(
         init, [](OpOperand &use) { return !needsElements(use); });
   ChainParts parts;
-  parts.addStages(producer, [](Value result) { return !result.use_empty(); });
+  parts.addStages(producer, [](Value result) {
+    return !result.use_empty() || !isPerEntry(result);
+  });
   parts.addStages(consumer, [](Value) { return true; });
 
   Emitter e(consumer);
   std::optional<SegmentPattern> first = SegmentPattern::of(producer),
                                 second = SegmentPattern::of(consumer);
   std::optional<SegmentPattern> pattern = first ? first : second;
-  Value count = pattern ? pattern->count : Value();
+  Value count = pattern ? pattern->counted : Value();
   if (first && second) {
     // The segments that only one of them has are empty, or are not stored.
-    if (first->count != second->count)
+    if (first->counted != second->counted)
       count = max(first->buildCount(e), second->buildCount(e));
     pattern->skips &= second->skips;
   }
@@ -276,7 +288,7 @@ static void readSegmentForIds(SegmentsKernelOp chain) {
     return;
   BodyInput ids = *pattern->list.getPlainInput();
   for (unsigned stage : llvm::seq(chain.getStages().size())) {
-    KernelBody reader(chain, 2 * stage);
+    KernelBody reader = getStageReader(chain, stage);
     unsigned rank = reader.getRole().rank;
     for (unsigned i : llvm::reverse(llvm::seq(reader.getValues().size()))) {
       auto [value, map] = reader.getInputs()[i];
@@ -301,7 +313,7 @@ static SmallVector<Operation *> findProducers(KernelOpInterface consumer) {
   SetVector<Operation *> found;
   for (KernelBody body : KernelBody::getAll(consumer))
     for (Value input : body.getValues())
-      if (isOverEntries(body) && isLink(input))
+      if (isOverEntries(body) && isPerEntry(input))
         found.insert(Path(input).source.getDefiningOp());
   return SmallVector<Operation *>(llvm::reverse(found));
 }

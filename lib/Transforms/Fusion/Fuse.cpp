@@ -22,6 +22,7 @@
 #include "ImpliedChecks.h"
 #include "Kernel/Lanewise.h"
 #include "Obstacles.h"
+#include "RowViews.h"
 #include "Stacks.h"
 #include "Transforms/Utils/Elementwise.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -150,8 +151,7 @@ namespace {
 
 class Fuser {
 public:
-  Fuser(KernelOpInterface kernel, bool explain)
-      : kernel(kernel), explain(explain) {}
+  explicit Fuser(KernelOpInterface kernel) : kernel(kernel) {}
 
   void fuseConsumers();
 
@@ -160,14 +160,7 @@ private:
   bool fuseConsumerOf(OpResult result);
   void dropUnusedResults();
 
-  bool declines(LinalgOp op, Obstacle obstacle) const {
-    if (explain)
-      explainObstacle(op, kernel->getName().getStringRef(), obstacle);
-    return obstacle.has_value();
-  }
-
   KernelOpInterface kernel;
-  bool explain;
 };
 
 } // namespace
@@ -192,8 +185,7 @@ static Value follow(OpBuilder &b, const Path &path, Value tensor) {
 
 bool Fuser::fuseConsumerOf(OpResult result) {
   std::optional<Neighbour> consumer = findConsumer(result);
-  if (!consumer ||
-      declines(consumer->op, findConsumerObstacle(*consumer, kernel)))
+  if (!consumer || findConsumerObstacle(*consumer, kernel))
     return false;
 
   LinalgOp op = consumer->op;
@@ -264,21 +256,25 @@ void Fuser::fuseConsumers() {
   dropUnusedResults();
 }
 
+static void explainConsumersOf(KernelOpInterface kernel) {
+  for (OpResult result : kernel->getResults())
+    if (std::optional<Neighbour> consumer = findConsumer(result))
+      explainObstacle(consumer->op, kernel->getName().getStringRef(),
+                      findConsumerObstacle(*consumer, kernel));
+}
+
 void tk::fuseIntoKernels(Operation *root, bool explain, bool sortsRows) {
   if (!isInOrder(root))
     return;
-  auto fuseConsumersOf = [&](function_ref<bool(Operation *)> isWanted) {
-    SmallVector<Fuser> fusers;
-    root->walk([&](KernelOpInterface kernel) {
-      if (isOnTensors(kernel) && isWanted(kernel))
-        fusers.emplace_back(kernel, explain);
-    });
-    llvm::for_each(fusers, std::mem_fn(&Fuser::fuseConsumers));
-  };
+  moveRowViews(root);
+  SmallVector<Fuser> fusers;
+  root->walk([&](KernelOpInterface kernel) {
+    if (isOnTensors(kernel) && !isa<GatherKernelOp>(kernel))
+      fusers.emplace_back(kernel);
+  });
   // An op between two kernels goes to the writer of the first, which runs once
   // for each element; a reader may run more often.
-  fuseConsumersOf(
-      [](Operation *op) { return !isa<GatherKernelOp, ScatterKernelOp>(op); });
+  llvm::for_each(fusers, std::mem_fn(&Fuser::fuseConsumers));
   lookThroughStacks(root);
   do {
     openGathers(root);
@@ -287,12 +283,11 @@ void tk::fuseIntoKernels(Operation *root, bool explain, bool sortsRows) {
   } while (lookThroughStacks(root));
   openGathers(root);
   formChains(root, explain, sortsRows, [&](KernelOpInterface stage) {
-    Fuser(stage, /*explain=*/false).fuseConsumers();
+    Fuser(stage).fuseConsumers();
     fuseProducersInto(KernelBody(stage, 1));
   });
   if (explain) {
-    // A scatter takes no consumer unless it has joined a chain.
-    fuseConsumersOf(llvm::IsaPred<ScatterKernelOp>);
+    root->walk(explainConsumersOf);
     forEachReceiver(root, explainProducersOf);
   }
   closeGathers(root);

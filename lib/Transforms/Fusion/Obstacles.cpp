@@ -81,6 +81,16 @@ AffineMap Path::getMapFromSource() const {
   return map;
 }
 
+std::optional<BodyInput> tk::lookThroughReshapes(BodyInput input) {
+  if (!isa<RankedTensorType>(input.value.getType()))
+    return std::nullopt;
+  Path path(input.value);
+  AffineMap back = path.getMapToSource();
+  if (!back)
+    return std::nullopt;
+  return BodyInput{path.source, back.compose(input.map)};
+}
+
 static AffineMap getResultMap(LinalgOp op) {
   return op.getMatchingIndexingMap(op.getDpsInitOperand(0));
 }
@@ -107,8 +117,8 @@ std::optional<Neighbour> tk::findProducer(Value input, AffineMap map) {
   auto op = path.source.getDefiningOp<LinalgOp>();
   if (!op)
     return std::nullopt;
-  AffineMap back = path.getMapToSource();
-  return Neighbour{op, path, findLoops(op, back ? back.compose(map) : back)};
+  std::optional<BodyInput> read = lookThroughReshapes({input, map});
+  return Neighbour{op, path, findLoops(op, read ? read->map : AffineMap())};
 }
 
 /// Whether `op` reads other tensors than `tensor` at one place only, and never
@@ -141,12 +151,6 @@ std::optional<Neighbour> tk::findConsumer(OpResult result) {
 //===----------------------------------------------------------------------===//
 // Obstacles
 //===----------------------------------------------------------------------===//
-
-static constexpr StringLiteral kInAnotherBlock = "it is in another block";
-static constexpr StringLiteral kReadsDestination =
-    "a destination would be read too late to be updated in place";
-static constexpr StringLiteral kReshaped =
-    "a reshape between them merges or splits dimensions";
 
 static Obstacle findObstacleIn(LinalgOp op, Block &body) {
   if (!op.hasPureTensorSemantics() || op->getNumResults() != 1)
@@ -343,13 +347,9 @@ static bool isUsedAsIndex(Value element, const Receiver &body) {
   return false;
 }
 
-static bool isPlainGather(LinalgOp op) {
-  Value element = op.getBlock()->getTerminator()->getOperand(0);
-  return element.getDefiningOp<KernelLookupOp>();
-}
-
-/// A plain gather, and arithmetic on indices, cost less to repeat than to store
-/// and load. That holds only if no reader is left that needs them stored.
+/// Cheap work on gathered rows, and arithmetic on indices, cost less to repeat
+/// than to store and load. That holds only if no reader is left that needs them
+/// stored.
 static bool repeatsInAllReaders(LinalgOp op) {
   auto takesIt = [&](OpOperand *use) {
     auto found = Receiver::of(*use);
@@ -357,7 +357,7 @@ static bool repeatsInAllReaders(LinalgOp op) {
       return false;
     auto [body, input] = *found;
     AffineMap map = body.getInputs()[input].map;
-    return (isPlainGather(op) ||
+    return (holdsLookups(*op.getBlock()) ||
             isUsedAsIndex(body.getArgument(input), body)) &&
            !findObstacleBetween(*findProducer(use->get(), map), body, map);
   };

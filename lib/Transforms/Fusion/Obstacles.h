@@ -21,6 +21,9 @@ struct Path {
   SmallVector<Operation *> steps;
 };
 
+/// The same element in the source of `input`, if its path leaves such a map.
+std::optional<BodyInput> lookThroughReshapes(BodyInput input);
+
 /// A linalg op beside a kernel op.
 struct Neighbour {
   linalg::LinalgOp op;
@@ -37,6 +40,12 @@ std::optional<Neighbour> findConsumer(OpResult result);
 
 /// Why an op does not fuse; nothing if it does.
 using Obstacle = std::optional<StringRef>;
+
+constexpr StringLiteral kInAnotherBlock = "it is in another block";
+constexpr StringLiteral kReadsDestination =
+    "a destination would be read too late to be updated in place";
+constexpr StringLiteral kReshaped =
+    "a reshape between them merges or splits dimensions";
 
 /// `body` indexes the input by `map`.
 Obstacle findProducerObstacle(const Neighbour &producer, const Receiver &body,

@@ -2,11 +2,11 @@
 
 #include "SegmentPattern.h"
 
-#include "Obstacles.h"
+#include "Analysis/Size.h"
+#include "BodyComparison.h"
+#include "Dialect/Tk/IR/StageBodies.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/IR/OperationSupport.h"
-#include "mlir/Interfaces/ValueBoundsOpInterface.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -26,8 +26,7 @@ std::optional<SegmentPattern> SegmentPattern::of(Operation *op) {
                                 : SparseMatmulKernelOp::kRowsOrOffsets),
         product.getInit(), skips(product)};
   if (auto chain = dyn_cast<SegmentsKernelOp>(op); chain && chain.getGrouping())
-    return SegmentPattern{*chain.getGrouping(),
-                          KernelBody(chain, chain.getBodies().size() - 1),
+    return SegmentPattern{*chain.getGrouping(), getListReader(chain),
                           chain.getCount(), skips(chain)};
   return std::nullopt;
 }
@@ -43,46 +42,6 @@ static Value stripWidening(Value value) {
   }
   return value;
 }
-
-/// What `argument` of `body` reads, before any casts and reshapes.
-static BodyInput getSource(KernelBody body, BlockArgument argument) {
-  BodyInput input = body.getInputs()[argument.getArgNumber()];
-  Path path(input.value);
-  if (path.steps.empty() || !path.getMapToSource())
-    return input;
-  return {path.source, path.getMapToSource().compose(input.map)};
-}
-
-namespace {
-/// Compares the formulas of two bodies over one space.
-struct Comparison {
-  bool areSame(Value x, Value y) {
-    if (x == y || same.contains({x, y}))
-      return true;
-    if (x.getParentBlock() != &first.getBlock() &&
-        !matchPattern(x, m_Constant()))
-      return false;
-    if (y.getParentBlock() != &second.getBlock() &&
-        !matchPattern(y, m_Constant()))
-      return false;
-    if (isa<BlockArgument>(x) || isa<BlockArgument>(y))
-      return isa<BlockArgument>(x) && isa<BlockArgument>(y) &&
-             getSource(first, cast<BlockArgument>(x)) ==
-                 getSource(second, cast<BlockArgument>(y));
-    return cast<OpResult>(x).getResultNumber() ==
-               cast<OpResult>(y).getResultNumber() &&
-           OperationEquivalence::isEquivalentTo(
-               x.getDefiningOp(), y.getDefiningOp(),
-               [&](Value a, Value b) { return success(areSame(a, b)); },
-               /*markEquivalent=*/nullptr,
-               OperationEquivalence::IgnoreLocations) &&
-           same.insert({x, y}).second;
-  }
-
-  KernelBody first, second;
-  DenseSet<std::pair<Value, Value>> same = {};
-};
-} // namespace
 
 /// What `id` is unless it was negative and has been wrapped.
 static Value stripWrapping(Value id) {
@@ -100,25 +59,26 @@ bool SegmentPattern::hasListOf(const SegmentPattern &later) const {
     return false;
   Value own = stripWidening(list.getYielded().front());
   Value other = stripWidening(later.list.getYielded().front());
-  Comparison comparison = {list, later.list};
+  BodyComparison comparison(list, later.list);
   if (skips)
-    return !later.wraps && comparison.areSame(own, other);
+    return !later.wraps && comparison.isSame(own, other);
   // Checked ids are not negative.
-  return comparison.areSame(own, other) ||
-         comparison.areSame(own, stripWrapping(other));
+  return comparison.isSame(own, other) ||
+         comparison.isSame(own, stripWrapping(other));
 }
 
 bool SegmentPattern::hasCountOf(const SegmentPattern &other) const {
-  using Variable = ValueBoundsConstraintSet::Variable;
-  auto getVariable = [](Value count) {
-    return count.getType().isIndex() ? Variable(count) : Variable(count, 0);
+  auto getSize = [](Value counted) {
+    return counted.getType().isIndex() ? Size::of(counted)
+                                       : Size::of(counted, 0);
   };
-  return grouping == Grouping::Offsets || count == other.count ||
-         ValueBoundsConstraintSet::areEqual(getVariable(count),
-                                            getVariable(other.count))
-             .value_or(false);
+  // Offsets that are read from a list have its length; a formula has any.
+  return getSize(counted) == getSize(other.counted) ||
+         (grouping == Grouping::Offsets && list.getPlainInput() &&
+          list.getPlainInput()->map.isFunctionOfDim(0));
 }
 
 Val SegmentPattern::buildCount(Emitter &e) const {
-  return count.getType().isIndex() ? e.wrap(count) : e.shapeOf(count).front();
+  return counted.getType().isIndex() ? e.wrap(counted)
+                                     : e.shapeOf(counted).front();
 }

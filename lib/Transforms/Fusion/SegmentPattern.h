@@ -16,16 +16,16 @@ struct SegmentPattern {
   /// Whether `later` has the same offsets or ids, given the checks of this one.
   bool hasListOf(const SegmentPattern &later) const;
 
-  /// Whether both are known to have as many segments.
+  /// Whether both, which have one list, surely have as many segments.
   bool hasCountOf(const SegmentPattern &other) const;
   Val buildCount(Emitter &e) const;
 
   Grouping grouping;
   KernelBody list;
-  /// A tensor stands for its first size.
-  Value count;
+  /// The number of segments, or a result that has a row for each.
+  Value counted;
   bool skips;
-  /// Whether `count` is still to be added to negative ids.
+  /// Whether that number is still to be added to negative ids.
   bool wraps = false;
 };
 

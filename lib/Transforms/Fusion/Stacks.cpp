@@ -124,26 +124,20 @@ static Source findSource(tensor::FromElementsOp op, AffineMap map) {
   return readAt(op.getElements()[flat], {}, map);
 }
 
-/// Past casts, and reshapes that add or drop sizes of 1.
-static Source findSourceOfView(BodyInput input) {
-  Path path(input.value);
-  AffineMap back = path.getMapToSource();
-  if (path.steps.empty() || !back)
-    return std::nullopt;
-  return BodyInput{path.source, back.compose(input.map)};
-}
-
 static Source findSource(BodyInput input, Operation *kernel) {
   Operation *step = input.value.getDefiningOp();
   if (!step || !isa<RankedTensorType>(input.value.getType()) ||
       !getElementTypeOrSelf(input.value).isIntOrIndex())
     return std::nullopt;
-  Source source =
-      llvm::TypeSwitch<Operation *, Source>(step)
-          .Case<tensor::ConcatOp, tensor::ExtractSliceOp,
-                tensor::FromElementsOp, tensor::InsertSliceOp>(
-              [&](auto op) { return findSource(op, input.map); })
-          .Default([&](Operation *) { return findSourceOfView(input); });
+  Source source = llvm::TypeSwitch<Operation *, Source>(step)
+                      .Case<tensor::ConcatOp, tensor::ExtractSliceOp,
+                            tensor::FromElementsOp, tensor::InsertSliceOp>(
+                          [&](auto op) { return findSource(op, input.map); })
+                      .Default([&](Operation *) {
+                        return isCastOrReshape(step)
+                                   ? lookThroughReshapes(input)
+                                   : std::nullopt;
+                      });
   Operation *user = step->getBlock()->findAncestorOpInBlock(*kernel);
   if (!source || !user || isUpdatedBetween(source->value, step, user))
     return std::nullopt;

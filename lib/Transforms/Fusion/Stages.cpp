@@ -18,6 +18,7 @@
 #include "Dialect/Tk/IR/SparseChecks.h"
 #include "Dialect/Tk/IR/SparseMatmulHeads.h"
 #include "Dialect/Tk/IR/SparsePattern.h"
+#include "Dialect/Tk/IR/StageBodies.h"
 #include "Emit/Access.h"
 #include "Kernel/Combiner.h"
 #include "Kernel/Lanewise.h"
@@ -82,7 +83,7 @@ static SegmentsKernelOp makeEmptyStage(
 /// Makes the writer of `stage` combine the element of `start` with its total.
 static void startFrom(Emitter &e, SegmentsKernelOp stage, Value start,
                       const Combiner &combiner) {
-  KernelBody writer(stage, 1);
+  KernelBody writer = getStageWriter(stage, 0);
   fill(e, writer, [&]() -> Vals {
     Val total = e.wrap(writer.getGiven().front());
     Val first = e.wrap(writer.read(readLeading(start, writer.getRole().rank)));
@@ -168,7 +169,7 @@ static SegmentsKernelOp makeStage(Emitter &e, LinalgOp op) {
   SegmentsKernelOp stage = makeEmptyStage(
       e, op->getName().getStringRef(), std::nullopt, combiner.getKind(), shape,
       getElementTypeOrSelf(start), makeEmptyLike(e, start));
-  KernelBody reader(stage, 0);
+  KernelBody reader = getStageReader(stage, 0);
   Value old = op.getRegionOutputArgs().front();
   IRMapping copies;
   if (op.getNumReductionLoops() != 0) {
@@ -199,8 +200,27 @@ static bool isWrittenAnyway(Value dest) {
   return isReadOnly(source) || matchPattern(source, m_Constant());
 }
 
+bool tk::scattersRows(ScatterKernelOp op) {
+  return op.getAxis() == 0 && op.getDepth() == 1 &&
+         op.getPositions().size() == 1;
+}
+
+void tk::separateCheck(ScatterKernelOp op) {
+  if (op.getOutOfBounds() == OutOfBounds::Skip)
+    return;
+  Emitter e(op);
+  Vals shape = e.shapeOf(op.getInit());
+  makeCheckOf(e, e.wrap(op.getPositions().front()), [&](KernelBody check) {
+    Vals index =
+        copyLeading(e, KernelBody(op, ScatterKernelOp::kIndices), check);
+    checkIndex(op.getTensorOpName(),
+               resolveIndex(e, index, shape, op.getWrapNegative()).isInBounds,
+               buildPosition(e, 0), index, shape, /*axis=*/0);
+  });
+}
+
 static Obstacle findObstacle(ScatterKernelOp op) {
-  if (op.getAxis() != 0 || op.getDepth() != 1 || op.getPositions().size() != 1)
+  if (!scattersRows(op))
     return "the scatter's indices are not a list of rows";
   if (!Combiner(op.getKind(), ElementType::of(op.getInit())).commutes())
     return "the scatter must apply its updates in order";
@@ -214,15 +234,7 @@ static SegmentsKernelOp makeStage(Emitter &e, ScatterKernelOp op) {
   Value dest = op.getInit();
   Vals ofDest = e.shapeOf(dest), shape = ofDest;
   shape.front() = e.wrap(op.getPositions().front());
-  auto resolve = [&](const Vals &index) {
-    return resolveIndex(e, index, ofDest, pattern.wraps);
-  };
-  if (!pattern.skips)
-    makeCheckOf(e, shape.front(), [&](KernelBody check) {
-      Vals index = copyLeading(e, pattern.list, check);
-      checkIndex("scatter_nd", resolve(index).isInBounds, buildPosition(e, 0),
-                 index, ofDest, /*axis=*/0);
-    });
+  separateCheck(op);
 
   // A narrow sum is rounded once, with the destination in it.
   ElementType element = ElementType::of(dest);
@@ -230,7 +242,7 @@ static SegmentsKernelOp makeStage(Emitter &e, ScatterKernelOp op) {
   SegmentsKernelOp stage =
       makeEmptyStage(e, "scatter_nd", pattern, op.getKind(), shape, total,
                      makeEmptyLike(e, dest));
-  KernelBody reader(stage, 0), ids(stage, 2);
+  KernelBody reader = getStageReader(stage, 0), ids = getListReader(stage);
   fill(e, reader, [&] {
     Vals update =
         copyLeading(e, KernelBody(op, ScatterKernelOp::kUpdates), reader);
@@ -239,7 +251,9 @@ static SegmentsKernelOp makeStage(Emitter &e, ScatterKernelOp op) {
   startFrom(e, stage, dest, Combiner(op.getKind(), element));
   fill(e, ids, [&] {
     Vals index = copyLeading(e, pattern.list, ids);
-    return pattern.wraps ? resolve(index).components : index;
+    return pattern.wraps ? resolveIndex(e, index, ofDest, /*wrapNegative=*/true)
+                               .components
+                         : index;
   });
   return stage;
 }
@@ -288,7 +302,8 @@ static SegmentsKernelOp makeStage(Emitter &e, SparseMatmulKernelOp op) {
   SegmentsKernelOp stage = makeEmptyStage(
       e, name, pattern, CombinerKind::Add, {numEntries, result[1]},
       getElementTypeOrSelf(dense), op.getInit());
-  KernelBody reader(stage, 0), writer(stage, 1), list(stage, 2);
+  KernelBody reader = getStageReader(stage, 0), list = getListReader(stage);
+  KernelBody writer = getStageWriter(stage, 0);
   fill(e, reader, [&] {
     Val value = copyLeading(e, KernelBody(op, SparseMatmulKernelOp::kValues),
                             reader)[0];
@@ -337,8 +352,7 @@ bool tk::isOverEntries(KernelBody body) {
     return number == ScatterKernelOp::kUpdates;
   if (isa<SparseMatmulKernelOp>(op))
     return number == SparseMatmulKernelOp::kValues;
-  auto chain = cast<SegmentsKernelOp>(op);
-  return number / 2 < chain.getStages().size() &&
-         (number % 2 == 0 ||
-          chain.getStage(number / 2).getKind() != StageKind::Segment);
+  std::optional<StageAttr> stage = getStageOf(body);
+  return stage && (body.getRole().kind != BodyRole::Writer ||
+                   stage->getKind() != StageKind::Segment);
 }

@@ -16,6 +16,11 @@ Obstacle findStageObstacle(Operation *op);
 /// Replaces such an op by its checks and a tk.kernel.segments.
 SegmentsKernelOp makeStage(Operation *op);
 
+/// Whether its indices are one list, of rows.
+bool scattersRows(ScatterKernelOp op);
+/// Checks the indices of such a scatter in an op of its own, in front of it.
+void separateCheck(ScatterKernelOp op);
+
 /// Whether the first dimension of `body` counts the entries of its op.
 bool isOverEntries(KernelBody body);
 

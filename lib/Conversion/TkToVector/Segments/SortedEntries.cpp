@@ -2,6 +2,8 @@
 
 #include "SortedEntries.h"
 
+#include "Dialect/Tk/IR/StageBodies.h"
+
 using namespace mlir;
 using namespace mlir::tk;
 
@@ -65,7 +67,7 @@ void SortedEntries::free() const {
 void SortedEntries::takeLists(SegmentsView &view, Axis Stage::*along) {
   for (unsigned number : llvm::seq(view.stages.size())) {
     Stage &stage = view.stages[number];
-    SmallVector<BodyInput> inputs = KernelBody(view.op, 2 * number).getInputs();
+    SmallVector<BodyInput> inputs = getStageReader(view.op, number).getInputs();
     llvm::erase_if(inputs, [](BodyInput input) {
       return !isa<MemRefType>(input.value.getType());
     });
