@@ -179,6 +179,12 @@ with Computing() as p:
     at = p.concat(indices(3, 5, 19), p.iota((3, 5, 19), 2))
     scatter("max", floats(3, N, 19), at, floats(3, 5, 19), "axis(1) batch_dims(1)")
 
+    # Tasks share out a position that is part of the index, wherever it stands.
+    at = p.concat(indices(150, 203), p.iota((150, 203), 1))
+    scatter("assign", floats(N, 203), at, floats(150, 203))
+    at = p.concat(p.wrap(p.iota((3, 67, 150), 1), 67), indices(3, 67, 150))
+    scatter("mul", floats(67, N), p.narrow(at), sample((3, 67, 150), np.float32, "mul"))
+
     # Indices that are looked up, and that read no memory at all.
     scatter("add", floats(N, 5), p.column(p.take(indices(N), indices(E))), floats(E, 5))
     p.gather_nd(floats(N, 4), p.column(p.iota((N - 3,), 0)), dynamic=True)

@@ -41,6 +41,7 @@ func.func @last_axis(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
 
 // CHECK-NEXT: remark: scatter_nd takes 'owners'
 // CHECK-NEXT:   not 'private-copies': it is legal only if the combiner is neither assign nor a float mul
+// CHECK-NEXT:   not 'planes': it is preferred only if an axis,
 // CHECK-NEXT: remark: scatter_nd.hot-row takes 'owned'
 // CHECK-NEXT:   not 'shared': it is legal only if
 func.func @assign(%dest: tensor<?xf32> {tk.donated}, %indices: tensor<?x1xi64>,
@@ -65,6 +66,7 @@ func.func @coo(%rows: tensor<90xi32>, %columns: tensor<90xi32>, %values: tensor<
 // A schedule can be legal, and yet lose.
 // CHECK-NEXT: remark: scatter_nd takes 'chains'
 // CHECK-NEXT:   not 'private-copies': it is preferred only if the updates are many
+// CHECK-NEXT:   not 'planes': it is preferred only if an axis,
 // CHECK-NEXT:   not 'owners': it is legal only if no f16 or bf16 element would be rounded more than once
 func.func @few_updates(%dest: tensor<9000xf16> {tk.donated}, %indices: tensor<9x1xi64>,
                        %updates: tensor<9xf16>) -> tensor<9000xf16> {

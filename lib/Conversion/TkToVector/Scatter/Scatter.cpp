@@ -28,15 +28,16 @@ const Schedules<const Scatter> Scatter::kSchedules(
             return op.e.boolean(op.view.combiner.commutes());
           }},
          {"the updates are many for the size of the destination (see "
-          "scatter-bytes-per-update), there are fewer than max-copies planes, "
-          "and either there is task-work for "
-          "several tasks or 'owners' is not legal",
+          "scatter-bytes-per-update), 'planes' would make far fewer tasks, and "
+          "either there is task-work for several tasks or 'owners' is not "
+          "legal",
           &Scatter::wantsPrivateCopies},
          &Scatter::emitPrivateCopies},
         {"planes",
          {},
-         {"there is an axis with a plane for each thread, and a plane's f32 "
-          "sums, if it needs any, are small",
+         {"an axis, or a position among the numbers of the index, gives the "
+          "threads parts that share no element, and a plane's f32 sums, if it "
+          "needs any, are small",
           &Scatter::wantsPlanes},
          &Scatter::emitPlanes},
         {"owners",

@@ -64,14 +64,22 @@ private:
   void checkIndices() const;
 
   // ScatterPlanes.cpp
+  struct Cut;
   class Plane;
-  /// Whether planes make as many tasks as private copies ever could.
-  Val hasManyPlanes() const { return view.countPlanes() >= cpu.maxCopies; }
+  /// A dimension of the positions that is also a number of the index.
+  std::optional<unsigned> findSharedDim() const;
+  /// Whether the updates fall into parts that share no element, and the most
+  /// that are worth a task each.
+  Val hasParts() const;
+  Val countParts() const;
   Val wantsPlanes() const;
+  void applyPlanesInPlace() const;
+  void applyPlanesThroughSums() const;
   void emitPlanes() const;
 
   // ScatterCopies.cpp
   class Copies;
+  Val countCopies() const;
   Val wantsPrivateCopies() const;
   void emitPrivateCopies() const;
 

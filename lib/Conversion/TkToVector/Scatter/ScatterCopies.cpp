@@ -35,7 +35,12 @@ Val Scatter::wantsPrivateCopies() const {
   Val pays = needsWideSums()
                  ? areMany | (count >= bytes / cpu.scatterBytesPerChainedUpdate)
                  : areMany & (getWork() >= 2 * cpu.taskWork);
-  return pays & !hasManyPlanes();
+  if (hasParts().is(false))
+    return pays;
+  // Parts need no copies, and so win unless they make far fewer tasks.
+  Val enough = 2 * countParts();
+  return pays &
+         (!hasParts() | ((enough < cpu.maxCopies) & (enough < countCopies())));
 }
 
 class Scatter::Copies {
@@ -44,7 +49,8 @@ public:
       : scatter(scatter), e(scatter.e), view(scatter.view),
         numRows(view.rows.getSize()), numStrips(scatter.strips.getSize()),
         numColumns(scatter.columns.getSize()),
-        copies(view.combiner, countCopies(), numRows * numStrips * numColumns),
+        copies(view.combiner, scatter.countCopies(),
+               numRows * numStrips * numColumns),
         flat(copies.getAxis()) {}
 
   /// Fails the call on a bad index.
@@ -53,7 +59,6 @@ public:
   void free() const { copies.free(); }
 
 private:
-  Val countCopies() const;
   Val getOffset(Val row, Val strip) const {
     return (row * numStrips + strip) * numColumns;
   }
@@ -69,11 +74,10 @@ private:
   Axis flat;
 };
 
-Val Scatter::Copies::countCopies() const {
-  const CpuModel &cpu = scatter.cpu;
+Val Scatter::countCopies() const {
   return PrivateCopies::countFor(
-      scatter.getWork() / cpu.taskWork,
-      scatter.count / (max(numRows, 1) * cpu.scatterUpdatesPerCopy));
+      getWork() / cpu.taskWork,
+      count / (max(view.rows.getSize(), 1) * cpu.scatterUpdatesPerCopy));
 }
 
 void Scatter::Copies::apply(Val copy, Val update, Val row, Val strip,

@@ -58,12 +58,11 @@ struct Scatter::HotRowSearch {
            (scatter.getWork() >= 2 * scatter.cpu.taskWork) &
            scatter.view.combiner.commutes();
   }
-  /// Longer slices are shared out in pieces already. With several planes, the
-  /// threads decide between 'owners' and 'planes', so those must give one
-  /// result.
+  /// Longer slices are shared out in pieces already. With parts, the threads
+  /// decide between 'owners' and 'planes', so those must give one result.
   Val isWorthwhile() const {
     return (scatter.columns.getSize() <= scatter.cpu.scatterSlicePiece) &
-           (scatter.countHotTasks() >= 2) & (scatter.view.countPlanes() == 1) &
+           (scatter.countHotTasks() >= 2) & !scatter.hasParts() &
            !scatter.isUnique;
   }
   void sample() {
@@ -83,8 +82,8 @@ const Schedules<Scatter::HotRowSearch> Scatter::HotRowSearch::kSchedules(
          {"there are 32 updates to sample, there is task-work for several "
           "tasks, and the combiner is neither assign nor a float mul",
           &HotRowSearch::isPossible},
-         {"rows may repeat, there is one plane, slices have at most "
-          "scatter-slice-piece elements, and several tasks get "
+         {"rows may repeat, 'planes' has nothing to share out, slices have at "
+          "most scatter-slice-piece elements, and several tasks get "
           "scatter-hot-updates each",
           &HotRowSearch::isWorthwhile},
          &HotRowSearch::sample},
