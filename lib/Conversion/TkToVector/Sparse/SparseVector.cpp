@@ -44,7 +44,9 @@ public:
 
 private:
   Vals getGoodColumns(Val entry, int64_t count) const;
+  Vals readLanes(int64_t count, function_ref<Vals(int64_t lane)> read) const;
   Vals gather(Val entry, int64_t count) const;
+  Vals getValues(Val entry, int64_t count) const;
   Vals multiplyOneByOne(Val entry, int64_t count) const;
   Vals multiplyEntries(Val entry, int64_t count) const;
 
@@ -86,6 +88,20 @@ Vals VectorMultiplier::getGoodColumns(Val entry, int64_t count) const {
   return columns;
 }
 
+Vals VectorMultiplier::readLanes(int64_t count,
+                                 function_ref<Vals(int64_t)> read) const {
+  SmallVector<SmallVector<Value>> scalars(zero.size());
+  for (int64_t lane : llvm::seq(count)) {
+    Vals parts = read(lane);
+    for (auto [list, part] : llvm::zip_equal(scalars, parts))
+      list.push_back(part);
+  }
+  Type type = getLaneType(element.getComputeType(), count);
+  return llvm::map_to_vector<4>(scalars, [&](ValueRange list) {
+    return e.emit<vector::FromElementsOp>(type, list);
+  });
+}
+
 /// The elements of B for `count` entries.
 Vals VectorMultiplier::gather(Val entry, int64_t count) const {
   if (usesGathers) {
@@ -97,16 +113,18 @@ Vals VectorMultiplier::gather(Val entry, int64_t count) const {
     Vals low = gather(entry, half);
     return concatLanes(low, gather(entry + half, half));
   }
-  SmallVector<SmallVector<Value>> scalars(zero.size());
-  for (Val k : getGoodColumns(entry, count)) {
-    Vals b = view.dense.at(view.inner, k).read();
-    for (auto [list, part] : llvm::zip_equal(scalars, b))
-      list.push_back(part);
-  }
-  Type type = getLaneType(element.getComputeType(), count);
-  return llvm::map_to_vector<4>(scalars, [&](ValueRange list) {
-    return e.emit<vector::FromElementsOp>(type, list);
+  Vals columns = getGoodColumns(entry, count);
+  return readLanes(count, [&](int64_t lane) {
+    return view.dense.at(view.inner, columns[lane]).read();
   });
+}
+
+/// Without gather instructions, lookups are quickest from scalar indices.
+Vals VectorMultiplier::getValues(Val entry, int64_t count) const {
+  if (cpu.hasFastGather || view.values.getTables().empty())
+    return view.getValue(entry, count);
+  return readLanes(count,
+                   [&](int64_t lane) { return view.getValue(entry + lane); });
 }
 
 Vals VectorMultiplier::multiplyOneByOne(Val entry, int64_t count) const {
@@ -139,7 +157,7 @@ Vals VectorMultiplier::multiplyEntries(Val entry, int64_t count) const {
       likely(areGood),
       [&] {
         Vals b = gather(entry, count);
-        return multiply(view.getValue(entry, count), b);
+        return multiply(getValues(entry, count), b);
       },
       [&] { return multiplyOneByOne(entry, count); });
 }
