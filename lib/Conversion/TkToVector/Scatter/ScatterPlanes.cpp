@@ -172,9 +172,7 @@ void Scatter::Plane::applyInPlace() const {
       if (hasSingleElements())
         return scatter.combineInto(to, columns, from, pieces);
       Val ahead = min(update + distance, end - 1);
-      updates.at(view.list, ahead)
-          .prefetchLookups(scatter.cpu.lookupPrefetchBytes,
-                           scatter.cpu.cachedBytes);
+      scatter.prefetchLookups(updates.at(view.list, ahead));
       Access toAhead = dest.at(view.rows, view.getPlace(ahead).row);
       forEachPart([&](ArrayRef<Piece> part) {
         for (const Piece &piece : part)
@@ -256,7 +254,8 @@ Val Scatter::wantsPlanes() const {
   // Dealing out a small update costs as much as applying it.
   Val threads = countThreadsFor(getWork());
   Val fewest = select(view.inner.getSize() < width, threads / 2, threads);
-  Val suits = hasParts() & (countParts() >= min(fewest, cpu.maxCopies));
+  Val numParts = countParts();
+  Val suits = hasParts() & ((numParts >= cpu.maxCopies) | (numParts >= fewest));
   if (!needsWideSums())
     return suits;
   // Scratch memory must follow the updates.
