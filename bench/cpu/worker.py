@@ -11,11 +11,8 @@ import importlib
 import json
 import os
 import pickle
-import resource
 import signal
-import statistics
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -23,60 +20,22 @@ import numpy as np
 from .dataset import Dataset
 from .peers import MODULES, PEERS, Call
 from .results import Measurement
+from .timing import sample, sample_until_settled, take_turn, wait_until_idle
 
 # Peers promise no error bounds, so they get this many times tk's tolerance.
 _PEER_SLACK = 10
 # A peer that spends this many seconds on getting ready for a case is killed.
 _PATIENCE = 120
-# After a pause, a virtual machine may take 100 ms to reach its full speed. That
-# would fall on each library's first form.
-_WAKING_TURNS = 5
-# A heap may grow for several calls, and its page faults make them far slower.
-_SETTLING_CALLS, _SETTLING_MS = 12, 3000
-
-
-def _sample(call: Call, seconds: float, at_least: int) -> list[float]:
-    times: list[float] = []
-    deadline = time.perf_counter() + seconds
-    while len(times) < at_least or time.perf_counter() < deadline:
-        start = time.perf_counter()
-        call()
-        times.append((time.perf_counter() - start) * 1e3)
-    return times
-
-
-def _count_page_faults() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt
-
-
-def _sample_until_settled(call: Call) -> list[float]:
-    times: list[float] = []
-    while len(times) < _SETTLING_CALLS and sum(times) < _SETTLING_MS:
-        before = _count_page_faults()
-        times += _sample(call, 0, 1)
-        if _count_page_faults() == before:
-            break
-    return times
 
 
 def _probe(call: Call, ms_to_beat: float) -> float:
-    first = _sample_until_settled(call)
+    first = sample_until_settled(call)
     is_far_off = min(first) > max(20, 4 * ms_to_beat)
-    return min(first if is_far_off else first + _sample(call, 0.01, 2))
+    return min(first if is_far_off else first + sample(call, 0.01, 2))
 
 
 def _describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".partition("\n")[0][:200]
-
-
-def _wait_until_idle() -> None:
-    """A pool's threads spin for a while, which would slow the next library down."""
-    nap = 0.005
-    while True:
-        before = time.process_time()
-        time.sleep(nap)
-        if time.process_time() - before < nap / 10:
-            return
 
 
 class Timer:
@@ -117,13 +76,8 @@ class Timer:
 
     def take_turn(self, forms: list[str], seconds: float) -> dict[str, float]:
         """The median time of each of these forms of the prepared case."""
-        _sample(self.calls[forms[0]], _WAKING_TURNS * seconds, 1)
-        medians = {}
-        for form in forms:
-            # Fills the caches.
-            _sample(self.calls[form], seconds / 4, 1)
-            medians[form] = statistics.median(_sample(self.calls[form], seconds, 3))
-        return medians
+        calls = [self.calls[form] for form in forms]
+        return dict(zip(forms, take_turn(calls, seconds), strict=True))
 
     def measure_memory(self, form: str) -> int:
         """The most bytes that a call of this form holds at once."""
@@ -152,7 +106,7 @@ class Timer:
     def _warm_up(self, call: Call) -> None:
         """New threads may share a processor for a while, so the first call runs on."""
         if not self.is_warm:
-            _sample(call, 1, 1)
+            sample(call, 1, 1)
         self.is_warm = True
 
 
@@ -169,6 +123,6 @@ def main() -> None:
     while sys.stdin.buffer.peek():  # type: ignore[union-attr]
         method, arguments = pickle.load(sys.stdin.buffer)
         answer = method(timer, *arguments)
-        _wait_until_idle()
+        wait_until_idle()
         signal.alarm(0)
         print(json.dumps(answer), file=answers)

@@ -1,0 +1,1 @@
+"""Times programs from PyTorch and JAX beside their own frameworks."""
