@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 from tk_mlir._tools import find_tool
 
 from ..cpu.peers import Call
-from ..cpu.timing import sample_until_settled, take_turn, wait_until_idle
+from ..cpu.timing import sample, sample_until_settled, take_turn, wait_until_idle
 from .frameworks import adopt
 
 HEADER = (
     "| program | framework, ms | tk, ms | speedup | compile, s | tk's ops |\n"
     "|---|--:|--:|--:|--:|---|"
 )
-_ROUNDS = 5
+_ROUNDS, _WARMING_SECONDS = 5, 0.2
 # Relative to an element plus the mean size of all, as the order of sums is free.
 _TOLERANCE = 1e-4
 
@@ -80,6 +80,8 @@ def _race(calls: list[Call], seconds: float) -> list[float]:
     """They take short turns, so that a slow spell of the machine falls on all."""
     for call in calls:
         sample_until_settled(call)
+        # New threads may share a processor for a while.
+        sample(call, _WARMING_SECONDS, 1)
     turns: list[list[float]] = [[] for _ in calls]
     for _ in range(_ROUNDS):
         for call, times in zip(calls, turns, strict=True):
