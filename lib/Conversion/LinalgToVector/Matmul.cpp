@@ -71,6 +71,18 @@ private:
 
 } // namespace
 
+/// The last tile of a row takes as long as a whole one. A tile with a vector
+/// less is a little slower, and pays if that saves enough: 4 vectors are 2 + 2.
+static int64_t fitTile(int64_t rowVectors, int64_t tileVectors) {
+  constexpr int64_t kMinVectors = 2, kPercentSlower = 5;
+  if (rowVectors <= tileVectors || tileVectors <= kMinVectors)
+    return std::min(rowVectors, tileVectors);
+  bool pays =
+      llvm::alignTo(rowVectors, tileVectors - 1) * (100 + kPercentSlower) <
+      llvm::alignTo(rowVectors, tileVectors) * 100;
+  return pays ? tileVectors - 1 : tileVectors;
+}
+
 Matmul::Matmul(const Machine &machine, ElementType element, const Axis &batch,
                const Space &space)
     : e(batch.getSize().getEmitter()), element(element), batch(batch),
@@ -79,7 +91,7 @@ Matmul::Matmul(const Machine &machine, ElementType element, const Axis &batch,
       tileRows(e.getCpu().matmulTileRows),
       tileVectors(e.getCpu().matmulTileVectors) {
   if (std::optional<int64_t> columns = n.getSize().getConstant())
-    tileVectors = std::min(tileVectors, (*columns + width - 1) / width);
+    tileVectors = fitTile(llvm::divideCeilSigned(*columns, width), tileVectors);
   if (std::optional<int64_t> rows = m.getSize().getConstant())
     tileRows = std::min(tileRows, *rows);
   tileColumns = tileVectors * width;
