@@ -15,6 +15,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/IR/Matchers.h"
 #include "tk/Transforms/Passes.h"
 
 namespace mlir::tk {
@@ -124,6 +125,29 @@ static bool fuseInput(RewriterBase &rewriter, LinalgOp &consumer,
   return true;
 }
 
+/// Front ends pass numbers as tensors of rank 0, which would be loaded again
+/// and again. As scalars they fold, and a division by 8 becomes a product.
+static void inlineNumbers(RewriterBase &rewriter, LinalgOp op) {
+  if (!isa<linalg::GenericOp>(op) || !op.hasPureTensorSemantics() ||
+      llvm::hasSingleElement(*op.getBlock()))
+    return;
+  bool hasInlined = false;
+  rewriter.setInsertionPoint(op);
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    DenseElementsAttr number;
+    if (!matchPattern(input->get(), m_Constant(&number)) ||
+        number.getType().getRank() != 0 ||
+        !number.getElementType().isSignlessIntOrFloat())
+      continue;
+    op.getMatchingBlockArgument(input).replaceAllUsesWith(
+        arith::ConstantOp::create(rewriter, op.getLoc(),
+                                  number.getSplatValue<TypedAttr>()));
+    hasInlined = true;
+  }
+  if (hasInlined)
+    mergeEqualInputs(rewriter, op);
+}
+
 namespace {
 struct FuseLinalgPass : tk::impl::FuseLinalgPassBase<FuseLinalgPass> {
   void runOnOperation() override {
@@ -134,6 +158,7 @@ struct FuseLinalgPass : tk::impl::FuseLinalgPassBase<FuseLinalgPass> {
     getOperation().walk([&](LinalgOp consumer) {
       for (unsigned input = 0; input < consumer.getNumDpsInputs();)
         input = fuseInput(rewriter, consumer, input) ? 0 : input + 1;
+      inlineNumbers(rewriter, consumer);
     });
   }
 };

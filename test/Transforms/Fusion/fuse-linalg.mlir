@@ -35,3 +35,15 @@ func.func @apart(%x: !m, %bias: !v) -> (!m, !m, !m, !m, !m) {
   %product = linalg.matmul ins(%factor, %x : !m, !m) outs(%x : !m) -> !m
   return %shared, %user, %transposed, %repeated, %product : !m, !m, !m, !m, !m
 }
+
+// CHECK-LABEL: @number
+// CHECK:         %[[EIGHT:.*]] = arith.constant 8.{{0+}}e+00 : f16
+// CHECK-NEXT:    linalg.generic {{.*}} ins(%arg0 : tensor<8xf16>)
+// CHECK:           arith.divf %{{.*}}, %[[EIGHT]]
+func.func @number(%x: !v) -> !v {
+  %e = tensor.empty() : !v
+  %eight = arith.constant dense<8.0> : tensor<f16>
+  %wide = linalg.broadcast ins(%eight : tensor<f16>) outs(%e : !v) dimensions = [0]
+  %y = linalg.div ins(%x, %wide : !v, !v) outs(%e : !v) -> !v
+  return %y : !v
+}
