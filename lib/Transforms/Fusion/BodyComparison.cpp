@@ -3,7 +3,7 @@
 #include "BodyComparison.h"
 
 #include "Analysis/Size.h"
-#include "Obstacles.h"
+#include "Neighbours.h"
 
 using namespace mlir;
 using namespace mlir::tk;
