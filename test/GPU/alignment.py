@@ -8,19 +8,10 @@ import numpy as np
 import oracle
 import pytest
 import tk_mlir
-from device_arrays import Array
+from device_arrays import place
 from program import element_type, sample
 
 pytestmark = pytest.mark.usefixtures("cupy")
-
-
-def place(values, offset):
-    """A copy that starts `offset` parts past a multiple of 16 bytes."""
-    memory = np.empty(values.nbytes + 32, np.uint8)
-    start = -memory.ctypes.data % 16 + offset * values.real.itemsize % 16
-    copy = memory[start:][: values.nbytes].view(values.dtype).reshape(values.shape)
-    copy[...] = values
-    return Array(copy)
 
 
 def check(op, expect, dtype, lengths, **options):

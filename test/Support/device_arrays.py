@@ -43,3 +43,12 @@ def make_cupy(stream):
         broadcast_arrays=lambda *arrays: np.broadcast_arrays(*(x.host for x in arrays)),
         stack=lambda arrays, axis: Array(np.stack(arrays, axis)),
     )
+
+
+def place(values, offset):
+    """A copy that starts `offset` parts past a multiple of 16 bytes."""
+    memory = np.empty(values.nbytes + 32, np.uint8)
+    start = -memory.ctypes.data % 16 + offset * values.real.itemsize % 16
+    copy = memory[start:][: values.nbytes].view(values.dtype).reshape(values.shape)
+    copy[...] = values
+    return Array(copy)

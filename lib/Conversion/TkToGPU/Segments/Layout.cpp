@@ -68,10 +68,10 @@ Val Layout::countFeatureChunks() const {
 void Layout::fit(Val logTeam, Val logBusyMembers) {
   Emitter &e = logTeam.getEmitter();
   bool commutes = stage.combiner.commutes();
-  // Vectors must not leave threads idle.
+  // Vectors make more members, which should still have half a batch each.
   if (!hasTerms())
-    chunk =
-        select(getLogThreadsPerEntry() + logBusyMembers >= logTeam, chunk, 1);
+    chunk = select(logTeam - getLogThreadsPerEntry() <= logBusyMembers + 1,
+                   chunk, 1);
   vectors.fit = vectors.fit & (chunk == vectors.width);
 
   Val logFeatures = log2Ceil(countFeatureChunks());

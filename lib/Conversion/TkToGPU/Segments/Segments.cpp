@@ -191,7 +191,8 @@ static const Schedules<const Chain> kSchedules(
       {"nothing is kept between stages, or it fits stage-bytes and any "
        "offsets are checked",
        &Chain::fitsTeams},
-      {"a team has room for stage-entries, and for the mean segment",
+      {"a team has room for what it keeps of the mean segment, and of "
+       "stage-entries",
        &Chain::mostlyFitsTeams},
       &Chain::emitTeams},
      {"stages", {}, {}, &Chain::emitStages}});
