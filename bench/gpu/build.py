@@ -16,6 +16,7 @@ import tk_mlir
 from .archive import Archive
 from .cases import CALLED, LARGE, SMALL, TUNED_IN_DYNAMIC_FORM, select
 from .compiler import BuildError, Compiler, Field
+from .indexed import Gather, OnGraph
 from .kit import DYNAMIC, STATIC, Kit
 from .ops import Scan, Scatter, Softmax, Sparse
 from .variants import Budget, Form, Variants
@@ -24,9 +25,9 @@ _MEGABYTE = 10**6
 
 
 def write_programs(folder: Path) -> list[Path]:
-    """Writes the dynamic programs of the large cases of the four main ops."""
+    """Writes the dynamic programs of the large cases of the main ops."""
     for case in LARGE:
-        if isinstance(case, Softmax | Scan | Scatter | Sparse):
+        if isinstance(case, Softmax | Scan | Scatter | Sparse | Gather | OnGraph):
             text = case.program(is_static=False)
             digest = hashlib.sha256(text.encode()).hexdigest()[:8]
             (folder / f"{type(case).__name__.lower()}_{digest}.mlir").write_text(text)

@@ -1,5 +1,13 @@
 """The cases. Each list is in the order in which it runs."""
 
+from .indexed import (
+    Attention,
+    Gather,
+    HeadsProduct,
+    SampledMatmul,
+    ScatterAlong,
+    SegmentSoftmax,
+)
 from .ops import Case, Linalg, Recurrence, Scan, Scatter, Softmax, Sparse
 
 # Large cases whose dynamic form is tuned too: some fields act only there.
@@ -48,6 +56,14 @@ LARGE: list[Case] = [
     Sparse("COO sorted", 2**18, 2**23, 32),
     Sparse("COO shuffled", 2**18, 2**23, 32),
     Sparse("COO sorted", 2**17, 2**22, 128, flags="adjoint_a"),
+    Gather(2**19, (500_000, 128)),
+    ScatterAlong(2**12, (2**13, 4096)),
+    ScatterAlong(2**12, (2**13, 4096), is_batched=True),
+    SegmentSoftmax("CSR", 2**19, 2**23, heads=8),
+    SampledMatmul("CSR", 2**18, 2**22, heads=4, width=32),
+    HeadsProduct("CSR", 2**18, 2**22, heads=4, width=32),
+    Attention("CSR", 2**19, 2**22, heads=8, width=8),
+    Attention("edges", 2**19, 2**22, heads=8, width=8),
     Linalg("add", (2**13, 8192)),
     Linalg("sum", (2**13, 8192)),
     Linalg("matmul", (4096, 2048)),
@@ -74,6 +90,9 @@ SMALL: list[Case] = [
     Scatter("max", 200, (300, 5), "distinct", flags="unique"),
     Sparse("CSR", 200, 2000, 1),
     Sparse("COO shuffled", 200, 2000, 5, flags="adjoint_a"),
+    Gather(50, (70, 12)),
+    ScatterAlong(30, (5, 40), is_batched=True),
+    Attention("CSR", 30, 300, heads=2, width=4),
     Linalg("add", (9, 301)),
     Linalg("sum", (3, 9001)),
     Linalg("matmul", (70, 37)),

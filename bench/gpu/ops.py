@@ -56,7 +56,7 @@ class Random:
 class Case(ABC):
     # Whether the result is written to the first operand.
     is_donated: ClassVar[bool] = False
-    # Whether the op checks indices. If so, the second operand holds some.
+    # Whether the op checks indices. `streams` spoils the second operand.
     is_indexed: ClassVar[bool] = False
 
     @property
@@ -79,6 +79,9 @@ class Case(ABC):
         """None if PyTorch has no such op."""
         return None
 
+    def result_type(self, operands: list[Tensor]) -> Any:
+        return operands[-1].dtype
+
     def least_bytes(self, operands: list[Tensor], result: Tensor) -> int:
         """What any implementation must read and write."""
         return sum(tensor.nbytes for tensor in (*operands, result))
@@ -92,12 +95,12 @@ class Softmax(Case):
     flags: str = ""
 
     def describe(self) -> str:
-        return f"softmax {self.flags} {_describe(self.shape, self.type, self.axis)}"
+        return f"softmax {self.flags} {describe_data(self.shape, self.type, self.axis)}"
 
     def program(self, is_static: bool, more_flags: str = "") -> str:
-        type = _tensor(self.shape, self.type, is_static)
+        type = tensor_type(self.shape, self.type, is_static)
         op = f"tk.softmax %0 axis({self.axis}) {self.flags} {more_flags}"
-        return _function([type], f"%y = {op} : {type}", type)
+        return make_function([type], f"%y = {op} : {type}", type)
 
     def operands(self, random: Random) -> list[Tensor]:
         return [random.normal(self.shape, self.type)]
@@ -125,13 +128,13 @@ class Scan(Case):
     flags: str = ""
 
     def describe(self) -> str:
-        data = _describe(self.shape, self.type, self.axis)
+        data = describe_data(self.shape, self.type, self.axis)
         return f"scan {self.kind} {self.flags} {data}"
 
     def program(self, is_static: bool, more_flags: str = "") -> str:
-        type = _tensor(self.shape, self.type, is_static)
+        type = tensor_type(self.shape, self.type, is_static)
         op = f"tk.scan {self.kind} %0 axis({self.axis}) {self.flags} {more_flags}"
-        return _function([type], f"%y = {op} : {type}", type)
+        return make_function([type], f"%y = {op} : {type}", type)
 
     def operands(self, random: Random) -> list[Tensor]:
         x = random.normal(self.shape, self.type)
@@ -169,10 +172,10 @@ class Recurrence(Case):
     shape: tuple[int, int]
 
     def describe(self) -> str:
-        return f"recurrence {_describe(self.shape, 'f32')}"
+        return f"recurrence {describe_data(self.shape, 'f32')}"
 
     def program(self, is_static: bool, more_flags: str = "") -> str:
-        type = _tensor(self.shape, "f32", is_static)
+        type = tensor_type(self.shape, "f32", is_static)
         body = f"""%one = arith.constant 1.0 : f32
           %zero = arith.constant 0.0 : f32
           %p, %y = tk.associative_scan ins(%0, %1 : {type}, {type})
@@ -182,7 +185,7 @@ class Recurrence(Case):
               %b = math.fma %a2, %b1, %b2 : f32
               tk.yield %a, %b : f32, f32
             }}"""
-        return _function([type, type], body, type)
+        return make_function([type, type], body, type)
 
     def operands(self, random: Random) -> list[Tensor]:
         return [(random.normal(self.shape) + 3).sigmoid(), random.normal(self.shape)]
@@ -213,16 +216,16 @@ class Scatter(Case):
     flags: str = ""
 
     def describe(self) -> str:
-        dest = _describe(self.shape, self.type)
+        dest = describe_data(self.shape, self.type)
         return f"scatter {self.kind} {self.flags} {self.count} {self.spread} to {dest}"
 
     def program(self, is_static: bool, more_flags: str = "") -> str:
-        dest = _tensor(self.shape, self.type, is_static)
+        dest = tensor_type(self.shape, self.type, is_static)
         rows = f"tensor<{self.count if is_static else '?'}x1xi64>"
-        updates = _tensor((self.count, self.shape[1]), self.type, is_static)
+        updates = tensor_type((self.count, self.shape[1]), self.type, is_static)
         body = f"""%y = tk.scatter_nd {self.kind} %0, %1, %2 {self.flags} {more_flags}
             : ({dest}, {rows}, {updates}) -> {dest}"""
-        return _function([dest + " {tk.donated}", rows, updates], body, dest)
+        return make_function([dest + " {tk.donated}", rows, updates], body, dest)
 
     def operands(self, random: Random) -> list[Tensor]:
         return [
@@ -283,12 +286,12 @@ class Sparse(Case):
 
     def program(self, is_static: bool, more_flags: str = "") -> str:
         form, index = ("csr", "i32") if self.format == "CSR" else ("coo", "i64")
-        dense = _tensor((self.size, self.n), "f32", is_static)
+        dense = tensor_type((self.size, self.n), "f32", is_static)
         rows = self.size + 1 if form == "csr" else self.entries
         types = [
-            _tensor((rows,), index, is_static),
-            _tensor((self.entries,), index, is_static),
-            _tensor((self.entries,), "f32", is_static),
+            tensor_type((rows,), index, is_static),
+            tensor_type((self.entries,), index, is_static),
+            tensor_type((self.entries,), "f32", is_static),
             dense,
         ]
         size = self.size if is_static else "%size"
@@ -296,7 +299,7 @@ class Sparse(Case):
           %size = tensor.dim %3, %c0 : {dense}
           %y = tk.sparse_matmul {form}(%0, %1, %2) shape[{size}, {size}], %3
             {self.flags} {more_flags} : ({", ".join(types)}) -> {dense}"""
-        return _function(types, body, dense)
+        return make_function(types, body, dense)
 
     def operands(self, random: Random) -> list[Tensor]:
         import torch
@@ -359,7 +362,7 @@ class Linalg(Case):
     shape: tuple[int, int]
 
     def describe(self) -> str:
-        return f"linalg {self.kind} {_describe(self.shape, 'f32')}"
+        return f"linalg {self.kind} {describe_data(self.shape, 'f32')}"
 
     def _shapes(self) -> list[Shape]:
         """The last operand has the result's shape, and is added to it."""
@@ -369,7 +372,7 @@ class Linalg(Case):
         return [self.shape, (rows,) if self.kind == "sum" else self.shape]
 
     def program(self, is_static: bool, more_flags: str = "") -> str:
-        types = [_tensor(shape, "f32", is_static) for shape in self._shapes()]
+        types = [tensor_type(shape, "f32", is_static) for shape in self._shapes()]
         first, second, result = types[0], types[1], types[-1]
         op = {
             "add": f"arith.addf %0, %1 : {result}",
@@ -378,7 +381,7 @@ class Linalg(Case):
             "matmul": f"""linalg.matmul ins(%0, %1 : {first}, {second})
                 outs(%2 : {result}) -> {result}""",
         }[self.kind]
-        return _function(types, f"%y = {op}", result)
+        return make_function(types, f"%y = {op}", result)
 
     def operands(self, random: Random) -> list[Tensor]:
         return [random.normal(shape) for shape in self._shapes()]
@@ -396,17 +399,17 @@ class Linalg(Case):
         return lambda: x + addend
 
 
-def _tensor(shape: Shape, element: str, is_static: bool) -> str:
+def tensor_type(shape: Shape, element: str, is_static: bool) -> str:
     sizes = "".join(f"{size}x" if is_static else "?x" for size in shape)
     return f"tensor<{sizes}{element}>"
 
 
-def _function(types: list[str], body: str, result: str) -> str:
+def make_function(types: list[str], body: str, result: str) -> str:
     """`body` computes %y from %0, %1 and so on."""
     arguments = ", ".join(f"%{i}: {type}" for i, type in enumerate(types))
     header = f"func.func @main({arguments}) -> {result}"
     return f"{header} {{\n{body}\nreturn %y : {result}\n}}\n"
 
 
-def _describe(shape: Shape, type: str, axis: int = -1) -> str:
+def describe_data(shape: Shape, type: str, axis: int = -1) -> str:
     return "x".join(map(str, (*shape, type))) + f", axis {axis}" * (axis != -1)

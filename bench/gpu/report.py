@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from .cases import LARGE, SMALL
+from .indexed import Gather, OnGraph, ScatterAlong
 from .kit import DEFAULT_CHIP, DYNAMIC, STATIC, UNCHECKED, Kit
 from .ops import Scan, Scatter, Softmax, Sparse
 from .results import (
@@ -88,7 +89,8 @@ def _print_cases(results: Results) -> None:
     _print_table(header, rows)
     for title, kinds in (
         ("softmax and scan", (Softmax, Scan)),
-        ("scatter and sparse", (Scatter, Sparse)),
+        ("scatter and sparse", (Scatter, ScatterAlong, Sparse)),
+        ("gather and graphs", (Gather, OnGraph)),
     ):
         cases = [case.name for case in LARGE + SMALL if isinstance(case, kinds)]
         ratios = [r for case in cases if (r := _speedup(results, case, PEERS, PYTORCH))]

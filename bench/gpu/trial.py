@@ -23,7 +23,7 @@ class Trial:
             self._bound += 2**-7 * exact.values.abs()
 
         self._first = first.clone() if case.is_donated else None
-        shape, dtype = exact.values.shape, self.operands[-1].dtype
+        shape, dtype = exact.values.shape, case.result_type(self.operands)
         self.out = None if case.is_donated else first.new_empty(shape, dtype=dtype)
         # Where tk's result is after a call.
         self.result = first if case.is_donated else self.out

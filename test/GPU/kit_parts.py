@@ -18,6 +18,7 @@ import pytest
 from gpu.archive import Archive
 from gpu.cases import LARGE, SMALL
 from gpu.compiler import Compiled, Field
+from gpu.indexed import OnGraph
 from gpu.kit import ILLEGAL, STATIC, Kit, Variant
 from gpu.ops import Scatter, Softmax, Sparse
 from gpu.preload import find_ptx, load_ptx
@@ -44,8 +45,10 @@ def archive(tmp_path):
 def shrink(case):
     if isinstance(case, Sparse):
         return dataclasses.replace(case, size=40, entries=300, n=min(case.n, 3))
+    if isinstance(case, OnGraph):
+        return dataclasses.replace(case, size=40, entries=300)
     shape = tuple(min(size, 50) for size in case.shape)
-    counts = {"count": min(case.count, 40)} if isinstance(case, Scatter) else {}
+    counts = {"count": min(case.count, 40)} if hasattr(case, "count") else {}
     return dataclasses.replace(case, shape=shape, **counts)
 
 
