@@ -47,8 +47,8 @@ def assert_attends(y, q, x):
 def test_neither_the_run_nor_an_address_changes_a_bit(schedule, monkeypatch):
     # The hub's fragments take two levels of merges.
     tune = {"segments": schedule, "merged-fragments": 16, "smallest-window": 32}
-    module = tk_mlir.compile(attention(4, 8), "cuda-sim", tune=tune)
-    q, x = sample((2, NODES, 4, 8), np.float32) / 2
+    module = tk_mlir.compile(attention(3, 8), "cuda-sim", tune=tune)
+    q, x = sample((2, NODES, 3, 8), np.float32) / 2
     results = []
     for seed, (of_q, of_x, of_y) in enumerate([(0, 0, 0), (1, 0, 0), (0, 2, 3)]):
         monkeypatch.setenv("TK_SIM_SEED", str(seed))

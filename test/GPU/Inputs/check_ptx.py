@@ -33,7 +33,9 @@ for program in [*write_programs(Path(folder)), Path(__file__).parent / "linalg.m
     # Where atomics set the pace, neighbouring threads take neighbouring elements.
     if not re.search(r"scatter_nd|coo\(", program.read_text()):
         assert re.search(rf"\bld\.{WIDE}", ptx), f"{path} has no 16-byte load"
-        assert re.search(rf"\bst\.{WIDE}", ptx), f"{path} has no 16-byte store"
+        # Each dot product comes from other threads than its neighbours.
+        if "sampled_matmul" not in program.read_text():
+            assert re.search(rf"\bst\.{WIDE}", ptx), f"{path} has no 16-byte store"
     for chip in ("sm_80", "sm_90", "sm_100") if ptxas else ():
         report = run(*ptxas, "-v", f"-arch={chip}", path, "-o", "/dev/null")
         spills = re.findall(r"for (\w+)\s+\d+ bytes stack frame, (\d+) bytes", report)
