@@ -26,18 +26,21 @@ static Vals combineOwnTerms(const Worker &worker, const Team &group,
     return joinParts(totals);
   };
   Val chunk = width > 1 ? e.index(width) : layout.chunk;
-  auto addChunks = [&](Val first, const Vals &before) {
-    Val own = first + group.getMember() * chunk;
-    auto addChunk = [&] {
-      return e.loop(0, chunk, width, before, [&](Val i, const Vals &totals) {
-        return addVector(own + i, totals);
-      });
-    };
-    return e.choose(own < layout.terms.getSize(), addChunk,
-                    [&] { return before; });
+  // One loop takes fewer registers than two. Its term goes in front of the
+  // totals.
+  Val ofOthers = (chunk << layout.logTermThreads) - chunk;
+  auto isOpen = [&](const Vals &carried) {
+    return carried.front() < layout.terms.getSize();
   };
-  return e.loop(0, layout.terms.getSize(), chunk << layout.logTermThreads,
-                initial, addChunks);
+  auto advance = [&](const Vals &carried) {
+    Val term = carried.front(), next = term + width;
+    Val endsChunk = (chunk == width) | ((next & (chunk - 1)) == 0);
+    return concat({next + select(endsChunk, ofOthers, 0),
+                   addVector(term, Vals(llvm::drop_begin(carried)))});
+  };
+  Vals last = e.loopWhile(concat({group.getMember() * chunk, initial}), isOpen,
+                          advance);
+  return Vals(llvm::drop_begin(last));
 }
 
 /// A *group* of neighbouring threads shares the terms of each result.
