@@ -22,7 +22,7 @@ HEADER = (
     "| program | framework, ms | tk, ms | speedup | compile, s | tk's ops |\n"
     "|---|--:|--:|--:|--:|---|"
 )
-_ROUNDS, _WARMING_SECONDS = 5, 0.2
+_ROUNDS, _WARMING_RATIO = 5, 2
 # Relative to an element plus the mean size of all, as the order of sums is free.
 _TOLERANCE = 1e-4
 
@@ -81,7 +81,7 @@ def _race(calls: list[Call], seconds: float) -> list[float]:
     for call in calls:
         sample_until_settled(call)
         # New threads may share a processor for a while.
-        sample(call, _WARMING_SECONDS, 1)
+        sample(call, _WARMING_RATIO * seconds, 1)
     turns: list[list[float]] = [[] for _ in calls]
     for _ in range(_ROUNDS):
         for call, times in zip(calls, turns, strict=True):
