@@ -59,14 +59,13 @@ static bool checksBounds(cf::AssertOp assertion, tensor::ExtractOp extract) {
 /// what another extract gives.
 static bool isIndexedBy(LinalgOp op, ValueRange seeds, bool andByExtracts) {
   DenseSet<Value> derived(seeds.begin(), seeds.end());
+  auto isDerived = [&](Value value) { return derived.contains(value); };
   for (Operation &inner : *op.getBlock()) {
-    bool isExtract = isa<tensor::ExtractOp>(inner);
-    bool isDerived = llvm::any_of(inner.getOperands(), [&](Value operand) {
-      return derived.contains(operand);
-    });
-    if (isDerived && isExtract)
+    auto extract = dyn_cast<tensor::ExtractOp>(inner);
+    if (extract && llvm::any_of(extract.getIndices(), isDerived))
       return true;
-    if (isDerived || (isExtract && andByExtracts))
+    if (llvm::any_of(inner.getOperands(), isDerived) ||
+        (extract && andByExtracts))
       derived.insert_range(inner.getResults());
   }
   return false;
