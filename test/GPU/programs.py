@@ -43,6 +43,17 @@ def test_functions_over_all_of_f32(name):
     assert_close(elementwise(f"math.{name}", "f32")(x), exact)
 
 
+def test_remainders_are_exact():
+    special = np.meshgrid(*2 * [[0, -0.0, 1e-45, -3, 3e38, np.inf, np.nan]])
+    anywhere = random.integers(0, 2**32, (2, 50_000), np.uint32).view(np.float32)
+    x, y = np.hstack([anywhere, np.float32(special).reshape(2, -1)])
+    result = elementwise("arith.remf", "f32", 2)(x, y)
+    with np.errstate(all="ignore"):
+        exact = np.fmod(x, y)
+    assert_array_equal(result, exact)
+    assert_close(result, exact)
+
+
 def test_functions_of_two():
     values = [0, 0.5, 1, 2, 3, 1e-40, 1e30, np.inf, np.nan, *random.lognormal(size=99)]
     values = np.float32([*values, *np.negative(values, dtype=float)])
@@ -57,7 +68,7 @@ def test_functions_of_two():
 
 
 @pytest.mark.parametrize(
-    ("op", "type", "arity"), [("math.sin", "f64", 1), ("arith.remf", "f32", 2)]
+    ("op", "type", "arity"), [("math.sin", "f64", 1), ("arith.remf", "f64", 2)]
 )
 def test_other_math_is_refused(op, type, arity):
     with pytest.raises(tk_mlir.Error, match=f"'{op}' of '?{type}'? is not supported"):

@@ -109,6 +109,18 @@ static Val angleOf(Val y, Val x) {
       y, select(withSignOf(x, 1) < 0, llvm::numbers::pi - angle, angle));
 }
 
+/// C's fmod, for f64s that hold f32s. It is long division by digits of 28 bits,
+/// so that each product is exact. Ten of them hold any quotient.
+static Val remainderOf(Val x, Val y) {
+  Val rest = abs(x), unit = abs(y) * 0x1p280;
+  for (int i = 0; i < 10; ++i) {
+    unit = unit * 0x1p-28;
+    Val digit = x.getEmitter().emit<math::FloorOp>(rest / unit);
+    rest = select(rest < unit, rest, rest - digit * unit);
+  }
+  return withSignOf(x, rest);
+}
+
 using Formula = Val (*)(const Vals &);
 
 /// A formula in f64 for `op`, if that is more than its result can show.
@@ -120,6 +132,9 @@ static Formula getFormula(Operation *op) {
               [](auto) { return [](X x) { return power(x[0], x[1]); }; })
           .Case([](math::Atan2Op) {
             return [](X x) { return angleOf(x[0], x[1]); };
+          })
+          .Case([](arith::RemFOp) {
+            return [](X x) { return remainderOf(x[0], x[1]); };
           })
 #define FORMULA(OP, VALUE)                                                     \
   Case([](math::OP) {                                                          \

@@ -1,5 +1,5 @@
 // For PTX, LLVM computes x - trunc(x / y) * y, which is not the exact remainder.
-// Once it is, delete arith::RemFOp from needsMathLibrary in
+// Once it is, delete arith::RemFOp from getFormula and needsMathLibrary in
 // Conversion/GPUToRuntime/DeviceMath.cpp.
 
 // RUN: split-file %s %t
@@ -8,7 +8,7 @@
 
 // FAULT:      div.rn.f32
 // FAULT-NEXT: cvt.rzi.f32.f32
-// CHECK:      error: 'arith.remf' of 'f32' is not supported on the GPU
+// CHECK:      error: 'arith.remf' of 'f64' is not supported on the GPU
 
 //--- remainder.ll
 define float @f(float %x, float %y) {
@@ -17,7 +17,7 @@ define float @f(float %x, float %y) {
 }
 
 //--- remainder.mlir
-func.func @f(%x: tensor<4xf32>, %y: tensor<4xf32>) -> tensor<4xf32> {
-  %r = arith.remf %x, %y : tensor<4xf32>
-  return %r : tensor<4xf32>
+func.func @f(%x: tensor<4xf64>, %y: tensor<4xf64>) -> tensor<4xf64> {
+  %r = arith.remf %x, %y : tensor<4xf64>
+  return %r : tensor<4xf64>
 }
