@@ -58,8 +58,10 @@ def _read(program: str | bytes | os.PathLike[str]) -> tuple[str, bytes]:
     if isinstance(program, bytes):
         return "<bytes>", program
     if not isinstance(program, os.PathLike):
+        is_module = hasattr(program, "operation")
         raise Error(
             f"expected MLIR text or a pathlib.Path, but got {type(program).__name__}"
+            + ("; for an MLIR module, pass str(module)" if is_module else "")
         )
     try:
         return os.fspath(program), Path(program).read_bytes()

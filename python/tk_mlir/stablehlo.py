@@ -17,6 +17,7 @@ import numpy as np
 
 from . import _abi
 from ._error import Error
+from ._stablehlo_tests import keep_part, respell_checks
 from ._tools import find_tool
 
 __all__ = ["to_tk"]
@@ -36,8 +37,12 @@ _LEGALIZE = "stablehlo-legalize-to-linalg"
 _FOREIGN_DIALECTS = ("chlo.", "jax.", "mhlo.", "sdy.", "stablehlo.", "tf.")
 
 
-def to_tk(program: str | bytes, *, clip_windows: bool = False) -> str:
+def to_tk(
+    program: str | bytes, *, entry: str | None = None, clip_windows: bool = False
+) -> str:
     """Converts StableHLO, as text, bytecode or a portable artifact, to MLIR text.
+
+    With `entry`, only that function and those that it calls are converted.
 
     Of a scatter's window that is partly out of bounds, JAX drops all. With
     `clip_windows` the part inside is kept, as StableHLO's specification has it.
@@ -48,7 +53,7 @@ def to_tk(program: str | bytes, *, clip_windows: bool = False) -> str:
             "for a JAX function, pass jax.jit(f).lower(*arguments).as_text()"
         )
     convert = f"--convert-stablehlo-to-tk=clip-windows={int(clip_windows)}"
-    text = _print(_run_jaxlib(program, _NORMALIZE))
+    text = _print(_run_jaxlib(program, _NORMALIZE, entry))
     text = _run_tk(text, convert, "--mlir-print-op-generic", "--mlir-print-debuginfo")
     module = _run_jaxlib(text, _LEGALIZE)
     _finish(module)
@@ -72,7 +77,7 @@ def _load_jaxlib() -> tuple[Any, Any, Any]:
     return ir, passmanager, registry
 
 
-def _run_jaxlib(program: str | bytes, passes: str) -> Any:
+def _run_jaxlib(program: str | bytes, passes: str, entry: str | None = None) -> Any:
     ir, passmanager, registry = _load_jaxlib()
     from jaxlib.mlir.dialects import chlo, sdy, stablehlo
 
@@ -94,11 +99,28 @@ def _run_jaxlib(program: str | bytes, passes: str) -> Any:
                 module = ir.Module.parse(program)
             else:
                 text = program if isinstance(program, str) else program.decode()
+                text = respell_checks(keep_part(text, entry) if entry else text)
                 module = ir.Module.parse(_respell_booleans(text, as_bits=False))
+            if entry:
+                _make_only_entry(module, entry)
             run(module, passes)
         except (ir.MLIRError, ValueError) as error:
             raise Error(f"jaxlib cannot convert the program: {error}") from None
     return module
+
+
+def _make_only_entry(module: Any, entry: str) -> None:
+    ir = _load_jaxlib()[0]
+    functions = {
+        op.attributes["sym_name"].value: op
+        for op in module.body.operations
+        if op.operation.name == "func.func"
+    }
+    if entry not in functions:
+        raise Error(f"the program has no function '{entry}', only {list(functions)}")
+    for name, function in functions.items():
+        visibility = "public" if name == entry else "private"
+        function.attributes["sym_visibility"] = ir.StringAttr.get(visibility)
 
 
 def _finish(module: Any) -> None:
@@ -175,6 +197,7 @@ def _main() -> None:
     )
     parser.add_argument("input", help="text or bytecode; - is the standard input")
     parser.add_argument("-o", dest="output", default="-", help="the file to write")
+    parser.add_argument("--entry", help="convert only this function and its callees")
     parser.add_argument(
         "--clip-windows",
         action="store_true",
@@ -186,7 +209,7 @@ def _main() -> None:
         program = (
             sys.stdin.buffer.read() if is_piped else Path(options.input).read_bytes()
         )
-        text = to_tk(program, clip_windows=options.clip_windows)
+        text = to_tk(program, entry=options.entry, clip_windows=options.clip_windows)
         if options.output == "-":
             sys.stdout.write(text)
         else:

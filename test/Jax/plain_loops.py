@@ -5,7 +5,8 @@
 import jax
 import jax.numpy as jnp
 import numpy as np
-from from_jax import check, compare, export, integers, normal
+import tk_mlir
+from from_jax import TARGETS, check, compare, export, integers, normal
 from jax import lax
 from tk_mlir.stablehlo import to_tk
 
@@ -87,6 +88,36 @@ def test_combiners_without_a_kind():
 
     rows = np.int32([1, 1, 7, -1])
     assert check(function, normal(4, 3), normal(4, dtype=np.complex64), rows) == []
+
+
+def test_regions_that_call_functions_with_control_flow():
+    @jax.jit
+    def collatz(n):
+        return lax.cond(n % 2 == 0, lambda: n // 2, lambda: 3 * n + 1)
+
+    def function(x, rows):
+        zero = np.int32(0)
+        return (
+            lax.reduce(x, zero, jnp.gcd, [0]),
+            lax.reduce_window(x, zero, jnp.gcd, (4,), (1,), [(3, 0)]),
+            x.at[rows].apply(collatz),
+        )
+
+    # XLA's CPU backend aborts on such reductions.
+    arguments = np.int32([12, 18, 9, 30]), np.int32([1, 2, 1])
+    text = to_tk(export(function, *arguments))
+    for target in TARGETS:
+        results = tk_mlir.compile(text, target).main(*arguments)
+        assert [r.tolist() for r in results] == [3, [12, 6, 3, 3], [12, 28, 28, 30]]
+
+
+def test_unsigned_starts_clamp_to_the_end():
+    def function(x, start):
+        part = lax.dynamic_slice(x, [start], [2])
+        return part, lax.dynamic_update_slice(x, -part, [start])
+
+    with jax.enable_x64():
+        check(function, normal(5), np.uint64(2**63 + 1))
 
 
 def test_empty_tensors():

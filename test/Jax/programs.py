@@ -64,6 +64,9 @@ def test_windows_that_are_nearly_scans():
             slide(lax.add, 0, 6, 1, (5, 1)),
             slide(lax.max, 3, 6, 1, (5, 0)),
             slide(lambda a, b: 2 * a + b, 0, 6, 1, (5, 0)),
+            slide(lambda a, b: lax.min(a + b, np.int32(4)), 0, 6, 1, (5, 0)),
+            slide(lambda a, b: lax.rem(a + b, np.int32(7)), 0, 6, 1, (5, 0)),
+            slide(lambda a, b: a + b + a * b * (a >> 1), 0, 6, 1, (5, 0)),
         )
 
     assert check(windows, integers(-9, 9, 6)) == []
@@ -155,6 +158,7 @@ def test_attention_and_its_loss():
         return -jnp.take_along_axis(jax.nn.log_softmax(y), labels[:, None], 1).mean()
 
     ops = check(loss, normal(7, 4), normal(4, 12), integers(0, 4, 7))
+    assert ops.count("softmax axis(1)") == 2
     assert ops[-1] == "gather_nd axis(1) batch_dims(1)"
 
 
@@ -167,6 +171,7 @@ def test_nucleus_sampling():
         return jnp.take_along_axis(order, chosen, -1)
 
     ops = check(sample, 3 * normal(3, 600), np.float32([[0.1], [0.5], [0.95]]))
+    assert ops.count("softmax axis(1)") == 1
     assert ops.count("scan add axis(1)") == 2
 
 

@@ -88,6 +88,70 @@ def test_a_long_constant_of_booleans():
     assert (tk_mlir.compile(to_tk(text)).main(7) == 7 * mask).all()
 
 
+CHECKS = """
+func.func @exact(%x: tensor<3xf32>, %n: tensor<ui8>) {
+  check.expect_eq_const %x, dense<[0x7FC00000,  // NaN -> NaN
+                                   0x7F800000, 2.0]> : tensor<3xf32>
+  %seven = stablehlo.constant dense<7> : tensor<ui8>
+  check.expect_eq %n, %seven : tensor<ui8>
+  check.expect_eq_const %n, dense<7> : tensor<ui8>
+  return
+}
+// -----
+func.func @near(%x: tensor<2xf32>, %y: tensor<2xf32>, %z: tensor<complex<f32>>) {
+  check.expect_close %x, %y, max_ulp_difference = 64 : tensor<2xf32>, tensor<2xf32>
+  check.expect_almost_eq %x, %y, tolerance = 0.1 : tensor<2xf32>
+  check.expect_almost_eq_const %z, dense<(1.0, 2.0)> : tensor<complex<f32>>
+      {tolerance = 0.25 : f64}
+  return
+}
+// -----
+func.func @calls(%x: tensor<?xf16>, %y: tensor<?xf16>) -> tensor<i1> {
+  stablehlo.custom_call @check.expect_close(%x, %x) {has_side_effect = true}
+      : (tensor<?xf16>, tensor<?xf16>) -> ()
+  %same = stablehlo.custom_call @check.eq(%x, %y)
+      : (tensor<?xf16>, tensor<?xf16>) -> tensor<i1>
+  return %same : tensor<i1>
+}
+func.func @narrow(%x: tensor<i4>) {
+  check.expect_eq %x, %x : tensor<i4>
+  return
+}
+"""
+
+
+def compile_checks(entry):
+    return getattr(tk_mlir.compile(to_tk(CHECKS, entry=entry)), entry)
+
+
+def test_checks_for_equality():
+    exact = compile_checks("exact")
+    exact(np.float32([np.nan, np.inf, 2]), 7)
+    with pytest.raises(tk_mlir.Error, match="expect_eq: 3 of 3 elements differ"):
+        exact(np.float32([0, -np.inf, 2.0000002]), 7)
+    with pytest.raises(tk_mlir.Error, match="expect_eq: 1 of 1 elements differ"):
+        exact(np.float32([np.nan, np.inf, 2]), 8)
+
+
+def test_checks_with_a_tolerance():
+    near, y = compile_checks("near"), np.float32([1, np.inf])
+    near(y + 64 * 2.0**-23, y, 1 + 2.2j)
+    with pytest.raises(tk_mlir.Error, match="expect_close: 1 of 2"):
+        near(y + 65 * 2.0**-23, y, 1 + 2j)
+    with pytest.raises(tk_mlir.Error, match="expect_almost_eq: 1 of 1"):
+        near(y, y, 1 + 2.3j)
+
+    calls, x = compile_checks("calls"), np.float16([1, 8])
+    assert calls(x + 0.01, x) and not calls(x + 0.1, x)
+
+
+def test_an_entry_must_exist_and_convert():
+    with pytest.raises(tk_mlir.Error, match="has no function 'absent'"):
+        to_tk(CHECKS, entry="absent")
+    with pytest.raises(tk_mlir.Error, match=r":27:.* has elements of type 'i4'"):
+        to_tk(CHECKS, entry="narrow")
+
+
 def test_a_call_of_a_library_is_named():
     with pytest.raises(tk_mlir.Error, match=r"line \d+: .* of \"lapack_spotrf_ffi\""):
         to_tk(export(jnp.linalg.cholesky, np.eye(2, dtype=np.float32)))

@@ -80,6 +80,7 @@ def test_errors(tmp_path, cache):
         ([path], r"bad\.mlir:2:21: error: .*tk\.nonsense"),
         ([path.read_text()], "<string>:2:21: error"),
         ([None], "expected MLIR text or a pathlib.Path, but got NoneType"),
+        ([type("Module", (), {"operation": None})()], "for an MLIR module, pass str"),
         ([""], "no public function"),
         ([constant(1), "tpu"], "tpu"),
         ([tmp_path / "absent.mlir"], r"cannot read .*absent\.mlir.*No such file"),

@@ -14,13 +14,13 @@ SmallVector<Type> importing::elementTypesOf(ArrayRef<Val> tensors) {
   return llvm::map_to_vector(tensors, elementTypeOf);
 }
 
-static SmallVector<OpFoldResult> fold(ArrayRef<Val> sizes) {
+SmallVector<OpFoldResult> importing::foldSizes(ArrayRef<Val> sizes) {
   return getAsOpFoldResult(toValues(sizes));
 }
 
 RankedTensorType importing::getTensorType(ArrayRef<Val> shape,
                                           Type elementType) {
-  return RankedTensorType::get(decomposeMixedValues(fold(shape)).first,
+  return RankedTensorType::get(decomposeMixedValues(foldSizes(shape)).first,
                                elementType);
 }
 
@@ -108,8 +108,8 @@ Val importing::reshape(Val tensor, ArrayRef<Val> shape) {
     return e.emit<tensor::CollapseShapeOp>(type, flat.getValue(), groupAll(0));
   if (shape.size() == 1)
     return flat;
-  return e.emit<tensor::ExpandShapeOp>(type, flat.getValue(),
-                                       groupAll(shape.size()), fold(shape));
+  return e.emit<tensor::ExpandShapeOp>(
+      type, flat.getValue(), groupAll(shape.size()), foldSizes(shape));
 }
 
 Val importing::transpose(Val tensor, ArrayRef<int64_t> order) {
@@ -136,16 +136,16 @@ Val importing::extractCorner(Val tensor, ArrayRef<Val> shape) {
   if (isWhole(shape, tensor))
     return tensor;
   return e.emit<tensor::ExtractSliceOp>(
-      tensor.getValue(), fold(Vals(shape.size(), e.index(0))), fold(shape),
-      fold(Vals(shape.size(), e.index(1))));
+      tensor.getValue(), foldSizes(Vals(shape.size(), e.index(0))),
+      foldSizes(shape), foldSizes(Vals(shape.size(), e.index(1))));
 }
 
 Val importing::insertCorner(Val corner, Val tensor, ArrayRef<Val> shape) {
   Emitter &e = tensor.getEmitter();
   if (isWhole(shape, tensor))
     return corner;
-  return e.emit<tensor::InsertSliceOp>(corner.getValue(), tensor.getValue(),
-                                       fold(Vals(shape.size(), e.index(0))),
-                                       fold(shape),
-                                       fold(Vals(shape.size(), e.index(1))));
+  return e.emit<tensor::InsertSliceOp>(
+      corner.getValue(), tensor.getValue(),
+      foldSizes(Vals(shape.size(), e.index(0))), foldSizes(shape),
+      foldSizes(Vals(shape.size(), e.index(1))));
 }

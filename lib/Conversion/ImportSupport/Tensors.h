@@ -21,6 +21,8 @@ inline Type elementTypeOf(Value tensor) {
   return typeOf(tensor).getElementType();
 }
 SmallVector<Type> elementTypesOf(ArrayRef<Val> tensors);
+/// An attribute for each size that is known.
+SmallVector<OpFoldResult> foldSizes(ArrayRef<Val> sizes);
 /// Static in each size that is known.
 RankedTensorType getTensorType(ArrayRef<Val> shape, Type elementType);
 

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Body.h"
+#include "Accumulator.h"
 #include "Scalars.h"
 #include "Tensors.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -2,10 +2,11 @@
 
 #include "Body.h"
 
+#include "Accumulator.h"
+#include "Conversion/ImportSupport/Elements.h"
 #include "Scalars.h"
 #include "Tensors.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -14,7 +15,6 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -98,7 +98,7 @@ std::optional<Body> Body::readComparator(Import &op, Region &region,
   return Body(region.front());
 }
 
-Region *hlo::readCalledRegion(Import &op) {
+Region *hlo::claimCalledRegion(Import &op) {
   auto names = dyn_cast_if_present<ArrayAttr>(
       findAttribute(op.get(), "called_computations"));
   func::FuncOp callee;
@@ -266,7 +266,6 @@ static bool isLogAddExp(Value result, Value a, Value b) {
 
 static std::optional<CombinerKind> findKindOf(Value result, Value earlier,
                                               Value later) {
-  using Kind = std::optional<CombinerKind>;
   Type type = result.getType();
   result = skipSignCasts(result);
   if (result == later)
@@ -282,28 +281,8 @@ static std::optional<CombinerKind> findKindOf(Value result, Value earlier,
   if (!isInOrder && (lhs != later || rhs != earlier))
     return std::nullopt;
 
-  auto is = [](CombinerKind kind, bool condition = true) {
-    return [=](auto) { return condition ? Kind(kind) : std::nullopt; };
-  };
-  if (type.isInteger(1))
-    return llvm::TypeSwitch<Operation *, Kind>(op)
-        .Case<arith::OrIOp, arith::MaxUIOp>(is(CombinerKind::Max))
-        .Case<arith::AndIOp, arith::MinUIOp, arith::MulIOp>(
-            is(CombinerKind::Min))
-        .Default(std::nullopt);
-  bool isUnsigned = type.isUnsignedInteger();
-  return llvm::TypeSwitch<Operation *, Kind>(op)
-      .Case<arith::AddFOp, arith::AddIOp, complex::AddOp>(is(CombinerKind::Add))
-      .Case<arith::SubFOp, arith::SubIOp, complex::SubOp>(
-          is(CombinerKind::Sub, isInOrder))
-      .Case<arith::MulFOp, arith::MulIOp, complex::MulOp>(is(CombinerKind::Mul))
-      .Case<arith::MinimumFOp, arith::MinSIOp>(
-          is(CombinerKind::Min, !isUnsigned))
-      .Case<arith::MaximumFOp, arith::MaxSIOp>(
-          is(CombinerKind::Max, !isUnsigned))
-      .Case<arith::MinUIOp>(is(CombinerKind::Min, isUnsigned))
-      .Case<arith::MaxUIOp>(is(CombinerKind::Max, isUnsigned))
-      .Default(std::nullopt);
+  std::optional<CombinerKind> kind = findCombinerKind(op, type);
+  return kind == CombinerKind::Sub && !isInOrder ? std::nullopt : kind;
 }
 
 std::optional<CombinerKind> Body::findKind(size_t number) const {
@@ -316,16 +295,6 @@ std::optional<CombinerKind> Body::findKind(size_t number) const {
   return findKindOf(build(e, e.wrapAll(scratch.getArguments()))[number],
                     scratch.getArgument(number),
                     scratch.getArgument(types.size() + number));
-}
-
-//===----------------------------------------------------------------------===//
-// Accumulator
-//===----------------------------------------------------------------------===//
-
-Type hlo::getAccumulatorType(Type type) {
-  return isa<FloatType>(type) && type.getIntOrFloatBitWidth() < 32
-             ? Float32Type::get(type.getContext())
-             : type;
 }
 
 bool Body::suitsLegaliser(Value input) const {
@@ -347,28 +316,4 @@ bool hlo::expectReductionOperands(Import &op, unsigned count) {
               "needs initial values with the element types of its inputs");
   }
   return !op.isRefused();
-}
-
-Accumulator::Accumulator(const Body &body)
-    : body(body), types(body.getTypes()) {
-  if (types.size() != 1 || getAccumulatorType(types[0]) == types[0])
-    return;
-  std::optional<CombinerKind> kind = body.findKind();
-  if (kind != CombinerKind::Add && kind != CombinerKind::Mul)
-    return;
-  widenedOp = kind == CombinerKind::Add ? "add" : "multiply";
-  types[0] = getAccumulatorType(types[0]);
-}
-
-Vals Accumulator::start(ArrayRef<Val> elements) const {
-  Vals state;
-  for (auto [element, type] : llvm::zip_equal(elements, types))
-    state.push_back(convert(element, type));
-  return state;
-}
-
-Vals Accumulator::absorb(ArrayRef<Val> state, ArrayRef<Val> elements) const {
-  Vals arguments = concat({state, start(elements)});
-  return isWidened() ? Vals{compute(widenedOp, arguments)}
-                     : body.build(state.front().getEmitter(), arguments);
 }

@@ -41,31 +41,12 @@ private:
   SmallVector<Type> types;
 };
 
-/// The body of the one function that a custom call names; null if refused.
-Region *readCalledRegion(Import &op);
+/// The body of the one function that a custom call names; null if refused. The
+/// function becomes private, and ends in a `func.return`.
+Region *claimCalledRegion(Import &op);
 
 /// That `op` starts with `count` inputs of one shape, and a scalar for each.
 bool expectReductionOperands(Import &op, unsigned count);
-
-/// Sums and products of narrow floats are held in f32, and round once.
-Type getAccumulatorType(Type type);
-
-/// A combiner, and the types in which a reduction holds its state.
-class Accumulator {
-public:
-  explicit Accumulator(const Body &body);
-
-  ArrayRef<Type> getTypes() const { return types; }
-  bool isWidened() const { return !widenedOp.empty(); }
-  /// Elements as a state.
-  Vals start(ArrayRef<Val> elements) const;
-  Vals absorb(ArrayRef<Val> state, ArrayRef<Val> elements) const;
-
-private:
-  const Body &body;
-  SmallVector<Type> types;
-  StringRef widenedOp;
-};
 
 } // namespace mlir::tk::hlo
 

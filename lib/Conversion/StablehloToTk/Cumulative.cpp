@@ -6,7 +6,8 @@
 //   0 0 [a b c]   gives   0+0+a  0+a+b  a+b+c
 //
 // That is a scan only if the padding, which is the initial value, is the
-// combiner's identity.
+// combiner's identity. The combiner need not be shown to be associative, since
+// StableHLO leaves the grouping of a reduction to the implementation.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,7 @@
 #include "Tensors.h"
 #include "Window.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/APSInt.h"
 
 using namespace mlir;
@@ -44,42 +46,38 @@ static bool isIdentity(CombinerKind kind, Attribute value) {
                               : llvm::APSInt::getMinValue(width, isUnsigned));
 }
 
-/// StableHLO demands of any reduction that its body is associative and its
-/// initial value an identity, but programs that break this get the plain
-/// meaning elsewhere. So this folds the body on a few numbers to find them out.
-static bool isSeenToBreakRules(const Body &body, ArrayRef<Val> inits) {
+/// Whether `op` may stand in the region of a scan. The legaliser does not know
+/// that op, and so cannot convert anything within it.
+static bool isScalarArithmetic(Operation &op) {
+  return isMemoryEffectFree(&op) && op.getNumRegions() == 0 &&
+         llvm::none_of(op.getOperandTypes(), llvm::IsaPred<TensorType>) &&
+         llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>);
+}
+
+/// Whether the body is all scalar arithmetic, with `inits` as its identity. For
+/// a result without a kind, x must be what both f(init, x) and f(x, init) fold
+/// to.
+static bool suitsScan(const Body &body, ArrayRef<Val> inits) {
   Location loc = inits.front().getValue().getLoc();
   Block scratch;
   Emitter e(loc, OpBuilder(loc.getContext()));
   e.setInsertionPointToEnd(&scratch);
-  auto getSample = [&](int64_t number) {
-    return llvm::map_to_vector<4>(body.getTypes(), [&](Type type) {
-      return buildNumber(e, number, type);
-    });
-  };
-  auto combine = [&](ArrayRef<Val> a, ArrayRef<Val> b) {
-    return body.build(e, concat({a, b}));
-  };
-  auto differ = [](ArrayRef<Val> a, ArrayRef<Val> b) {
-    return llvm::any_of(llvm::zip_equal(a, b), [](auto pair) {
-      auto [x, y] = pair;
-      if (isa<ComplexType>(x.getType()))
-        return false;
-      constexpr double kRounding = 0.125;
-      return (x.isFloat() ? max(x - y, y - x) > kRounding
-                          : dropSign(x) != dropSign(y))
-          .is(true);
-    });
-  };
-  Vals identity, a = getSample(2), b = getSample(3), c = getSample(1);
-  for (auto [init, type] : llvm::zip_equal(inits, body.getTypes()))
+  Vals identity, x;
+  for (auto [init, type] : llvm::zip_equal(inits, body.getTypes())) {
+    if (!findSplat(init))
+      return false;
     identity.push_back(convert(readElement(e, init), type));
-  return llvm::any_of(ArrayRef{a, b, c},
-                      [&](const Vals &x) {
-                        return differ(combine(identity, x), x) ||
-                               differ(combine(x, identity), x);
-                      }) ||
-         differ(combine(combine(a, b), c), combine(a, combine(b, c)));
+    x.push_back(e.wrap(scratch.addArgument(type, loc)));
+  }
+  Vals fromLeft = body.build(e, concat({identity, x}));
+  Vals fromRight = body.build(e, concat({x, identity}));
+  for (auto [i, init] : llvm::enumerate(inits)) {
+    std::optional<CombinerKind> kind = body.findKind(i);
+    if (kind ? !isIdentity(*kind, findSplat(init))
+             : !llvm::all_equal<Value>({x[i], fromLeft[i], fromRight[i]}))
+      return false;
+  }
+  return llvm::all_of(scratch, isScalarArithmetic);
 }
 
 /// The only dimension along which the window is more than an element.
@@ -104,16 +102,8 @@ static Val coversLine(const Slide &slide) {
 bool hlo::mayBeCumulative(const Window &window, const Body &body,
                           ArrayRef<Val> inits) {
   std::optional<int64_t> axis = findAxis(window);
-  if (!axis || coversLine(window.getSlides()[*axis]).is(false) ||
-      !llvm::all_of(body.getTypes(), isAssignable))
-    return false;
-  for (auto [number, init] : llvm::enumerate(inits)) {
-    Attribute value = findSplat(init);
-    std::optional<CombinerKind> kind = body.findKind(number);
-    if (!value || (kind && !isIdentity(*kind, value)))
-      return false;
-  }
-  return !isSeenToBreakRules(body, inits);
+  return axis && !coversLine(window.getSlides()[*axis]).is(false) &&
+         llvm::all_of(body.getTypes(), isAssignable) && suitsScan(body, inits);
 }
 
 static Vals buildScan(const Body &body, ArrayRef<Val> inputs,

@@ -90,6 +90,7 @@ void convertDynamicIota(Import &op);
 void convertDynamicPad(Import &op);
 void convertDynamicReduceWindow(Import &op);
 void convertDynamicReshape(Import &op);
+void convertExpectation(Import &op);
 void convertFft(Import &op);
 void convertGather(Import &op);
 void convertIdentity(Import &op);

@@ -10,8 +10,9 @@
 // holds all which an index or a batch picks from, and the indices spell out
 // whatever else lies in that run. For x[i, :, j:j + 2]:
 //
-//   slices[p, m, w] = x[i[p], m, j[p] + w]   so the index is (i[p], m, j[p] +
-//   w)
+//   slices[p, m, w] = x[i[p], m, j[p] + w]
+//
+// so the index is (i[p], m, j[p] + w).
 //
 //===----------------------------------------------------------------------===//
 

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Body.h"
+#include "Accumulator.h"
 #include "Scalars.h"
 #include "Tensors.h"
 

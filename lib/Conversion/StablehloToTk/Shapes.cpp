@@ -5,7 +5,6 @@
 #include "Scalars.h"
 #include "Tensors.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -149,11 +148,9 @@ void hlo::convertRealDynamicSlice(Import &op) {
       return;
     sizes.push_back(ceilDiv(limit - start, stride));
   }
-  auto fold = [](ArrayRef<Val> values) {
-    return getAsOpFoldResult(toValues(values));
-  };
-  op.replace(op.e.emit<tensor::ExtractSliceOp>(operand.getValue(), fold(starts),
-                                               fold(sizes), fold(strides)));
+  op.replace(
+      op.e.emit<tensor::ExtractSliceOp>(operand.getValue(), foldSizes(starts),
+                                        foldSizes(sizes), foldSizes(strides)));
 }
 
 /// Its message names the further operands as {0}, {1} and so on.

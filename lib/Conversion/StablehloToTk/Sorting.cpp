@@ -100,7 +100,7 @@ void hlo::convertTopK(Import &op) {
 /// The exact answer is as good an approximation as any.
 void hlo::convertApproximateTopK(Import &op) {
   size_t count = std::max(op->getNumResults(), 1U);
-  Region *region = readCalledRegion(op);
+  Region *region = claimCalledRegion(op);
   int64_t dim = readSetting(op, "mhlo.backend_config", "reduction_dim");
   if (!op.expectTensors(2 * count, count) ||
       !op.expectDimensions(dim, op.getResultType().getRank(), "reduction_dim"))

@@ -1,6 +1,7 @@
 //===- StablehloToTk.cpp - From StableHLO to tk's ops ---------------------===//
 
 #include "Analysis/Order.h"
+#include "Conversion/ImportSupport/Elements.h"
 #include "Import.h"
 #include "Scalars.h"
 #include "Tensors.h"
@@ -50,12 +51,31 @@ static void correctElementwise(Import &op) {
                         }));
 }
 
+/// The legaliser takes a start of 2^63 or more for a negative one.
+static void correctStarts(Import &op) {
+  Emitter &e = op.e;
+  Type unsignedStart =
+      RankedTensorType::get({}, e.getIntegerType(64, /*isSigned=*/false));
+  size_t numArrays = getMnemonic(op.get()) == "dynamic_slice" ? 1 : 2;
+  if (op->getNumOperands() <= numArrays)
+    return;
+  for (OpOperand &start : op->getOpOperands().drop_front(numArrays))
+    if (start.get().getType() == unsignedStart) {
+      Val number = toSigned(readElement(e, start.get()), e.getI64Type());
+      start.set(tensor::FromElementsOp::create(
+          e, RankedTensorType::get({}, number.getType()), number.getValue()));
+    }
+}
+
 static Converter findConverterForCall(Operation *op) {
   auto target =
       dyn_cast_if_present<StringAttr>(findAttribute(op, "call_target_name"));
   return llvm::StringSwitch<Converter>(target ? target.getValue() : "")
       .Case("ApproxTopK", convertApproximateTopK)
       .Case("Sharding", convertIdentity)
+      .Cases({"check.eq", "check.expect_almost_eq", "check.expect_close",
+              "check.expect_eq"},
+             convertExpectation)
       .Case("cpu_csr_sparse_dense_ffi", convertCsrProduct)
       .Case("mhlo.topk", convertTopK)
       .Case("shape_assertion", convertShapeAssertion)
@@ -86,6 +106,8 @@ static Converter findConverter(Operation *op) {
       .Case("stablehlo.dynamic_iota", convertDynamicIota)
       .Case("stablehlo.dynamic_pad", convertDynamicPad)
       .Case("stablehlo.dynamic_reshape", convertDynamicReshape)
+      .Case("stablehlo.dynamic_slice", correctStarts)
+      .Case("stablehlo.dynamic_update_slice", correctStarts)
       .Case("stablehlo.fft", convertFft)
       .Case("stablehlo.gather", convertGather)
       .Case("stablehlo.get_dimension_size", convertDimensionSize)
@@ -157,6 +179,36 @@ static bool isDead(Operation *op) {
 }
 
 namespace {
+/// The ops to convert. A region is copied with the functions that it calls, so
+/// inner ops and callees come first.
+struct Worklist {
+  explicit Worklist(ModuleOp program) : symbols(program) {
+    for (Operation &op : program.getOps())
+      add(&op);
+  }
+
+  SmallVector<std::pair<Operation *, Converter>> ops;
+
+private:
+  /// Adds the ops of a function, or of another op of the module, once.
+  void add(Operation *root) {
+    if (!root || !added.insert(root).second)
+      return;
+    root->walk([&](Operation *op) {
+      for (StringRef name : {"callee", "called_computations"})
+        if (Attribute callees = findAttribute(op, name))
+          callees.walk([&](SymbolRefAttr callee) {
+            add(symbols.lookup(callee.getRootReference()));
+          });
+      if (Converter converter = findConverter(op))
+        ops.emplace_back(op, converter);
+    });
+  }
+
+  SymbolTable symbols;
+  DenseSet<Operation *> added;
+};
+
 struct ConvertStablehloToTkPass
     : tk::impl::ConvertStablehloToTkPassBase<ConvertStablehloToTkPass> {
   using Base::Base;
@@ -168,16 +220,13 @@ struct ConvertStablehloToTkPass
     if (isInOrder(program))
       program.walk(replaceShapeRead);
 
-    // Inner ops come first, so a region is converted before it is copied.
-    SmallVector<std::pair<Operation *, Converter>> work;
-    DenseSet<Operation *> deadBefore;
-    program.walk([&](Operation *op) {
-      if (Converter converter = findConverter(op))
-        work.emplace_back(op, converter);
-      if (op != program && isDead(op))
-        deadBefore.insert(op);
+    WalkResult verified = program.walk([](Operation *op) -> WalkResult {
+      return getMnemonic(op).empty() ? success() : verifyElementTypes(op);
     });
-    if (work.empty())
+    if (verified.wasInterrupted())
+      return signalPassFailure();
+    Worklist work(program);
+    if (work.ops.empty())
       return;
     // The verifier lets the regions of an unregistered op be graphs.
     if (!isInOrder(program)) {
@@ -185,14 +234,22 @@ struct ConvertStablehloToTkPass
       return signalPassFailure();
     }
 
+    DenseSet<Operation *> deadBefore;
+    program.walk([&](Operation *op) {
+      if (op != program && isDead(op))
+        deadBefore.insert(op);
+    });
     ConvertStablehloToTkPassOptions options{clipWindows};
-    for (auto [op, converter] : work) {
+    for (auto [op, converter] : work.ops) {
       Import import(op, options);
       converter(import);
-      if (import.isRefused())
+      if (import.isRefused()) {
         signalPassFailure();
-      else if (import.isReplaced())
+      } else if (import.isReplaced()) {
+        // A new op may get the address of an erased one.
+        op->walk([&](Operation *erased) { deadBefore.erase(erased); });
         op->erase();
+      }
     }
     program.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
       if (op != program && !deadBefore.contains(op) && isDead(op))

@@ -100,7 +100,7 @@ Results tm_tensor::convertAttention(Emitter &e, ForeignOp op) {
   Type resultType = elementTypeOf(op.getOutputs()[0]);
   Type type = resultType.isF64() ? e.getF64Type() : e.getF32Type();
   auto widen = [&](Value tensor) {
-    return convertElements(e.wrap(tensor), type);
+    return convertAsSigned(e.wrap(tensor), type);
   };
 
   Val query = widen(attention->query);
@@ -128,5 +128,5 @@ Results tm_tensor::convertAttention(Emitter &e, ForeignOp op) {
                                          /*zero_if_masked=*/true));
   Val result = multiplyMatrices(weights, widen(attention->value),
                                 /*transposeRhs=*/false);
-  return SmallVector<Value>{convertElements(result, resultType)};
+  return SmallVector<Value>{convertAsSigned(result, resultType)};
 }

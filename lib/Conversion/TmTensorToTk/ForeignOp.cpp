@@ -2,13 +2,12 @@
 
 #include "ForeignOp.h"
 
+#include "Conversion/ImportSupport/Elements.h"
 #include "Dialect/Tk/IR/ElementClasses.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -27,6 +26,8 @@ FailureOr<ForeignOp> ForeignOp::get(Operation *op) {
       return op->emitOpError("expected dense tensors up to rank ")
              << TkDialect::kMaxRank << ", but operand " << i << " has type "
              << type;
+  if (failed(verifyElementTypes(op)))
+    return failure();
   ForeignOp foreign(op, counts[0]);
   if (!llvm::equal(op->getResultTypes(), foreign.getOutputs().getTypes()))
     return op->emitOpError("expected results of the types of its outputs");
@@ -38,6 +39,19 @@ LogicalResult ForeignOp::expectOperands(bool areThere, StringRef what) const {
     return success();
   return op->emitOpError("expected ")
          << what << ", but got " << inputs << " and " << getOutputs().size();
+}
+
+LogicalResult ForeignOp::expectOnlyAttributes(ArrayRef<StringRef> names) const {
+  SmallVector<NamedAttribute> attributes(op->getAttrs());
+  if (auto properties =
+          dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute()))
+    llvm::append_range(attributes, properties);
+  for (NamedAttribute attribute : attributes)
+    if (StringRef name = attribute.getName(); !name.contains('.') &&
+                                              name != "operandSegmentSizes" &&
+                                              !llvm::is_contained(names, name))
+      return op->emitOpError("has an unknown attribute '") << name << "'";
+  return success();
 }
 
 FailureOr<int64_t> ForeignOp::expectDimension(Value tensor) const {
@@ -103,7 +117,7 @@ Operation *ForeignOp::getBinaryOp() const {
   return binary;
 }
 
-Val tm_tensor::convertElements(Val tensor, Type elementType) {
+Val tm_tensor::convertAsSigned(Val tensor, Type elementType) {
   if (elementTypeOf(tensor) == elementType)
     return tensor;
   Emitter &e = tensor.getEmitter();
@@ -116,16 +130,5 @@ std::optional<CombinerKind> tm_tensor::getCombinerKind(Operation *op) {
   Type type = op->getResult(0).getType();
   if (!isFloat(type) && !isInteger(type) && !isComplex(type))
     return std::nullopt;
-  return llvm::TypeSwitch<Operation *, std::optional<CombinerKind>>(op)
-      .Case<arith::AddFOp, arith::AddIOp, complex::AddOp>(
-          [](auto) { return CombinerKind::Add; })
-      .Case<arith::SubFOp, arith::SubIOp, complex::SubOp>(
-          [](auto) { return CombinerKind::Sub; })
-      .Case<arith::MulFOp, arith::MulIOp, complex::MulOp>(
-          [](auto) { return CombinerKind::Mul; })
-      .Case<arith::MinimumFOp, arith::MinSIOp>(
-          [](auto) { return CombinerKind::Min; })
-      .Case<arith::MaximumFOp, arith::MaxSIOp>(
-          [](auto) { return CombinerKind::Max; })
-      .Default(std::nullopt);
+  return findCombinerKind(op, type);
 }

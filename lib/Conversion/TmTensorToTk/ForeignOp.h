@@ -22,6 +22,9 @@ public:
 
   /// `what` names the operands, as in "one input and two outputs".
   LogicalResult expectOperands(bool areThere, StringRef what) const;
+  /// That each attribute is one of `names`, or has a dialect's prefix. Another
+  /// might change what the op means.
+  LogicalResult expectOnlyAttributes(ArrayRef<StringRef> names) const;
   /// The attribute `dimension`, which must be one of `tensor`.
   FailureOr<int64_t> expectDimension(Value tensor) const;
   LogicalResult expectShape(StringRef what, Value tensor,
@@ -46,9 +49,9 @@ private:
 };
 
 /// Each element by its value, with integers read as signed.
-Val convertElements(Val tensor, Type elementType);
+Val convertAsSigned(Val tensor, Type elementType);
 
-/// The kind that computes what `op` does to its two operands, in their order.
+/// The kind of `op`, if tk's ops can combine elements of its type.
 std::optional<CombinerKind> getCombinerKind(Operation *op);
 
 /// Each builds the op's results in front of it. Their types may be more or less

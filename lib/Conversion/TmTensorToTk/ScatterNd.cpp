@@ -191,7 +191,7 @@ static Layout arrange(Unflattened &scatter, ArrayRef<Size> destShape) {
 static Value widenIndices(Emitter &e, Value indices) {
   if (isIndex(elementTypeOf(indices)))
     return indices;
-  return convertElements(e.wrap(indices), e.getI64Type());
+  return convertAsSigned(e.wrap(indices), e.getI64Type());
 }
 
 static Value stackIndices(Emitter &e, const Grid &grid, const Layout &layout,

@@ -6,37 +6,41 @@
 #include "ForeignOp.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tk;
 using namespace mlir::tk::tm_tensor;
 
-/// If the region only compares its first two arguments as floats, whether it
-/// puts the smaller first.
-static std::optional<bool> ordersFloatsUpward(ForeignOp op) {
-  auto compare = dyn_cast_if_present<arith::CmpFOp>(op.getBinaryOp());
+/// If the region only compares its first two arguments, and those are floats or
+/// booleans, whether it is meant to put the smaller first.
+static std::optional<bool> findDirection(ForeignOp op) {
+  Operation *compare = op.getBinaryOp();
   if (!compare || !llvm::equal(compare->getOperands(),
                                op.getBody().getArguments().take_front(2)))
     return std::nullopt;
-  switch (compare.getPredicate()) {
-  case arith::CmpFPredicate::OLE:
-  case arith::CmpFPredicate::OLT:
-    return true;
-  case arith::CmpFPredicate::OGE:
-  case arith::CmpFPredicate::OGT:
-    return false;
-  default:
-    return std::nullopt;
-  }
+  StringRef predicate;
+  if (auto floats = dyn_cast<arith::CmpFOp>(compare))
+    predicate = stringifyEnum(floats.getPredicate());
+  else if (auto integers = dyn_cast<arith::CmpIOp>(compare);
+           integers && integers.getLhs().getType().isInteger(1))
+    predicate = stringifyEnum(integers.getPredicate());
+  return llvm::StringSwitch<std::optional<bool>>(predicate)
+      .Cases({"ole", "olt", "sle", "slt"}, true)
+      .Cases({"oge", "ogt", "sge", "sgt"}, false)
+      .Default(std::nullopt);
 }
 
 /// The region takes a left and a right element of each operand in turn, and may
-/// say either of equals. torch-mlir's gives NaN no place; PyTorch's is the top.
+/// say either of equals. torch-mlir's gives NaN no place, and reads true as -1.
+/// In PyTorch, both are the top.
 static Val comesBefore(Emitter &e, ForeignOp op, ValueRange left,
                        ValueRange right) {
-  if (std::optional<bool> upward = ordersFloatsUpward(op)) {
+  if (std::optional<bool> upward = findDirection(op)) {
     Val low = e.wrap((*upward ? left : right).front());
     Val high = e.wrap((*upward ? right : left).front());
+    if (!low.isFloat())
+      return high & !low;
     return !(low >= high) & e.emit<arith::CmpFOp>(arith::CmpFPredicate::ORD,
                                                   low.getValue(), low);
   }
@@ -108,6 +112,14 @@ static FailureOr<int64_t> verifyTopk(ForeignOp op) {
   return axis;
 }
 
+/// torch-mlir marks a place that holds no candidate yet by the largest index.
+static Val isVacant(Val index) {
+  Type type = index.getType();
+  return index == llvm::maxIntN(type.isIndex()
+                                    ? IndexType::kInternalStorageBitWidth
+                                    : type.getIntOrFloatBitWidth());
+}
+
 /// The outputs hold k candidates already. They are sorted together with the
 /// input, where the lower index wins a tie, and the first k are kept.
 Results tm_tensor::convertTopk(Emitter &e, ForeignOp op) {
@@ -137,7 +149,11 @@ Results tm_tensor::convertTopk(Emitter &e, ForeignOp op) {
     Emitter e(loc, builder);
     Val before = comesBefore(e, op, left[0], right[0]);
     Val after = comesBefore(e, op, right[0], left[0]);
-    return before | (!after & (e.wrap(left[1]) < e.wrap(right[1])));
+    Val first = e.wrap(left[1]), second = e.wrap(right[1]);
+    Val isLower = first < second;
+    Val isBetter = before | (!after & isLower);
+    Val firstIsVacant = isVacant(first);
+    return select(firstIsVacant ^ isVacant(second), isLower, isBetter);
   };
   SmallVector<Value> sorted =
       buildStableSort(e, e.getLoc(), candidates, *axis, wins);

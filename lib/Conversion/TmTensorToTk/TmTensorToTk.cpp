@@ -30,20 +30,29 @@ static bool endsForeignRegion(Operation *op) {
          isForeign(op->getParentOp());
 }
 
+namespace {
+struct Converter {
+  Results (*build)(Emitter &, ForeignOp) = nullptr;
+  SmallVector<StringRef> attributes;
+};
+} // namespace
+
+/// Gives the op's users new values, and leaves it to be erased.
 static LogicalResult convert(Operation *op) {
-  auto *build = llvm::StringSwitch<Results (*)(Emitter &, ForeignOp)>(
-                    op->getName().stripDialect())
-                    .Case("attention", convertAttention)
-                    .Case("scan", convertScan)
-                    .Case("scatter", convertScatter)
-                    .Case("sort", convertSort)
-                    .Case("topk", convertTopk)
-                    .Default(nullptr);
+  auto [build, attributes] =
+      llvm::StringSwitch<Converter>(op->getName().stripDialect())
+          .Case("attention", {convertAttention, {"scale"}})
+          .Case("scan", {convertScan, {"dimension", "inclusive"}})
+          .Case("scatter",
+                {convertScatter, {"dimension_map", "unique_indices"}})
+          .Case("sort", {convertSort, {"dimension"}})
+          .Case("topk", {convertTopk, {"dimension"}})
+          .Default({});
   if (!build)
     return op->emitOpError("is not supported by tk; expected attention, scan, "
                            "scatter, sort or topk");
   FailureOr<ForeignOp> foreign = ForeignOp::get(op);
-  if (failed(foreign))
+  if (failed(foreign) || failed(foreign->expectOnlyAttributes(attributes)))
     return failure();
   Emitter e(op);
   Results results = build(e, *foreign);
@@ -52,7 +61,6 @@ static LogicalResult convert(Operation *op) {
   for (auto [old, result] : llvm::zip_equal(op->getResults(), *results))
     if (!old.use_empty())
       old.replaceAllUsesWith(e.emit<tensor::CastOp>(old.getType(), result));
-  op->erase();
   return success();
 }
 
@@ -76,9 +84,13 @@ struct ConvertTmTensorToTkPass
                                "value before it defines it");
       return signalPassFailure();
     }
-    for (Operation *op : ops)
+    for (Operation *op : ops) {
       if (failed(convert(op)))
         return signalPassFailure();
+      // A new op may get the address of an erased one.
+      op->walk([&](Operation *erased) { unusedBefore.erase(erased); });
+      op->erase();
+    }
 
     // The ops that flattened and stacked would get checks, and so be kept.
     root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {

@@ -37,6 +37,8 @@ def convert(*programs):
         (GATHER, "3xi32", "3xf32", "has indices of f32, but expected integers"),
         (GATHER, "3x4xf32", "4x3xf32", "has type tensor<4x3xf32> for result 0"),
         (GATHER, "4x8xf32", "*xf32", "has type tensor<*xf32>, but expected a ranked"),
+        (GATHER, "xf32", "xf8E5M2", "has elements of type 'f8E5M2', but tk takes"),
+        (SCATTER, "xui8", "xi4", "has elements of type 'i4', but tk takes"),
         (SCATTER, "4x?x1xi32", "5x?x1xi32", "has a batch of 4 in the operand"),
         (SCATTER, "4x?xui8", "3x?xui8", "has updates of shape [3, ?], but expected"),
         (SCATTER, "4x?xui8", "4x?xi8", "needs updates with the element type"),

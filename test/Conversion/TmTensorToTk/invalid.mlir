@@ -139,3 +139,27 @@ func.func @f(%q: tensor<3x4xf32>, %k: tensor<5x2xf32>) {
       -> tensor<3x4xf32>
   return
 }
+
+// -----
+
+func.func @f(%x: tensor<2x2xf32>) {
+  // expected-error @+1 {{has an unknown attribute 'is_causal'}}
+  %y = tm_tensor.attention {a.note, is_causal = true} ins(%x, %x, %x : tensor<2x2xf32>, tensor<2x2xf32>, tensor<2x2xf32>) outs(%x : tensor<2x2xf32>) -> tensor<2x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<4xf32>) {
+  // expected-error @+1 {{has an unknown attribute 'descending'}}
+  %y = "tm_tensor.sort"(%x) <{descending, operandSegmentSizes = array<i32: 0, 1>}> : (tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<4xi4>) {
+  // expected-error @+1 {{has elements of type 'i4', but tk takes i1, integers of 8}}
+  %y = tm_tensor.sort dimension(0) outs(%x : tensor<4xi4>) -> tensor<4xi4>
+  return
+}

@@ -130,6 +130,26 @@ def test_topk_takes_in_its_outputs_and_prefers_low_indices():
     check("topk dimension(1)", [values, indices], outputs, body, expected, [], True)
 
 
+def test_topk_prefers_nan_to_a_vacant_place():
+    values = np.float32([np.nan, np.nan, np.nan, 1])
+    outputs = np.full(3, np.inf, np.float32), np.full(3, 2**31 - 1, np.int32)
+    body = """{ ^bb0(%a: f32, %b: f32):
+        %r = arith.cmpf olt, %a, %b : f32 tm_tensor.yield %r : i1 }"""
+    expected = [1, np.nan, np.nan], [3, 0, 1]
+    check("topk dimension(0)", [values], outputs, body, expected, [], False)
+
+
+@pytest.mark.parametrize(
+    ("predicate", "order"), [("sle", [1, 0, 2]), ("sge", [0, 2, 1])]
+)
+def test_true_sorts_above_false(predicate, order):
+    keys, positions = np.array([True, False, True]), np.int32([0, 1, 2])
+    body = f"""{{ ^bb0(%a: i1, %b: i1, %p: i32, %q: i32):
+        %r = arith.cmpi {predicate}, %a, %b : i1 tm_tensor.yield %r : i1 }}"""
+    expected = keys[order], order
+    check("sort dimension(0)", [], [keys, positions], body, expected, [], False)
+
+
 def test_attention_with_a_scale_and_an_added_mask():
     shapes = (3, 4), (5, 4), (5, 2), (3, 5), (3, 2)
     *inputs, output = (rng.random(shape).astype(np.float16) for shape in shapes)
