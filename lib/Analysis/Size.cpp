@@ -33,8 +33,11 @@ Size Size::of(Value integer) {
   if (auto select = integer.getDefiningOp<arith::SelectOp>())
     if (auto test = select.getCondition().getDefiningOp<arith::CmpIOp>();
         test && test.getPredicate() == arith::CmpIPredicate::slt &&
-        isZeroInteger(test.getRhs()) && of(test.getLhs()).isNonNegative())
-      return of(select.getFalseValue());
+        isZeroInteger(test.getRhs()))
+      if (Size tested = of(test.getLhs()); tested.isNonNegative())
+        return test.getLhs() == select.getFalseValue()
+                   ? tested
+                   : of(select.getFalseValue());
   return {integer, 0};
 }
 

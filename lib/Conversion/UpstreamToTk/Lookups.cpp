@@ -88,8 +88,7 @@ static bool hasPlainOperands(LinalgOp op) {
   return op.getNumLoops() < TkDialect::kMaxRank;
 }
 
-/// There a chain of ops may be a cycle.
-static bool isInGraphRegion(Operation *op) {
+bool upstream::isInGraphRegion(Operation *op) {
   for (; op->getParentOp() && !op->hasTrait<OpTrait::IsIsolatedFromAbove>();
        op = op->getParentOp())
     if (mayBeGraphRegion(*op->getParentRegion()))

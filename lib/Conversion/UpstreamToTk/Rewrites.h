@@ -51,6 +51,9 @@ Value castToIndices(Emitter &e, Value tensor);
 void checkSizes(Emitter &e, const Twine &what, Value tensor,
                 ArrayRef<Val> expected);
 
+/// There a chain of ops may be a cycle.
+bool isInGraphRegion(Operation *op);
+
 } // namespace mlir::tk::upstream
 
 #endif // TK_LIB_CONVERSION_UPSTREAMTOTK_REWRITES_H

@@ -154,6 +154,8 @@ static LogicalResult raise(RewriterBase &rewriter, linalg::LinalgOp op,
 
 LogicalResult upstream::recognizeSoftmax(linalg::LinalgOp op,
                                          PatternRewriter &rewriter) {
+  if (isInGraphRegion(op))
+    return failure();
   return raise(rewriter, op, /*known=*/{}, /*explain=*/false);
 }
 

@@ -47,7 +47,7 @@ private:
   bool isDifference(const Element &element);
   bool isExponential(const Element &element);
   bool isMaskOfInput(const Element &condition);
-  bool isSum(Element element);
+  bool isSum(Element element, bool mayBeChanged = true);
   bool isLogOfSum(const Element &element);
   bool isQuotient(const Element &element);
   bool isLogarithm(const Element &element);
@@ -263,20 +263,48 @@ static bool vanishesBesideOne(const APFloat &epsilon) {
   return !epsilon.isNegative() && one + epsilon == one;
 }
 
+static constexpr StringLiteral kScaled =
+    "the exponentials are multiplied by something; mask the input by -inf";
+
+static bool isScaledExponential(const Element &element) {
+  return llvm::any_of(
+      Tracer().operandsOf<arith::MulFOp>(element), [](const Element &factor) {
+        return !Tracer().operandsOf<math::ExpOp>(factor).empty();
+      });
+}
+
 /// The sum may be taken in a wider type.
-bool Matcher::isSum(Element element) {
+bool Matcher::isSum(Element element, bool mayBeChanged) {
   Tracer &work = formula.work;
   element = reach(work, element);
   if (auto inner = work.operandsOf<arith::TruncFOp, math::AbsFOp>(element);
       !inner.empty())
-    return isSum(inner[0]);
+    return isSum(inner[0], mayBeChanged);
   if (auto both = work.operandsOf<arith::AddFOp>(element);
       moveToFront(both, isConstant)) {
     hasEpsilon |= !isZero(both[0]);
-    return isSum(both[1]) && (vanishesBesideOne(*getFloat(both[0])) ||
-                              miss("a constant that changes it is added to "
-                                   "the sum"));
+    return isSum(both[1], mayBeChanged) &&
+           (vanishesBesideOne(*getFloat(both[0])) ||
+            miss("a constant that changes it is added to "
+                 "the sum"));
   }
+  if (auto both = work.operandsOf<arith::MaximumFOp>(element);
+      moveToFront(both, isConstant)) {
+    APFloat least = *getFloat(both[0]);
+    hasEpsilon |= !least.isNegative() && !least.isZero();
+    return isSum(both[1], mayBeChanged) &&
+           (least <= APFloat(least.getSemantics(), 1) ||
+            miss("the sum is raised to more than 1"));
+  }
+  if (auto choices =
+          work.operandsOf<arith::MaxNumFOp, arith::SelectOp>(element);
+      !choices.empty())
+    return mayBeChanged &&
+           llvm::any_of(choices,
+                        [&](const Element &choice) {
+                          return isSum(choice, /*mayBeChanged=*/false);
+                        }) &&
+           miss("the sum may be replaced, which changes the special values");
 
   std::optional<Total> sum = enterTotal(work, element);
   if (!sum || sum->kind != CombinerKind::Add)
@@ -285,10 +313,12 @@ bool Matcher::isSum(Element element) {
   SmallVector<Element> masked = work.operandsOf<arith::SelectOp>(term);
   if (!masked.empty() && isZero(masked[2]))
     term = work.skip<arith::ExtFOp>(masked[1]);
-  if (work.operandsOf<math::ExpOp>(term).empty())
+  bool isScaled = isScaledExponential(term);
+  if (!isScaled && work.operandsOf<math::ExpOp>(term).empty())
     return false;
   comesClose = true;
-  return (isZero(sum->start) || miss("the sum does not start from 0")) &&
+  return (!isScaled || miss(kScaled)) &&
+         (isZero(sum->start) || miss("the sum does not start from 0")) &&
          isExponential(term) && (masked.empty() || isMaskOfInput(masked[0]));
 }
 
@@ -303,7 +333,8 @@ bool Matcher::isQuotient(const Element &element) {
   };
   if (auto quotient = work.operandsOf<arith::DivFOp>(element);
       !quotient.empty())
-    return isExp(quotient[0]) && isSum(quotient[1]) &&
+    return (isExp(quotient[0]) || isScaledExponential(quotient[0])) &&
+           isSum(quotient[1]) && (isExp(quotient[0]) || miss(kScaled)) &&
            isExponential(quotient[0]);
 
   SmallVector<Element> factors = work.operandsOf<arith::MulFOp>(element);

@@ -92,10 +92,13 @@ static KernelLookupOp getRowLookup(GatherKernelOp gather) {
       !haveEqualRows(lookup.getTable(), gather.getOutput()) ||
       !llvm::all_of(reader.getMaps(), isOfRow))
     return nullptr;
+  for (unsigned dim : getDims(1, rank))
+    if (auto position = lookup.getIndices()[dim].getDefiningOp<KernelIndexOp>();
+        !position || position.getDim() != dim)
+      return nullptr;
   for (KernelIndexOp position : reader.getBlock().getOps<KernelIndexOp>())
     if (position.getDim() != 0 &&
-        (!position->hasOneUse() ||
-         lookup.getIndices()[position.getDim()] != position))
+        !(position->hasOneUse() && *position->user_begin() == lookup))
       return nullptr;
   return lookup;
 }
@@ -143,7 +146,12 @@ static void moveViewsOf(GatherKernelOp gather) {
   Value rows = gather.getOutput();
   for (OpOperand &use : llvm::make_early_inc_range(rows.getUses())) {
     Operation *view = use.getOwner();
-    if (view->getBlock() == gather->getBlock() && actsWithinRows(view) &&
+    // Collapsing a slice would copy all of the table.
+    bool copies =
+        isa<tensor::CollapseShapeOp>(view) &&
+        Path(lookup.getTable()).source.getDefiningOp<tensor::ExtractSliceOp>();
+    if (!copies && view->getBlock() == gather->getBlock() &&
+        actsWithinRows(view) &&
         !isUpdatedBetween(lookup.getTable(), gather, view))
       moveViewsOf(moveToTable(gather, lookup, view));
   }

@@ -121,6 +121,8 @@ static Source findSource(tensor::FromElementsOp op, AffineMap map) {
     return std::nullopt;
   int64_t flat = linearize(map.getConstantResults(),
                            computeStrides(op.getType().getShape()));
+  if (static_cast<size_t>(flat) >= op.getElements().size())
+    return std::nullopt;
   return readAt(op.getElements()[flat], {}, map);
 }
 

@@ -162,3 +162,17 @@ func.func @long_rows(%h: tensor<?x64xf32>, %source: !tuples, %target: !tuples) -
   %y = tk.scatter_nd add %zeros, %target, %x : (tensor<9x64xf32>, !tuples, tensor<?x64xf32>) -> tensor<9x64xf32>
   return %y : tensor<9x64xf32>
 }
+
+// The slice moves to the table, but collapsing it there would copy all its rows.
+// CHECK-LABEL: @views
+// CHECK: tensor.extract_slice %arg0[0, 0, 0] [1000, 8, 8]
+// CHECK: %[[ROWS:.*]] = tk.kernel.gather
+// CHECK: tensor.collapse_shape %[[ROWS]]
+func.func @views(%table: tensor<1000x8x16xf32>, %ids: tensor<4x1xi64>) -> tensor<4x64xf32> {
+  %rows = tk.gather_nd %table, %ids
+    : (tensor<1000x8x16xf32>, tensor<4x1xi64>) -> tensor<4x8x16xf32>
+  %half = tensor.extract_slice %rows[0, 0, 0] [4, 8, 8] [1, 1, 1]
+    : tensor<4x8x16xf32> to tensor<4x8x8xf32>
+  %flat = tensor.collapse_shape %half [[0], [1, 2]] : tensor<4x8x8xf32> into tensor<4x64xf32>
+  return %flat : tensor<4x64xf32>
+}

@@ -92,6 +92,14 @@ for function, ops, shapes in [
     agrees((scores, bad), [function(scores, bad)])
 
 
+def normalize(x, change_sum=lambda total: total, change_terms=lambda exp: exp):
+    exp = change_terms(jnp.exp(x - jnp.max(x, 1, keepdims=True)))
+    return exp / change_sum(exp.sum(1, keepdims=True))
+
+
+check(lambda x: normalize(x, lambda total: jnp.maximum(total, 1e-9)), (x,), [ROWS])
+
+
 def over_positive_terms(x, *_):
     exp = jnp.exp(x - jnp.max(x, 1, keepdims=True))
     return exp / exp.sum(1, where=x > 0, keepdims=True)
@@ -103,6 +111,15 @@ NEAR_MISSES = {
     "not neighbours": lambda x, *_: nn.softmax(cube * x[5, 0], axis=(0, 2)),
     "not masked by -inf": over_positive_terms,
     "a constant that changes it": lambda x, ids, _: segment_softmax(x, ids, epsilon=1),
+    "raised to more than 1": lambda x, *_: normalize(
+        x + 1, lambda s: jnp.maximum(s, 2)
+    ),
+    "sum may be replaced": lambda x, *_: normalize(
+        x + 2, lambda s: jnp.where(s > 2, s, 1)
+    ),
+    "are multiplied": lambda x, *_: normalize(
+        x + 3, change_terms=lambda e: e * (x > 0)
+    ),
     "different ids": segment_softmax,
 }
 
