@@ -11,13 +11,14 @@ def FormKernelsPass : Pass<"tk-form-kernels"> {
     Each op becomes its shape checks and a `tk.kernel` op, which is in
     destination style and can be bufferized with the rest of the program.
 
-    Elementwise `linalg` producers fuse into the input of softmax and scan and
-    into the updates of scatter_nd. Elementwise consumers fuse into the output
-    of softmax, scan and sparse_matmul. Fusion keeps every rounding.
+    Elementwise `linalg` producers fuse into what an op reads, its indices too.
+    Elementwise consumers fuse into the output of any op but scatter_nd. Fusion
+    keeps every rounding.
 
     A gather becomes a check of its indices, and a lookup in the body of each
     kernel op, elementwise op or reduction that reads it. Arithmetic on the
-    indices fuses into both.
+    indices fuses into both. Ops that hand on a result for each entry of one
+    pattern [become one kernel op](architecture.md#fusion-by-segment).
 
     `tk.associative_scan` fuses like scan, and does not write the results that
     nothing uses. If its combiner cannot run on vectors, it becomes the loop
