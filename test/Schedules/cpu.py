@@ -75,7 +75,7 @@ run(
         Example(
             "segments=entries",
             "sampled_matmul",
-            "heads on threads",
+            "one head on threads",
             F32 | {"form": "coo"},
         ),
         Example(
