@@ -121,8 +121,8 @@ static void prefetchRowsAhead(const Reader &terms, const Space &space, Val row,
                   list.getSize() - 1);
   Reader start = isAcross ? terms.at(space.rows, row) : terms;
   e.when((space.depth.getSize() != 0) & ((column == 0) | isAcross), [&] {
-    start.at(list, ahead).prefetchLookups(cpu.lookupPrefetchBytes,
-                                          cpu.cachedBytes);
+    start.at(list, ahead)
+        .prefetchLookups(cpu.lookupPrefetchBytes, cpu.cachedBytes);
   });
 }
 

@@ -15,8 +15,8 @@
 
 namespace mlir::tk {
 
-/// How many inputs and lookups of `reader` are neither contiguous nor constant along the
-/// end of `axis`.
+/// How many inputs and lookups of `reader` are neither contiguous nor constant
+/// along the end of `axis`.
 int64_t countGathers(const Reader &reader, const Axis &axis);
 
 /// Whether one step along `dim` is one element in `input`.

@@ -43,7 +43,7 @@ Val buildLookup(Emitter &e, Value table, unsigned axis, ArrayRef<Val> chosen,
 /// `arguments` are the op's own.
 template <typename Op, typename Init, typename... Arguments>
 Op makeKernel(Emitter &e, ArrayRef<BodyPlan> bodies, Init init,
-              Arguments... arguments) {
+              const Arguments &...arguments) {
   SmallVector<Attribute> noMaps(bodies.size(), e.getArrayAttr({}));
   auto op = Op::create(e, TypeRange(ValueRange(init)), arguments...,
                        ValueRange(), e.getArrayAttr(noMaps), init,

@@ -21,8 +21,8 @@ static int64_t getRank(Value value) {
 // Verification
 //===----------------------------------------------------------------------===//
 
-SmallVector<BodyRole> tk::detail::getDenseRoles(MutableOperandRange inits) {
-  int64_t rank = inits.empty() ? 0 : getRank(inits[0].get());
+SmallVector<BodyRole> tk::detail::getDenseRoles(OperandRange inits) {
+  int64_t rank = inits.empty() ? 0 : getRank(inits.front());
   return {{rank}, {rank, BodyRole::Writer}};
 }
 

@@ -153,7 +153,7 @@ Vals tk::detail::withStaticSizes(Emitter &e, Vals shape,
 }
 
 SmallVector<Value> tk::detail::checkResultShape(Emitter &e, Operation *op,
-                                                Vals shape) {
+                                                const Vals &shape) {
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
   Vals declared = withStaticSizes(e, shape, type.getShape());
   checkShape(e, op->getName().stripDialect() + ": the result type", declared,

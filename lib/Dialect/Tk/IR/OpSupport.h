@@ -54,7 +54,8 @@ Vals withStaticSizes(Emitter &e, Vals shape, ArrayRef<int64_t> declared);
 
 /// Checks that the result of `op` is declared with `shape`, and returns that.
 /// It is valid even where a check has failed.
-SmallVector<Value> checkResultShape(Emitter &e, Operation *op, Vals shape);
+SmallVector<Value> checkResultShape(Emitter &e, Operation *op,
+                                    const Vals &shape);
 
 /// The sizes of `op`'s result, given as `sizes`, in the form that reification
 /// asks for: attributes exactly where the result's type is static.

@@ -34,7 +34,7 @@ struct BodyRole {
 
 namespace detail {
 /// A reader and a writer that both have the shape of `inits`.
-SmallVector<BodyRole> getDenseRoles(MutableOperandRange inits);
+SmallVector<BodyRole> getDenseRoles(OperandRange inits);
 LogicalResult verifyKernelOp(Operation *op);
 } // namespace detail
 } // namespace mlir::tk
