@@ -1,15 +1,16 @@
 # The package finds the tools in its own bin folder. A wheel holds them there;
 # in the build tree and the installed tree, that folder is a link.
 
-file(GLOB sources CONFIGURE_DEPENDS tk_mlir/*.py tk_mlir/py.typed)
 set(package ${PROJECT_BINARY_DIR}/python/tk_mlir)
-
-file(MAKE_DIRECTORY ${package})
-file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  tk_mlir/*.py tk_mlir/*.pyi tk_mlir/py.typed)
 foreach(source ${sources})
-  cmake_path(GET source FILENAME name)
-  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+  cmake_path(GET source PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python/${folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    ${PROJECT_BINARY_DIR}/python/${source} SYMBOLIC)
+  install(FILES ${source} DESTINATION python/${folder} COMPONENT python)
 endforeach()
 
-install(FILES ${sources} ${package}/bin
-  DESTINATION python/tk_mlir COMPONENT python)
+file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
+install(FILES ${package}/bin DESTINATION python/tk_mlir COMPONENT python)
