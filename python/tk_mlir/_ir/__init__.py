@@ -1,0 +1,88 @@
+"""A small array language that writes tk programs.
+
+The single ops, their gradients and the torch.compile back end are all written in it:
+
+    program = Program("softmax_gradient")
+    y = argument(program, FLOAT32, [None, None])
+    dy = argument(program, FLOAT32, y.shape)
+    dx = y * (dy - reduce(dy * y, "add", [-1], keepdims=True))
+    function = program.compile([dx.value], "cpu")
+"""
+
+from .ops import (
+    OutOfBounds,
+    Pattern,
+    ScanKind,
+    ScatterKind,
+    associative_scan,
+    gather_nd,
+    linear_recurrence,
+    sampled_matmul,
+    scan,
+    scatter_nd,
+    segment_softmax,
+    shape_of_slices,
+    softmax,
+    sparse_matmul,
+)
+from .program import DynamicSize, Program, Shape, Size
+from .reductions import identity, reduce, widen
+from .scalars import BOOL, FLOAT32, FLOAT64, INT32, INT64, Number, kind_of
+from .shapes import concatenate, count_elements, flatten, narrow, reshape, stack
+from .tensor import (
+    Operand,
+    Tensor,
+    apply,
+    argument,
+    broadcast_shapes,
+    full,
+    positions,
+    size_argument,
+    where,
+)
+
+__all__ = [
+    "BOOL",
+    "FLOAT32",
+    "FLOAT64",
+    "INT32",
+    "INT64",
+    "DynamicSize",
+    "Number",
+    "Operand",
+    "OutOfBounds",
+    "Pattern",
+    "Program",
+    "ScanKind",
+    "ScatterKind",
+    "Shape",
+    "Size",
+    "Tensor",
+    "apply",
+    "argument",
+    "associative_scan",
+    "broadcast_shapes",
+    "concatenate",
+    "count_elements",
+    "flatten",
+    "full",
+    "gather_nd",
+    "identity",
+    "kind_of",
+    "linear_recurrence",
+    "narrow",
+    "positions",
+    "reduce",
+    "reshape",
+    "sampled_matmul",
+    "scan",
+    "scatter_nd",
+    "segment_softmax",
+    "shape_of_slices",
+    "size_argument",
+    "softmax",
+    "sparse_matmul",
+    "stack",
+    "where",
+    "widen",
+]

@@ -1,0 +1,1 @@
+"""tk's ops on PyTorch tensors, with gradients."""
