@@ -26,6 +26,7 @@ add_library(TkRuntime STATIC
   cuda/Failures.c
   cuda/Launch.c
   cuda/Offload.c
+  cuda/Pool.c
   cuda/Transfers.c
   cuda/Libcuda.c
   sim/Accesses.c

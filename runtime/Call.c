@@ -5,12 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void *devicePools[TK_MAX_DEVICE_POOLS];
+
 static const TkContext defaultContext = {
     .size = sizeof(TkContext),
     .allocate = tkrt_default_allocate,
     .deallocate = tkrt_default_deallocate,
     .num_threads = tkrt_default_num_threads,
     .parallel_for = tkrt_default_parallel_for,
+    .device_pools = devicePools,
 };
 
 /// Takes from `given` what it has, and the rest from the default context.
@@ -36,6 +39,8 @@ static TkStatus setContext(TkCall *call, const TkContext *given) {
     context->num_threads = defaultContext.num_threads;
     context->parallel_for = defaultContext.parallel_for;
   }
+  if (!context->device_pools)
+    context->device_pools = defaultContext.device_pools;
 
   call->threads = context->num_threads(context->pool);
   if (call->threads > 0)

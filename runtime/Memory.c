@@ -53,7 +53,8 @@ void *tkrt_allocate(TkScope *scope, int64_t result, int64_t elementBytes,
   if (output && bytes > 0 && bytes == tkrt_tensor_bytes(output) &&
       isInHostMemory(output) == !device)
     return dataOf(output);
-  return (device ? device->allocate : tkrt_allocate_bytes)(scope, bytes);
+  return device ? device->allocate(scope, result, bytes, (int32_t)rank, shape)
+                : tkrt_allocate_bytes(scope, bytes);
 }
 
 static void unlinkBlock(TkCall *call, Block *block) {

@@ -23,7 +23,9 @@ typedef struct Block {
 /// Where the buffers of a call are, if not in host memory.
 typedef struct DeviceMemory {
   void *(*argument)(TkScope *scope, int64_t argument);
-  void *(*allocate)(TkScope *scope, int64_t bytes);
+  /// `result` is as for `tkrt_allocate`.
+  void *(*allocate)(TkScope *scope, int64_t result, int64_t bytes, int32_t rank,
+                    int64_t *shape);
   void (*deallocate)(TkScope *scope, void *data);
   /// Takes the place of `tkrt_deliver`.
   void (*deliver)(TkScope *scope, int64_t result, DLTensor value);
@@ -86,6 +88,11 @@ static inline char *dataOf(const DLTensor *tensor) {
 static inline bool isInHostMemory(const DLTensor *tensor) {
   return tensor->device.device_type == kDLCPU ||
          tensor->device.device_type == kDLCUDAHost;
+}
+
+/// Every GPU can reach managed memory, whatever its `device_id`.
+static inline bool isManaged(const DLTensor *tensor) {
+  return tensor->device.device_type == kDLCUDAManaged;
 }
 
 static inline const DLTensor *outputOf(const TkCall *call, int64_t result) {

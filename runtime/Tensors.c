@@ -92,8 +92,8 @@ static TkStatus validateTensor(const TkCall *call, uint32_t position,
   const TkDeviceApi *device = call->function->library->device;
   if (!isInHostMemory(tensor) && !device)
     return refuse(call, position, "is not in host memory");
-  if (!isInHostMemory(tensor) &&
-      tensor->device.device_type != device->device_type) {
+  int32_t place = isManaged(tensor) ? kDLCUDA : tensor->device.device_type;
+  if (!isInHostMemory(tensor) && place != device->device_type) {
     refuse(call, position, "is on a device that this target cannot use: ");
     tkrt_append(call->error, "%s", call->function->library->target);
     return TK_INVALID_ARGUMENT;

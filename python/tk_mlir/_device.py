@@ -4,7 +4,7 @@ import sys
 import weakref
 from collections.abc import Callable
 from contextvars import ContextVar, Token
-from ctypes import addressof, byref, c_void_p
+from ctypes import addressof, byref, c_void_p, sizeof
 from dataclasses import dataclass
 from typing import Any
 
@@ -113,6 +113,7 @@ _deferred: ContextVar[DeferredErrors | None] = ContextVar("deferred", default=No
 def make_context(library: _abi.TkLibrary, base: int, place: Place) -> _abi.TkContext:
     """The context at `base`, for a call on tensors at `place`."""
     context = _abi.TkContext.from_buffer_copy(_abi.TkContext.from_address(base))
+    context.size_allocator_and_pool[0] = sizeof(context)
     context.stream = place.current_stream()
     if errors := _deferred.get():
         context.deferred = errors._attach(library, place)

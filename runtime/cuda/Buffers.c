@@ -1,8 +1,7 @@
-//===- Buffers.c - Device memory, taken and freed in stream order ---------===//
+//===- Buffers.c - The device memory that a call knows --------------------===//
 
 #include "Gpu.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static Buffer *add(Gpu *gpu, Buffer fields) {
@@ -29,35 +28,29 @@ Buffer *tkrt_cuda_allocate(Gpu *gpu, size_t bytes) {
   Buffer *buffer = add(gpu, (Buffer){.bytes = bytes ? bytes : 1});
   if (!buffer)
     return NULL;
-  CUdeviceptr data;
-  CUresult result = gpu->driver->allocate(&data, buffer->bytes, gpu->stream);
-  if (result) {
+  buffer->data = tkrt_cuda_take(gpu, buffer->bytes);
+  if (!buffer->data) {
     drop(gpu, buffer);
-    char what[64];
-    snprintf(what, sizeof what, "allocate %zu bytes on the GPU", bytes);
-    tkrt_cuda_succeeded(gpu, result, what);
     return NULL;
   }
-  buffer->data = (char *)(uintptr_t)data; // NOLINT(performance-no-int-to-ptr)
   buffer->isOwned = true;
   return buffer;
 }
 
-bool tkrt_cuda_borrow(Gpu *gpu, void *data, size_t bytes) {
-  if (!add(gpu, (Buffer){.data = data, .bytes = bytes}))
-    return false;
-  return !gpu->driver->borrow ||
-         tkrt_cuda_succeeded(gpu, gpu->driver->borrow(addressOf(data), bytes),
-                             "use the caller's device memory");
+Buffer *tkrt_cuda_borrow(Gpu *gpu, void *data, size_t bytes) {
+  Buffer *buffer = add(gpu, (Buffer){.data = data, .bytes = bytes});
+  if (buffer && gpu->driver->borrow &&
+      !tkrt_cuda_succeeded(gpu, gpu->driver->borrow(addressOf(data), bytes),
+                           "use the caller's device memory"))
+    return NULL;
+  return buffer;
 }
 
 void tkrt_cuda_release(Gpu *gpu, Buffer *buffer) {
-  CUdeviceptr data = addressOf(buffer->data);
   if (buffer->isOwned)
-    tkrt_cuda_succeeded(gpu, gpu->driver->deallocate(data, gpu->stream),
-                        "free device memory");
+    tkrt_cuda_free(gpu, buffer->data);
   else if (gpu->driver->giveBack)
-    gpu->driver->giveBack(data, buffer->bytes);
+    gpu->driver->giveBack(addressOf(buffer->data), buffer->bytes);
   drop(gpu, buffer);
 }
 
@@ -82,42 +75,16 @@ Buffer *tkrt_cuda_find(Gpu *gpu, const void *address) {
 }
 
 //===----------------------------------------------------------------------===//
-// Memory that outlives a call
+// Globals
 //===----------------------------------------------------------------------===//
-
-typedef struct Origin {
-  const Device *device;
-  CUstream stream;
-} Origin;
-
-/// A deleter has nobody to report to, and fails only if the context is lost.
-static void freeResult(void *allocator, void *data, size_t bytes) {
-  Origin *origin = allocator;
-  if (!tkrt_cuda_enter(origin->device, NULL)) {
-    origin->device->driver->deallocate(addressOf(data), origin->stream);
-    tkrt_cuda_leave(origin->device, TK_OK, NULL);
-  }
-  free(origin);
-}
-
-bool tkrt_cuda_disown(Gpu *gpu, Buffer *buffer, Owner *owner) {
-  Origin *origin = malloc(sizeof(Origin));
-  if (!origin) {
-    tkrt_abandon(gpu->scope, TK_OUT_OF_MEMORY, &(TkError){"out of memory"});
-    return false;
-  }
-  *origin = (Origin){gpu->device, gpu->stream};
-  *owner = (Owner){freeResult, origin, buffer->data, buffer->bytes};
-  buffer->isOwned = false;
-  return true;
-}
 
 static Buffer *addGlobal(Gpu *gpu, const void *global, size_t bytes) {
   // Calls on other streams will use it without waiting for this one.
   const char *reason = "to copy a constant on its first use";
+  if (!tkrt_cuda_may_wait(gpu, reason))
+    return NULL;
   Buffer *buffer = tkrt_cuda_allocate(gpu, bytes);
-  if (!buffer || !tkrt_cuda_may_wait(gpu, reason) ||
-      !tkrt_cuda_upload(gpu, buffer->data, global, bytes) ||
+  if (!buffer || !tkrt_cuda_upload(gpu, buffer->data, global, bytes) ||
       !tkrt_cuda_wait(gpu, reason))
     return NULL;
   gpu->buffers = buffer->next;

@@ -4,10 +4,6 @@
 
 #include <stdlib.h>
 
-/// By default a pool returns all its free memory at every wait, and the next
-/// call then takes longer to map it again than to run.
-static const uint64_t kKeptPoolBytes = (uint64_t)1 << 30;
-
 TkStatus tkrt_cuda_explain(const Driver *driver, CUresult result,
                            const char *what, TkError *error) {
   if (!result)
@@ -31,42 +27,46 @@ bool tkrt_cuda_succeeded(Gpu *gpu, CUresult result, const char *what) {
   return false;
 }
 
-TkStatus tkrt_cuda_enter(const Device *device, TkError *error) {
-  return tkrt_cuda_explain(device->driver,
-                           device->driver->pushContext(device->context),
-                           "make the GPU current", error);
+TkStatus tkrt_cuda_enter(const Device *device, CUstreamCaptureMode *hostMode,
+                         TkError *error) {
+  const Driver *driver = device->driver;
+  CUcontext popped;
+  *hostMode = kCaptureModeRelaxed;
+  CUresult result = driver->pushContext(device->context);
+  if (!result && (result = driver->exchangeCaptureMode(hostMode)))
+    driver->popContext(&popped);
+  return tkrt_cuda_explain(driver, result, "make the GPU current", error);
 }
 
-TkStatus tkrt_cuda_leave(const Device *device, TkStatus status,
-                         TkError *error) {
+TkStatus tkrt_cuda_leave(const Device *device, CUstreamCaptureMode hostMode,
+                         TkStatus status, TkError *error) {
+  const Driver *driver = device->driver;
   CUcontext popped;
-  CUresult result = device->driver->popContext(&popped);
+  CUresult first = driver->exchangeCaptureMode(&hostMode);
+  CUresult second = driver->popContext(&popped);
   return status ? status
-                : tkrt_cuda_explain(device->driver, result,
+                : tkrt_cuda_explain(driver, first ? first : second,
                                     "restore the CUDA context", error);
 }
 
-static CUresult keepPoolMemory(const Driver *driver, CUdevice device) {
-  CUmemoryPool pool;
-  uint64_t bytes;
-  CUresult result = driver->getPool(&pool, device);
-  if (!result)
-    result = driver->getPoolAttribute(pool, kPoolReleaseThreshold, &bytes);
-  if (result || bytes >= kKeptPoolBytes)
-    return result;
-  bytes = kKeptPoolBytes;
-  return driver->setPoolAttribute(pool, kPoolReleaseThreshold, &bytes);
+CUresult tkrt_cuda_is_capturing(const Driver *driver, CUstream stream,
+                                bool *isCapturing) {
+  CUstreamCaptureStatus status;
+  CUresult result = driver->isCapturing(stream, &status);
+  *isCapturing = result || status != kStreamNotCapturing;
+  return result;
 }
 
 static CUresult addDevice(const Driver *driver, DLDevice place,
                           TkKernels *kernels) {
   CUdevice handle;
   CUcontext context;
+  int hasPools;
   CUresult result = driver->getDevice(&handle, place.device_id);
   if (!result)
-    result = driver->retainPrimaryContext(&context, handle);
+    result = driver->getDeviceAttribute(&hasPools, kDeviceHasPools, handle);
   if (!result)
-    result = keepPoolMemory(driver, handle);
+    result = driver->retainPrimaryContext(&context, handle);
   if (result)
     return result;
 
@@ -74,11 +74,13 @@ static CUresult addDevice(const Driver *driver, DLDevice place,
       calloc(1, sizeof(Device) + kernels->count * sizeof(Function));
   if (!device)
     return kCudaOutOfMemory;
-  *device = (Device){.next = kernels->devices,
-                     .driver = driver,
-                     .place = place,
-                     .context = context,
-                     .lock = PTHREAD_MUTEX_INITIALIZER};
+  *device =
+      (Device){.next = kernels->devices,
+               .driver = driver,
+               .place = place,
+               .context = context,
+               .hasPools = hasPools && place.device_id < TK_MAX_DEVICE_POOLS,
+               .lock = PTHREAD_MUTEX_INITIALIZER};
   kernels->devices = device;
   return 0;
 }
@@ -147,6 +149,10 @@ static bool loadModule(Gpu *gpu, const void *image) {
 
 static bool loadFunctions(Gpu *gpu, const TkKernels *kernels) {
   Device *device = gpu->device;
+  // Loading may wait for the whole device.
+  if (kernels->count &&
+      !tkrt_cuda_may_wait(gpu, "to load its kernels on their first use"))
+    return false;
   for (int64_t i = 0; i < kernels->count; ++i) {
     if (!device->module && !loadModule(gpu, kernels->image))
       return false;

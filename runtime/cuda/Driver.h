@@ -33,10 +33,17 @@ typedef struct LaunchConfig {
   unsigned numAttributes;
 } LaunchConfig;
 
+typedef struct PoolProperties {
+  unsigned allocationType, handleTypes, locationType;
+  int ordinal;
+  _Alignas(8) char zeros[72];
+} PoolProperties;
+
 #ifndef CUDA_VERSION
-typedef unsigned CUfunction_attribute, CUjit_option, CUmemPool_attribute,
-    CUresult, CUstreamCaptureStatus;
+typedef unsigned CUdevice_attribute, CUfunction_attribute, CUjit_option,
+    CUmemPool_attribute, CUresult, CUstreamCaptureMode, CUstreamCaptureStatus;
 typedef LaunchConfig CUlaunchConfig;
+typedef PoolProperties CUmemPoolProps;
 #endif
 
 enum {
@@ -48,11 +55,16 @@ enum {
   kCudaLaunchFailed = 719,
   kCudaNotSupported = 801,
 
+  kAllocationPinned = 1,
+  kCaptureModeRelaxed = 2,
+  kDeviceHasPools = 115,
   kFunctionMaxDynamicSharedBytes = 8,
   kJitErrorLog = 5,
   kJitErrorLogBytes = 6,
   kLaunchClusterSize = 4,
+  kLocationDevice = 1,
   kPoolReleaseThreshold = 4,
+  kStreamNonBlocking = 1,
   kStreamNotCapturing = 0,
 };
 

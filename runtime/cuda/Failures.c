@@ -31,11 +31,7 @@ static TkStatus await(const Driver *driver, const TkFailure *failure,
 //===----------------------------------------------------------------------===//
 
 bool tkrt_cuda_may_wait(Gpu *gpu, const char *reason) {
-  CUstreamCaptureStatus capture;
-  if (!tkrt_cuda_succeeded(gpu, gpu->driver->isCapturing(gpu->stream, &capture),
-                           "use the stream"))
-    return false;
-  if (capture == kStreamNotCapturing)
+  if (!gpu->isCapturing)
     return true;
   TkError error;
   tkrt_report(&error, TK_INVALID_ARGUMENT,
@@ -111,66 +107,96 @@ void tkrt_cuda_defer_failure(Gpu *gpu) {
 // Deferred
 //===----------------------------------------------------------------------===//
 
-static CUresult allocateFailure(TkDeferred *deferred) {
-  const Driver *driver = deferred->device->driver;
-  CUdeviceptr data;
-  CUresult result = driver->allocate(&data, sizeof(TkFailure), NULL);
+/// On a stream of its own, since the caller's are unknown and may be captured.
+static CUresult clearAtOnce(const Driver *driver, TkFailure *failure) {
+  CUstream stream;
+  CUresult result = driver->createStream(&stream, kStreamNonBlocking);
   if (result)
     return result;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  deferred->failure = (TkFailure *)(uintptr_t)data;
-  if ((result = clear(driver, deferred->failure, NULL)) ||
-      (result = driver->wait(NULL)))
-    driver->deallocate(data, NULL);
-  return result;
+  if (!(result = clear(driver, failure, stream)))
+    result = driver->wait(stream);
+  CUresult destroyed = driver->destroyStream(stream);
+  return result ? result : destroyed;
+}
+
+static CUresult reuseOrAllocate(Device *device, TkDeferred **deferred) {
+  pthread_mutex_lock(&device->lock);
+  if ((*deferred = device->spareDeferred))
+    device->spareDeferred = (*deferred)->nextSpare;
+  pthread_mutex_unlock(&device->lock);
+  if (*deferred)
+    return 0;
+
+  TkDeferred *created = malloc(sizeof(TkDeferred));
+  CUdeviceptr data;
+  CUresult result = created ? device->driver->allocate(&data, sizeof(TkFailure))
+                            : kCudaOutOfMemory;
+  if (result) {
+    free(created);
+    return result;
+  }
+  *created = (TkDeferred){.device = device, .failure = toPointer(data)};
+  *deferred = created;
+  return 0;
 }
 
 TkStatus tkrt_cuda_create_deferred(const TkLibrary *library, int32_t ordinal,
                                    TkDeferred **deferred, TkError *error) {
   Device *device;
+  CUstreamCaptureMode hostMode;
   *deferred = NULL;
   TkStatus status = tkrt_cuda_open(library, ordinal, &device, error);
-  if (status || (status = tkrt_cuda_enter(device, error)))
+  if (status || (status = tkrt_cuda_enter(device, &hostMode, error)))
     return status;
-  TkDeferred *created = malloc(sizeof(TkDeferred));
-  if (created)
-    created->device = device;
-  status = tkrt_cuda_explain(
-      device->driver, created ? allocateFailure(created) : kCudaOutOfMemory,
-      "make room for deferred failures", error);
-  status = tkrt_cuda_leave(device, status, error);
-  if (status)
-    free(created);
-  else
+  TkDeferred *created;
+  CUresult result = reuseOrAllocate(device, &created);
+  if (!result)
+    result = clearAtOnce(device->driver, created->failure);
+  status = tkrt_cuda_explain(device->driver, result,
+                             "make room for deferred failures", error);
+  status = tkrt_cuda_leave(device, hostMode, status, error);
+  if (!status)
     *deferred = created;
+  else if (created)
+    tkrt_cuda_destroy_deferred(created, NULL);
+  return status;
+}
+
+static TkStatus collect(const Driver *driver, TkFailure *failure,
+                        CUstream stream, TkError *error) {
+  bool isCapturing;
+  CUresult result = tkrt_cuda_is_capturing(driver, stream, &isCapturing);
+  if (result)
+    return tkrt_cuda_explain(driver, result, "use the stream", error);
+  if (isCapturing)
+    return tkrt_report(error, TK_INVALID_ARGUMENT,
+                       "cannot wait for a stream while it is being captured in "
+                       "a CUDA graph");
+  TkStatus status = await(driver, failure, stream, error);
+  // Waits again, since the next call may be on another stream.
+  if (status == TK_CHECK_FAILED && ((result = clear(driver, failure, stream)) ||
+                                    (result = driver->wait(stream))))
+    return tkrt_cuda_explain(driver, result, "clear a failure", error);
   return status;
 }
 
 TkStatus tkrt_cuda_wait_deferred(TkDeferred *deferred, void *stream,
                                  TkError *error) {
-  const Driver *driver = deferred->device->driver;
-  TkStatus status = tkrt_cuda_enter(deferred->device, error);
+  const Device *device = deferred->device;
+  CUstreamCaptureMode hostMode;
+  TkStatus status = tkrt_cuda_enter(device, &hostMode, error);
   if (status)
     return status;
-  status = await(driver, deferred->failure, stream, error);
-  if (status == TK_CHECK_FAILED) {
-    // Waits again, since the next call may be on another stream.
-    CUresult result = clear(driver, deferred->failure, stream);
-    if (result || (result = driver->wait(stream)))
-      status = tkrt_cuda_explain(driver, result, "clear a failure", error);
-  }
-  return tkrt_cuda_leave(deferred->device, status, error);
+  status = collect(device->driver, deferred->failure, stream, error);
+  return tkrt_cuda_leave(device, hostMode, status, error);
 }
 
+/// The memory is kept, since freeing it may wait for a stream under capture.
 TkStatus tkrt_cuda_destroy_deferred(TkDeferred *deferred, TkError *error) {
-  const Device *device = deferred->device;
-  CUdeviceptr data = addressOf(deferred->failure);
-  free(deferred);
-  TkStatus status = tkrt_cuda_enter(device, error);
-  if (status)
-    return status;
-  status =
-      tkrt_cuda_explain(device->driver, device->driver->deallocate(data, NULL),
-                        "free device memory", error);
-  return tkrt_cuda_leave(device, status, error);
+  Device *device = deferred->device;
+  pthread_mutex_lock(&device->lock);
+  deferred->nextSpare = device->spareDeferred;
+  device->spareDeferred = deferred;
+  pthread_mutex_unlock(&device->lock);
+  return TK_OK;
 }

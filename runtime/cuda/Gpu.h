@@ -21,6 +21,8 @@ typedef struct Buffer {
   bool isWritable;
   /// Whether the call frees it when it ends.
   bool isOwned;
+  /// The result that the host allocated it for, if any.
+  const TkType *result;
 } Buffer;
 
 typedef struct Function {
@@ -35,9 +37,14 @@ typedef struct Device {
   const Driver *driver;
   DLDevice place;
   CUcontext context;
+  bool hasPools;
   /// Guards what follows.
   pthread_mutex_t lock;
   Buffer *globals;
+  /// Results that were deleted while their stream was being captured.
+  struct Allocation *postponed;
+  /// Those that were destroyed, for reuse.
+  TkDeferred *spareDeferred;
   CUmodule module;
   bool hasFunctions;
   Function functions[];
@@ -54,6 +61,8 @@ typedef struct Gpu {
   /// Null until a kernel needs it.
   TkFailure *failure;
   int64_t numCheckingLaunches;
+  /// Whether the stream is being captured in a graph.
+  bool isCapturing;
   /// Whether results stay on the device.
   bool hasDeviceTensors;
   /// Whether the stream may still be reading the host's memory.
@@ -65,10 +74,20 @@ typedef struct Gpu {
 struct TkDeferred {
   Device *device;
   TkFailure *failure;
+  TkDeferred *nextSpare;
 };
+
+_Static_assert(offsetof(TkDeferred, device) == 0 &&
+                   offsetof(TkDeferred, failure) == 8 &&
+                   offsetof(Device, place) == 16,
+               "calls read these in a TkDeferred of any release");
 
 static inline CUdeviceptr addressOf(const void *data) {
   return (uintptr_t)data;
+}
+
+static inline void *toPointer(CUdeviceptr address) {
+  return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
 }
 
 //===----------------------------------------------------------------------===//
@@ -83,12 +102,30 @@ bool tkrt_cuda_succeeded(Gpu *gpu, CUresult result, const char *what);
 /// A negative `ordinal` means the thread's current device, or else the first.
 TkStatus tkrt_cuda_open(const TkLibrary *library, int32_t ordinal,
                         Device **device, TkError *error);
-/// Makes the device's context current, and the caller's again. `leave` passes
-/// on the `status` of what was done in between.
-TkStatus tkrt_cuda_enter(const Device *device, TkError *error);
-TkStatus tkrt_cuda_leave(const Device *device, TkStatus status, TkError *error);
+/// Makes the device's context current, and relaxes the thread's capture mode,
+/// which would forbid allocating and waiting while any stream is being
+/// captured. `leave` undoes both, and passes on the `status` of what was done
+/// in between.
+TkStatus tkrt_cuda_enter(const Device *device, CUstreamCaptureMode *hostMode,
+                         TkError *error);
+TkStatus tkrt_cuda_leave(const Device *device, CUstreamCaptureMode hostMode,
+                         TkStatus status, TkError *error);
+CUresult tkrt_cuda_is_capturing(const Driver *driver, CUstream stream,
+                                bool *isCapturing);
 /// Loads the kernels, unless the device already has them.
 bool tkrt_cuda_load(Gpu *gpu, const TkKernels *kernels);
+
+//===----------------------------------------------------------------------===//
+// Pool.c
+//===----------------------------------------------------------------------===//
+
+/// Device memory, taken and freed in the order of the call's stream.
+void *tkrt_cuda_take(Gpu *gpu, size_t bytes);
+void tkrt_cuda_free(Gpu *gpu, void *data);
+/// Takes `buffer` out of the call's ownership, for a result.
+bool tkrt_cuda_disown(Gpu *gpu, Buffer *buffer, Owner *owner);
+/// Frees the results of the call's stream that a capture kept from being freed.
+void tkrt_cuda_free_postponed(Gpu *gpu);
 
 //===----------------------------------------------------------------------===//
 // Buffers.c
@@ -96,14 +133,12 @@ bool tkrt_cuda_load(Gpu *gpu, const TkKernels *kernels);
 
 Buffer *tkrt_cuda_allocate(Gpu *gpu, size_t bytes);
 /// Adds the caller's device memory to the call's buffers.
-bool tkrt_cuda_borrow(Gpu *gpu, void *data, size_t bytes);
+Buffer *tkrt_cuda_borrow(Gpu *gpu, void *data, size_t bytes);
 /// Drops `buffer` from the call, and frees it if the call owns it.
 void tkrt_cuda_release(Gpu *gpu, Buffer *buffer);
 /// The buffer or global that holds `address`; null, and no failure, if that is
 /// host memory.
 Buffer *tkrt_cuda_find(Gpu *gpu, const void *address);
-/// Takes `buffer` out of the call's ownership, for a result.
-bool tkrt_cuda_disown(Gpu *gpu, Buffer *buffer, Owner *owner);
 
 //===----------------------------------------------------------------------===//
 // Transfers.c

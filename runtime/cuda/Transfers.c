@@ -2,6 +2,7 @@
 
 #include "Gpu.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 bool tkrt_cuda_upload(Gpu *gpu, void *to, const void *from, size_t bytes) {
@@ -73,9 +74,52 @@ static void *getArgument(TkScope *scope, int64_t argument) {
   return buffer->data;
 }
 
-static void *allocate(TkScope *scope, int64_t bytes) {
-  Buffer *buffer = tkrt_cuda_allocate(scope->call->gpu, bytes);
+static void *dataIn(const Buffer *buffer) {
   return buffer ? buffer->data : NULL;
+}
+
+static bool isTensorResult(const TkCall *call, int64_t index) {
+  return !call->shapes && !(call->function->results[index].flags & TK_SCALAR);
+}
+
+/// Memory for the result `index`, from the host if it has an allocator.
+static Buffer *allocateResult(Gpu *gpu, int64_t index, DLTensor tensor) {
+  const TkCall *call = gpu->scope->call;
+  const TkContext *context = &call->context;
+  int64_t bytes = tkrt_tensor_bytes(&tensor);
+  if (!context->allocate_result)
+    return tkrt_cuda_allocate(gpu, bytes);
+  tensor.data = NULL;
+  tensor.device = gpu->device->place;
+  if (context->allocate_result(context->result_allocator, index, &tensor)) {
+    TkError error;
+    tkrt_report(&error, TK_OUT_OF_MEMORY,
+                "out of memory: cannot allocate %" PRId64
+                " bytes for result %" PRId64,
+                bytes, index);
+    tkrt_abandon(gpu->scope, TK_OUT_OF_MEMORY, &error);
+    return NULL;
+  }
+  Buffer *buffer = tkrt_cuda_borrow(gpu, tensor.data, bytes);
+  if (buffer)
+    buffer->result = &call->function->results[index];
+  return buffer;
+}
+
+static void *allocate(TkScope *scope, int64_t result, int64_t bytes,
+                      int32_t rank, int64_t *shape) {
+  const TkCall *call = scope->call;
+  // The host may give an empty tensor no address, and a buffer needs one.
+  if (result >= 0 && bytes > 0 && call->gpu->hasDeviceTensors &&
+      isTensorResult(call, result) && !outputOf(call, result)) {
+    DLTensor tensor = {.ndim = rank,
+                       .dtype = call->function->results[result].dtype,
+                       .shape = shape};
+    // The result may view the buffer as another element type.
+    if (tkrt_tensor_bytes(&tensor) == bytes)
+      return dataIn(allocateResult(call->gpu, result, tensor));
+  }
+  return dataIn(tkrt_cuda_allocate(call->gpu, bytes));
 }
 
 static void deallocate(TkScope *scope, void *data) {
@@ -126,17 +170,28 @@ static bool deliverDonation(Gpu *gpu, int64_t index, DLTensor value) {
   return true;
 }
 
+/// Whether `buffer` can be handed over as `value`, without a copy.
+static bool isDeliverable(const TkCall *call, const Buffer *buffer,
+                          int64_t index, const DLTensor *value) {
+  if (!buffer || buffer->data != value->data)
+    return false;
+  if (!call->context.allocate_result)
+    return buffer->isOwned;
+  return buffer->result == &call->function->results[index] &&
+         buffer->bytes == (size_t)tkrt_tensor_bytes(value);
+}
+
 static void deliverOnDevice(Gpu *gpu, int64_t index, DLTensor value) {
   Buffer *buffer = tkrt_cuda_find(gpu, value.data);
-  if (!buffer || !buffer->isOwned || buffer->data != value.data) {
-    if (!(buffer = tkrt_cuda_allocate(gpu, tkrt_tensor_bytes(&value))))
+  if (!isDeliverable(gpu->scope->call, buffer, index, &value)) {
+    if (!(buffer = allocateResult(gpu, index, value)))
       return;
     copyToDevice(gpu, buffer->data, &value);
   }
   value.data = buffer->data;
   value.device = gpu->device->place;
-  Owner owner;
-  if (tkrt_cuda_disown(gpu, buffer, &owner))
+  Owner owner = {0};
+  if (!buffer->isOwned || tkrt_cuda_disown(gpu, buffer, &owner))
     tkrt_hand_over(gpu->scope, index, value, owner);
 }
 
@@ -155,8 +210,7 @@ static void deliver(TkScope *scope, int64_t index, DLTensor value) {
     deliverInOutput(call->gpu, index, &value);
     return;
   }
-  bool isTensor =
-      !call->shapes && !(call->function->results[index].flags & TK_SCALAR);
+  bool isTensor = isTensorResult(call, index);
   if (isTensor && deliverDonation(call->gpu, index, value))
     return;
   if (isTensor && call->gpu->hasDeviceTensors)

@@ -50,10 +50,6 @@ static CUresult needContext(void) {
   return contextDepth ? 0 : refuse(kCudaInvalidContext, "no current context");
 }
 
-static void *toPointer(CUdeviceptr address) {
-  return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
-}
-
 //===----------------------------------------------------------------------===//
 // The device and its context
 //===----------------------------------------------------------------------===//
@@ -68,6 +64,14 @@ static CUresult getErrorString(CUresult result, const char **text) {
 static CUresult getDevice(CUdevice *handle, int ordinal) {
   *handle = 0;
   return ordinal ? refuse(kCudaInvalidDevice, "invalid device ordinal") : 0;
+}
+
+static CUresult getDeviceAttribute(int *value, CUdevice_attribute name,
+                                   CUdevice handle) {
+  *value = 1;
+  return name == kDeviceHasPools
+             ? 0
+             : refuse(kCudaInvalidValue, "no such attribute");
 }
 
 static CUresult getCurrentDevice(CUdevice *handle) {
@@ -90,6 +94,15 @@ static CUresult popContext(CUcontext *context) {
   contextDepth -= !result;
   return result;
 }
+
+static CUresult createStream(CUstream *stream, unsigned flags) {
+  *stream = NULL;
+  return needContext();
+}
+
+static CUresult destroyStream(CUstream stream) { return 0; }
+
+static CUresult exchangeCaptureMode(CUstreamCaptureMode *mode) { return 0; }
 
 static CUresult isCapturing(CUstream stream, CUstreamCaptureStatus *status) {
   *status = kStreamNotCapturing;
@@ -157,23 +170,21 @@ static void giveBack(CUdeviceptr data, size_t bytes) {
   removeRange((Range){data, bytes, /*isBorrowed=*/true});
 }
 
-static CUresult getPool(CUmemoryPool *pool, CUdevice handle) {
-  *pool = (CUmemoryPool)&device;
+/// A null pool leaves the context's slot to a real device.
+static CUresult createPool(CUmemoryPool *pool,
+                           const CUmemPoolProps *properties) {
+  *pool = NULL;
   return 0;
 }
 
-static CUresult getPoolAttribute(CUmemoryPool pool, CUmemPool_attribute name,
-                                 void *value) {
-  *(uint64_t *)value = 0;
-  return 0;
-}
+static CUresult destroyPool(CUmemoryPool pool) { return 0; }
 
 static CUresult setPoolAttribute(CUmemoryPool pool, CUmemPool_attribute name,
                                  void *value) {
   return 0;
 }
 
-static CUresult allocate(CUdeviceptr *data, size_t bytes, CUstream stream) {
+static CUresult allocate(CUdeviceptr *data, size_t bytes) {
   void *memory;
   if (needContext())
     return kCudaInvalidContext;
@@ -190,13 +201,22 @@ static CUresult allocate(CUdeviceptr *data, size_t bytes, CUstream stream) {
   return result;
 }
 
-static CUresult deallocate(CUdeviceptr data, CUstream stream) {
+static CUresult deallocate(CUdeviceptr data) {
   if (needContext())
     return kCudaInvalidContext;
   if (!removeRange((Range){.begin = data}))
     return refuse(kCudaInvalidValue, "not the start of an allocation");
   free(toPointer(data));
   return 0;
+}
+
+static CUresult allocateInPool(CUdeviceptr *data, size_t bytes,
+                               CUmemoryPool pool, CUstream stream) {
+  return allocate(data, bytes);
+}
+
+static CUresult deallocateInPool(CUdeviceptr data, CUstream stream) {
+  return deallocate(data);
 }
 
 static CUresult needDeviceMemory(CUdeviceptr data, size_t bytes) {

@@ -18,12 +18,21 @@ from tk_mlir._module import open_library
 
 FOLDER = Path(os.environ["LD_LIBRARY_PATH"])
 WAITS = {"cuStreamSynchronize", "cuMemcpyDtoHAsync_v2", "cuMemcpyHtoDAsync_v2"}
-libcuda = ctypes.CDLL(FOLDER / "libcuda.so.1")
-countdown, failure, is_capturing, contexts, allocations = (
-    ctypes.c_int.in_dll(libcuda, name)
-    for name in ("countdown", "failure", "isCapturing", "contexts", "allocations")
-)
-log = (ctypes.c_char * 2**16).in_dll(libcuda, "calls")
+
+
+class StandIn(ctypes.Structure):
+    """See libcuda.h."""
+
+    _fields_ = (
+        *((name, ctypes.c_int) for name in ("countdown", "failure")),
+        *((name, ctypes.c_int) for name in ("has_pools", "is_capture_blocking")),
+        *((name, ctypes.c_int) for name in ("contexts", "allocations", "last_device")),
+        *((name, ctypes.c_size_t) for name in ("captured", "destroyed")),
+        ("calls", ctypes.c_char * 2**16),
+    )
+
+
+driver = StandIn.in_dll(ctypes.CDLL(FOLDER / "libcuda.so.1"), "standIn")
 
 X, ROWS = np.ones(4, np.float32), np.zeros((4, 1), np.int64)
 
@@ -33,14 +42,18 @@ def on_device(array):
 
 
 def take_calls():
-    calls, log.value = log.value.decode().split(), b""
+    calls, driver.calls = driver.calls.decode().split(), b""
     return calls
+
+
+def take_names():
+    return [call.split("@")[0] for call in take_calls()]
 
 
 @pytest.fixture
 def load(tmp_path, cupy):
     """Loads a library that has not yet met the driver."""
-    countdown.value = is_capturing.value = 0
+    driver.countdown = driver.captured = 0
     take_calls()
     paths = (tmp_path / f"{i}.so" for i in itertools.count())
     return lambda: open_library(shutil.copy(FOLDER / "calls.so", next(paths)))
@@ -64,10 +77,12 @@ def test_device_tensors_take_only_launches_on_the_current_stream(load, cupy):
     assert take_calls() == [
         "cuInit",
         "cuCtxPushCurrent_v2",
-        "cuLaunchKernel",
+        "cuThreadExchangeStreamCaptureMode",
+        "cuStreamIsCapturing@5700",
+        "cuLaunchKernel@5700",
+        "cuThreadExchangeStreamCaptureMode",
         "cuCtxPopCurrent_v2",
     ]
-    assert ctypes.c_void_p.in_dll(libcuda, "lastStream").value == 0x5700
 
 
 def test_result_shapes_move_no_data(load):
@@ -75,28 +90,30 @@ def test_result_shapes_move_no_data(load):
     assert not {*WAITS, "cuLaunchKernel"} & {*take_calls()}
 
 
-def test_a_bounds_check_waits_once_unless_deferred(load):
+def test_a_bounds_check_waits_once_unless_deferred(load, cupy):
     module, tensors = load(), [on_device(array) for array in (X, ROWS, X)]
+    cupy.ptr = 0xA
     module.scatter(*tensors)
-    assert take_calls().count("cuStreamSynchronize") == 1
+    assert take_names().count("cuStreamSynchronize") == 1
     with tk_mlir.DeferredErrors() as errors:
         module.scatter(*tensors)
         take_calls()
-        is_capturing.value = 1
+        driver.captured = cupy.ptr
         module.scatter(*tensors)
-        assert not WAITS & {*take_calls()}
-    is_capturing.value = 0
+        assert not WAITS & {*take_names()}
+    driver.captured = 0
     errors.wait()
-    assert "cuStreamSynchronize" in take_calls()
+    assert "cuStreamSynchronize@a" in take_calls()
 
 
-def test_a_capture_that_would_wait_is_refused(load):
-    module, is_capturing.value = load(), 1
+def test_a_capture_that_would_wait_is_refused(load, cupy):
+    module = load()
+    module.scale(X, 2.0)
+    driver.captured = cupy.ptr = 0xA
     with pytest.raises(tk_mlir.Error, match=r"cannot capture 'scatter'.*deferred"):
         module.scatter(*(on_device(array) for array in (X, ROWS, X)))
     with pytest.raises(tk_mlir.Error, match=r"cannot capture 'scale'.*host memory"):
-        module.scale(X, 2.0)
-    assert not WAITS & {*take_calls()}
+        module.scale(X, 2.0, out=on_device(X))
 
 
 @pytest.mark.parametrize(
@@ -107,29 +124,35 @@ def test_a_capture_that_would_wait_is_refused(load):
     ],
 )
 def test_every_failure_is_reported_and_leaks_nothing(load, call):
-    before = allocations.value
+    # Libraries share the pool that the first one creates.
     call(load())
-    calls, globals = take_calls(), allocations.value - before
-    failure.value = 999
+    take_calls()
+    before = driver.allocations
+    call(load())
+    calls, globals = take_calls(), driver.allocations - before
+    driver.failure = 999
     for position in range(len(calls)):
-        module, before = load(), allocations.value
-        countdown.value = position + 1
+        module, before = load(), driver.allocations
+        driver.countdown = position + 1
         with pytest.raises(tk_mlir.Error, match=r"as the test asked \(CUDA error 999"):
             call(module)
-        assert contexts.value == 0
+        assert driver.contexts == 0
         call(module)
-        assert allocations.value - before == globals, calls[position]
+        assert driver.allocations - before == globals, calls[position]
         take_calls()
 
 
 def test_no_device_and_no_memory(load):
     module = load()
-    countdown.value, failure.value = 1, 100
+    driver.countdown, driver.failure = 1, 100
     with pytest.raises(tk_mlir.Error, match="cannot open a GPU"):
         module.scale(X, 2.0)
     module.scale(X, 2.0)
     take_calls()
     module.scale(X, 2.0)
-    countdown.value, failure.value = take_calls().index("cuMemAllocAsync") + 1, 2
+    driver.countdown, driver.failure = (
+        take_calls().index("cuMemAllocFromPoolAsync") + 1,
+        2,
+    )
     with pytest.raises(tk_mlir.Error, match="cannot allocate 16 bytes on the GPU"):
         module.scale(X, 2.0)

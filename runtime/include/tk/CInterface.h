@@ -24,7 +24,7 @@ extern "C" {
 // The part of DLPack's ABI that tk uses. A program that has DLPack's own header
 // includes it before this one.
 #ifndef DLPACK_DLPACK_H_
-enum { kDLCPU = 1, kDLCUDA = 2, kDLCUDAHost = 3, kDLExtDev = 12 };
+enum { kDLCPU = 1, kDLCUDA, kDLCUDAHost, kDLExtDev = 12, kDLCUDAManaged };
 enum { kDLInt, kDLUInt, kDLFloat, kDLBfloat = 4, kDLComplex, kDLBool };
 
 typedef struct {
@@ -57,6 +57,7 @@ enum {
   /// grow at their ends, unless they are the elements of an array.
   TK_ABI_VERSION = 1,
   TK_MAX_RANK = 64,
+  TK_MAX_DEVICE_POOLS = 64,
   /// A size that is known only at run time.
   TK_DYNAMIC = -1,
 };
@@ -108,6 +109,20 @@ typedef struct TkContext {
   /// If set, a call does not wait to learn whether a check on the device has
   /// failed, and `TkDeviceApi::wait` tells. Other targets ignore it.
   TkDeferred *deferred;
+
+  /// TK_MAX_DEVICE_POOLS slots, for the CUmemoryPool of each GPU. A call that
+  /// finds a null one fills it, atomically, with a pool that it creates.
+  void **device_pools;
+
+  /// Lets the host own the results that are on a GPU. It sets `tensor->data` to
+  /// memory that is ready in the order of `stream`, and returns 0, or else
+  /// fails the call with TK_OUT_OF_MEMORY. It runs on the calling thread.
+  ///
+  /// The last tensor for `index` holds that result, perhaps in another shape,
+  /// and the result's deleter leaves it alone. An earlier one is a temporary.
+  void *result_allocator;
+  int (*allocate_result)(void *result_allocator, uint32_t index,
+                         DLTensor *tensor);
 } TkContext;
 
 enum {
@@ -163,8 +178,8 @@ typedef struct TkApi {
                             int64_t *const *shapes, const TkContext *context,
                             TkError *error);
 
-  /// The library's own allocator and thread pool. Pass one library's to the
-  /// others, and they all share one set of threads and one cache of memory.
+  /// The library's own allocator and pools. Pass one library's to the others,
+  /// and they all share one set of threads and one cache of memory.
   const TkContext *default_context;
 } TkApi;
 
@@ -172,20 +187,21 @@ typedef struct TkApi {
 ///
 /// Its functions take tensors in host and in device memory. Results are on the
 /// device, and ready in stream order, if any tensor of the call is; scalars are
-/// always in host memory. The stream must outlive such results.
+/// always in host memory. Unless the host allocates them, such results are
+/// freed in the order of that stream, which must outlive them.
 typedef struct TkDeviceApi {
   /// That of device tensors: kDLCUDA, or kDLExtDev on the simulator.
   int32_t device_type;
 
-  /// The result serves all libraries of the same target, on one stream at a
-  /// time.
+  /// The result serves the calls of all libraries of the same target, on one
+  /// stream at a time. The two functions below must be this library's.
   TkStatus (*create_deferred)(const TkLibrary *library, int32_t device_id,
                               TkDeferred **deferred, TkError *error);
   /// Waits for `stream`, then reports and clears the first failure. Until then,
   /// a function that checks data on the device changes no donated argument, and
-  /// its results hold unspecified values.
+  /// its results hold unspecified values. Refuses a stream under capture.
   TkStatus (*wait)(TkDeferred *deferred, void *stream, TkError *error);
-  /// No work that uses `deferred` may be pending.
+  /// No work that uses `deferred` may be pending, or in a graph that will run.
   TkStatus (*destroy_deferred)(TkDeferred *deferred, TkError *error);
 } TkDeviceApi;
 

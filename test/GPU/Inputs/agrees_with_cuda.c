@@ -21,12 +21,17 @@ SAME(kCudaInvalidContext, CUDA_ERROR_INVALID_CONTEXT);
 SAME(kCudaNotFound, CUDA_ERROR_NOT_FOUND);
 SAME(kCudaLaunchFailed, CUDA_ERROR_LAUNCH_FAILED);
 SAME(kCudaNotSupported, CUDA_ERROR_NOT_SUPPORTED);
+SAME(kAllocationPinned, CU_MEM_ALLOCATION_TYPE_PINNED);
+SAME(kCaptureModeRelaxed, CU_STREAM_CAPTURE_MODE_RELAXED);
+SAME(kDeviceHasPools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
 SAME(kFunctionMaxDynamicSharedBytes,
      CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
 SAME(kJitErrorLog, CU_JIT_ERROR_LOG_BUFFER);
 SAME(kJitErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
 SAME(kLaunchClusterSize, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+SAME(kLocationDevice, CU_MEM_LOCATION_TYPE_DEVICE);
 SAME(kPoolReleaseThreshold, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
+SAME(kStreamNonBlocking, CU_STREAM_NON_BLOCKING);
 SAME(kStreamNotCapturing, CU_STREAM_CAPTURE_STATUS_NONE);
 
 #define SAME_PLACE(TYPE, OURS, THEIRS)                                         \
@@ -41,3 +46,11 @@ SAME_PLACE(Config, numAttributes, numAttrs);
 SAME(sizeof(LaunchAttribute), sizeof(CUlaunchAttribute));
 SAME_PLACE(Attribute, id, id);
 SAME_PLACE(Attribute, value.clusterDim, value.clusterDim.x);
+
+#define SAME_PROPERTY(OURS, THEIRS)                                            \
+  SAME(offsetof(PoolProperties, OURS), offsetof(CUmemPoolProps, THEIRS))
+SAME(sizeof(PoolProperties), sizeof(CUmemPoolProps));
+SAME_PROPERTY(allocationType, allocType);
+SAME_PROPERTY(handleTypes, handleTypes);
+SAME_PROPERTY(locationType, location.type);
+SAME_PROPERTY(ordinal, location.id);

@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
   CUdeviceptr data;
   driver->pushContext(NULL);
   driver->getFunction(&function, (CUmodule)image, "k");
-  driver->allocate(&data, (kBlocks + 1) * sizeof(float), NULL);
+  driver->allocate(&data, (kBlocks + 1) * sizeof(float));
   results = (float *)data;
 
   CUresult result = driver->launchWithAttributes(&config, function, NULL, NULL);

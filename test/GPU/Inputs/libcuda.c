@@ -1,28 +1,62 @@
 // Stands in for NVIDIA's driver. It logs each call, can fail any one of them,
-// and runs no kernel.
+// aborts on what cuda.h forbids, and runs no kernel.
+
+#include "libcuda.h"
 
 #include "cuda/Driver.h"
 
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-char calls[1 << 16];
-/// The call that brings `countdown` to 0 returns `failure`.
-int countdown, failure;
-int isCapturing, contexts, allocations;
-CUstream lastStream;
+StandIn standIn = {.hasPools = 1};
 
-#define LOG()                                                                  \
-  strcat(strcat(calls, __func__), " ");                                        \
-  if (--countdown == 0)                                                        \
-  return failure
+enum { kCaptureImplicit = 906 };
+
+/// The header of an allocation.
+typedef struct Origin {
+  _Alignas(16) enum { kPlain, kPool, kGraph } kind;
+} Origin;
+
+static CUstreamCaptureMode threadMode;
+/// A handle is an ordinal plus one.
+static uintptr_t context;
+
+void note(const char *name, uintptr_t stream) {
+  char *end = strchr(standIn.calls, 0);
+  size_t room = sizeof standIn.calls - (end - standIn.calls);
+  snprintf(end, room, stream ? "%s@%zx " : "%s ", name, (size_t)stream);
+}
+
+#define FORBID(CONDITION)                                                      \
+  if (CONDITION)                                                               \
+  fprintf(stderr, "%s is illegal if %s\n", __func__, #CONDITION), abort()
+
+#define LOG_AS(STREAM)                                                         \
+  note(__func__, (uintptr_t)(STREAM));                                         \
+  if (--standIn.countdown == 0)                                                \
+  return standIn.failure
+
+#define LOG() LOG_AS(0)
+
+static int isCaptured(CUstream stream) {
+  return stream && (uintptr_t)stream == standIn.captured;
+}
+
+/// The default stream waits for every blocking one.
+static int joinsCapture(CUstream stream) {
+  return !stream && standIn.captured && standIn.isCaptureBlocking;
+}
 
 #define LOG_ON(STREAM)                                                         \
-  lastStream = (STREAM);                                                       \
-  LOG();                                                                       \
-  if (!contexts)                                                               \
-  return kCudaInvalidContext
+  FORBID(!standIn.contexts);                                                   \
+  FORBID(joinsCapture(STREAM));                                                \
+  FORBID((STREAM) && (uintptr_t)(STREAM) == standIn.destroyed);                \
+  LOG_AS(STREAM)
+
+/// What a capture does not record needs the relaxed mode while there is one.
+#define UNSAFE() FORBID(standIn.captured &&threadMode != kCaptureModeRelaxed)
 
 #define TK_DRIVER_FUNCTION(FIELD, SYMBOL, PARAMETERS)                          \
   CUresult SYMBOL PARAMETERS;
@@ -38,9 +72,21 @@ CUresult cuGetErrorString(CUresult result, const char **text) {
   return 0;
 }
 
+//===----------------------------------------------------------------------===//
+// Devices
+//===----------------------------------------------------------------------===//
+
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
   LOG();
   *device = ordinal;
+  return 0;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute name,
+                              CUdevice device) {
+  FORBID(name != kDeviceHasPools);
+  LOG();
+  *value = standIn.hasPools;
   return 0;
 }
 
@@ -51,24 +97,30 @@ CUresult cuCtxGetDevice(CUdevice *device) {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   LOG();
-  *context = (CUcontext)calls;
+  *context = (CUcontext)(uintptr_t)(device + 1);
   return 0;
 }
 
-CUresult cuCtxPushCurrent_v2(CUcontext context) {
+CUresult cuCtxPushCurrent_v2(CUcontext pushed) {
   LOG();
-  ++contexts;
+  context = (uintptr_t)pushed;
+  ++standIn.contexts;
   return 0;
 }
 
-CUresult cuCtxPopCurrent_v2(CUcontext *context) {
-  --contexts;
+CUresult cuCtxPopCurrent_v2(CUcontext *popped) {
+  FORBID(--standIn.contexts == 0 && threadMode == kCaptureModeRelaxed);
   LOG();
   return 0;
 }
+
+//===----------------------------------------------------------------------===//
+// Kernels
+//===----------------------------------------------------------------------===//
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
                             CUjit_option *options, void **values) {
+  UNSAFE();
   LOG();
   *module = (CUmodule)image;
   return 0;
@@ -86,6 +138,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY,
                         unsigned blockZ, unsigned sharedBytes, CUstream stream,
                         void **parameters, void **extra) {
   LOG_ON(stream);
+  standIn.lastDevice = (int)context - 1;
   return 0;
 }
 
@@ -95,16 +148,34 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute name,
   return 0;
 }
 
-CUresult cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice device) {
+//===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+static CUdeviceptr allocate(size_t bytes, Origin origin) {
+  Origin *header = calloc(sizeof(Origin) + bytes, 1);
+  *header = origin;
+  ++standIn.allocations;
+  return (uintptr_t)(header + 1);
+}
+
+static Origin deallocate(CUdeviceptr data) {
+  Origin *header = (Origin *)data - 1, origin = *header;
+  --standIn.allocations;
+  free(header);
+  return origin;
+}
+
+CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
+  FORBID(!standIn.hasPools);
+  UNSAFE();
   LOG();
-  *pool = (CUmemoryPool)calls;
+  *pool = (CUmemoryPool)(uintptr_t)(properties->ordinal + 1);
   return 0;
 }
 
-CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute name,
-                               void *value) {
+CUresult cuMemPoolDestroy(CUmemoryPool pool) {
   LOG();
-  *(uint64_t *)value = 0;
   return 0;
 }
 
@@ -114,17 +185,37 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute name,
   return 0;
 }
 
-CUresult cuMemAllocAsync(CUdeviceptr *data, size_t bytes, CUstream stream) {
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *data, size_t bytes,
+                                 CUmemoryPool pool, CUstream stream) {
+  FORBID(!standIn.hasPools || (uintptr_t)pool != context);
+  if (!isCaptured(stream))
+    UNSAFE();
   LOG_ON(stream);
-  ++allocations;
-  *data = (uintptr_t)calloc(bytes, 1);
+  *data = allocate(bytes, (Origin){isCaptured(stream) ? kGraph : kPool});
   return 0;
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr data, CUstream stream) {
-  --allocations;
-  free((void *)data);
+  Origin origin = deallocate(data);
+  FORBID(origin.kind == kPlain);
+  FORBID(isCaptured(stream) && origin.kind != kGraph);
+  if (!isCaptured(stream))
+    UNSAFE();
   LOG_ON(stream);
+  return 0;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr *data, size_t bytes) {
+  UNSAFE();
+  LOG();
+  *data = allocate(bytes, (Origin){kPlain});
+  return 0;
+}
+
+CUresult cuMemFree_v2(CUdeviceptr data) {
+  deallocate(data);
+  UNSAFE();
+  LOG();
   return 0;
 }
 
@@ -144,6 +235,7 @@ CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes,
 
 CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t bytes,
                               CUstream stream) {
+  FORBID(isCaptured(stream));
   LOG_ON(stream);
   memcpy((void *)to, from, bytes);
   return 0;
@@ -151,18 +243,49 @@ CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t bytes,
 
 CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t bytes,
                               CUstream stream) {
+  FORBID(isCaptured(stream));
   LOG_ON(stream);
   memcpy(to, (void *)from, bytes);
   return 0;
 }
 
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
+//===----------------------------------------------------------------------===//
+// Streams
+//===----------------------------------------------------------------------===//
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
+  FORBID(flags != kStreamNonBlocking);
+  LOG();
+  *stream = (CUstream)kCreatedStream;
+  return 0;
+}
+
+CUresult cuStreamDestroy_v2(CUstream stream) {
   LOG_ON(stream);
-  *status = isCapturing;
+  return 0;
+}
+
+/// A failure leaves the thread in the default mode.
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  CUstreamCaptureMode previous = threadMode;
+  threadMode = 0;
+  LOG();
+  threadMode = *mode;
+  *mode = previous;
+  return 0;
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
+  if (joinsCapture(stream))
+    return kCaptureImplicit;
+  LOG_ON(stream);
+  *status = isCaptured(stream);
   return 0;
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
+  FORBID(isCaptured(stream));
+  UNSAFE();
   LOG_ON(stream);
   return 0;
 }
