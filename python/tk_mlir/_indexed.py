@@ -3,12 +3,14 @@
 import re
 from typing import Any
 
-from . import _programs
+from . import _meanings
 from ._error import Error
+from ._ir import OutOfBounds, ScatterKind
 from ._messages import with_argument_names
 from ._operands import read_integer, read_points, read_tensor
-from ._programs import Indexing, OutOfBounds, ScatterKind
+from ._programs import build, type_of
 from ._tensors import Tensor
+from ._types import TensorType
 
 
 def scatter_nd(
@@ -37,8 +39,16 @@ def scatter_nd(
     )
     updates = read_tensor("updates", updates, dest.dtype)
     points.check_updates(dest, updates)
-    function = _programs.scatter_nd(
-        dest.dtype, dest.ndim, points.indexing, kind, unique, deterministic, target
+    function = build(
+        _meanings.scatter_nd,
+        target,
+        type_of(dest),
+        points.type,
+        TensorType(type_of(dest).dtype, type_of(updates).shape),
+        kind,
+        unique=unique,
+        deterministic=deterministic,
+        **points.options,
     )
     try:
         return function(dest, points.indices, updates, out=out)
@@ -67,7 +77,9 @@ def gather_nd(
     points = _Points(
         "source", source, indices, axis, batch_dims, out_of_bounds, wrap_negative
     )
-    function = _programs.gather_nd(source.dtype, source.ndim, points.indexing, target)
+    function = build(
+        _meanings.gather_nd, target, type_of(source), points.type, **points.options
+    )
     try:
         return function(source, points.indices, out=out)
     except Error as error:
@@ -77,7 +89,7 @@ def gather_nd(
 class _Points:
     """Indices whose shape suits `table`, which the caller knows by `name`."""
 
-    __slots__ = ("_is_tuple", "indexing", "indices")
+    __slots__ = ("_is_tuple", "indices", "options", "type")
 
     def __init__(
         self,
@@ -99,15 +111,13 @@ class _Points:
                 f"indices must start with the batch of {name}, {batch}, "
                 f"but have positions of shape {shape[:-1]}"
             )
-        self.indexing = Indexing(
-            self.indices.dtype,
-            len(shape),
-            shape[-1],
-            axis,
-            batch_dims,
-            out_of_bounds,
-            wrap_negative,
-        )
+        self.type = type_of(self.indices, shape[-1])
+        self.options: dict[str, Any] = {
+            "axis": axis,
+            "batch_dims": batch_dims,
+            "out_of_bounds": out_of_bounds,
+            "wrap_negative": wrap_negative,
+        }
 
     def _check_depth(self, name: str, rank: int, axis: int) -> None:
         shape = self.indices.shape
@@ -125,8 +135,8 @@ class _Points:
         )
 
     def check_updates(self, dest: Tensor, updates: Tensor) -> None:
-        axis, given = self.indexing.axis, self.indices.shape
-        positions = given[self.indexing.batch_dims : -1]
+        axis, given = self.options["axis"], self.indices.shape
+        positions = given[self.options["batch_dims"] : -1]
         shape = dest.shape[:axis] + positions + dest.shape[axis + given[-1] :]
         if updates.shape == shape:
             return

@@ -8,7 +8,7 @@ import numpy as np
 from ._dlpack import Imported
 from ._error import Error
 from ._tensors import Tensor, as_array, as_tensor, is_on_host
-from ._types import Array, DType
+from ._types import DType
 
 _INT64 = np.dtype(np.int64)
 _INDEX_TYPES = (_INT64, np.dtype(np.int32))
@@ -47,19 +47,21 @@ def read_axis(axis: int | None, x: Tensor) -> int | None:
 
 
 def read_indices(name: str, value: Any, may_stray: bool = False) -> Tensor:
-    """In int32 or int64. With `may_stray`, what int64 cannot hold is out of bounds."""
+    """With `may_stray`, what int64 cannot hold is out of bounds."""
     indices = value if type(value) is np.ndarray else read_tensor(name, value)
     if indices.dtype in _INDEX_TYPES:
         return indices
     # An empty list has no type of its own.
     if indices.dtype.kind not in "iu" and 0 not in indices.shape:
         raise Error(f"{name} must be integers, but are {indices.dtype}")
-    array = _read_on_host(name, indices, "int32 or int64")
-    if array.dtype.name == "uint64" and array.size and int(array.max()) >= 2**63:
-        if not may_stray:
-            raise Error(f"{name}: {array.max()} is out of bounds")
-        array = np.minimum(array, np.uint64(2**63 - 1))
-    return array.astype(np.int64)
+    if 0 in indices.shape and indices.dtype.kind not in "iu":
+        return np.empty(indices.shape, _INT64)
+    is_checked = (
+        indices.dtype.name == "uint64" and not may_stray and is_on_host(indices)
+    )
+    if is_checked and (largest := int(as_array(indices).max(initial=0))) >= 2**63:
+        raise Error(f"{name}: {largest} is out of bounds")
+    return indices
 
 
 def read_points(indices: Any, may_stray: bool) -> Tensor:
@@ -78,7 +80,11 @@ def read_points(indices: Any, may_stray: bool) -> Tensor:
     except ValueError:
         raise Error(f"indices have the shapes {shapes}, which disagree") from None
     if all(map(is_on_host, components)):
-        return np.stack(np.broadcast_arrays(*map(as_array, components)), axis=-1)
+        arrays = np.broadcast_arrays(*map(as_array, components))
+        arrays = [
+            np.minimum(x, 2**63 - 1) if x.dtype.name == "uint64" else x for x in arrays
+        ]
+        return np.stack([x.astype(_INT64) for x in arrays], axis=-1)
     return as_tensor(_stack_on_device(components))
 
 
@@ -91,15 +97,3 @@ def _stack_on_device(components: list[Tensor]) -> Any:
             "indices must all be on the host, or PyTorch's or CuPy's on one GPU"
         )
     return framework.stack([tensor.producer for tensor in imported])
-
-
-def _read_on_host(name: str, tensor: Tensor, wanted: object) -> Array:
-    if not is_on_host(tensor):
-        raise Error(f"{name} must be {wanted} on a device, but is {tensor.dtype}")
-    return as_array(tensor)
-
-
-def promote(name: str, tensor: Tensor, dtype: DType) -> Tensor:
-    if tensor.dtype == dtype:
-        return tensor
-    return _read_on_host(name, tensor, dtype).astype(dtype)

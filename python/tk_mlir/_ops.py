@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from . import _programs
+from . import _meanings
 from ._error import Error
+from ._ir import OutOfBounds, ScanKind
 from ._messages import with_argument_names
 from ._operands import read_axis, read_indices, read_integer, read_tensor
-from ._programs import OutOfBounds, ScanKind
+from ._programs import SIZE, build, type_of
 from ._tensors import Tensor, as_array, is_on_host
 
 _FLOAT64 = np.dtype(np.float64)
@@ -33,7 +34,14 @@ def softmax(
     """
     x = read_tensor("x", x, _FLOAT64)
     axis = read_axis(axis, x)
-    function = _programs.softmax(x.dtype, x.ndim, axis, log, zero_if_masked, target)
+    function = build(
+        _meanings.softmax,
+        target,
+        type_of(x),
+        axis,
+        log=log,
+        zero_if_masked=zero_if_masked,
+    )
     try:
         return function(x, out=out)
     except Error as error:
@@ -68,16 +76,16 @@ def segment_softmax(
     if segments.ndim != 1:
         raise Error(f"{form} must be a vector, but has the shape {segments.shape}")
     counts = [] if ids is None else [_read_count(count, segments)]
-    function = _programs.segment_softmax(
-        x.dtype,
-        x.ndim,
-        form,
-        segments.dtype,
-        log,
-        zero_if_masked,
-        out_of_bounds,
-        deterministic,
+    function = build(
+        _meanings.segment_softmax,
         target,
+        type_of(x),
+        type_of(segments),
+        *[SIZE] * len(counts),
+        log=log,
+        zero_if_masked=zero_if_masked,
+        out_of_bounds=out_of_bounds,
+        deterministic=deterministic,
     )
     try:
         return function(x, segments, *counts, out=out)
@@ -102,8 +110,15 @@ def scan(
     """
     x = read_tensor("x", x)
     axis = read_axis(axis, x)
-    function = _programs.scan(
-        x.dtype, x.ndim, kind, axis, exclusive, reverse, deterministic, target
+    function = build(
+        _meanings.scan,
+        target,
+        type_of(x),
+        kind,
+        axis,
+        exclusive=exclusive,
+        reverse=reverse,
+        deterministic=deterministic,
     )
     try:
         return function(x, out=out)
@@ -139,4 +154,4 @@ def _read_count(count: int | None, ids: Tensor) -> int:
         return read_integer("count", count)
     if not is_on_host(ids):
         raise Error("ids on a device need a count")
-    return int(as_array(ids).max(initial=-1)) + 1
+    return max(int(as_array(ids).max()) + 1, 0) if ids.shape[0] else 0

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 from ._error import Error
 from ._messages import with_argument_names
 from ._operands import read_indices
+from ._programs import type_of
 from ._pytorch import is_pytorch
 from ._tensors import Tensor
+from ._types import TensorType
 
 
 class Pattern(NamedTuple):
@@ -17,9 +19,11 @@ class Pattern(NamedTuple):
     form: str
     first: Tensor
     second: Tensor
-    is_transposed: bool
-    """The lists are those of the transpose: CSC is its CSR."""
     names: tuple[str, str]
+
+    @property
+    def type(self) -> tuple[str, TensorType, TensorType]:
+        return self.form, type_of(self.first), type_of(self.second)
 
     def reword(self, error: Error, others: list[str], matrix: str) -> Error:
         """For a call on the two lists and `others`. `matrix` describes the whole."""
@@ -54,10 +58,9 @@ def read_lists(
 ) -> Pattern:
     """`form` is csr, csc or coo."""
     return Pattern(
-        "coo" if form == "coo" else "csr",
+        form,
         read_indices(names[0], first, may_stray),
         read_indices(names[1], second, may_stray),
-        form == "csc",
         names,
     )
 

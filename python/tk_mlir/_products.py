@@ -1,18 +1,13 @@
 """The sparse products as functions, which compile as those of `_ops` do."""
 
-from functools import cache
 from typing import Any
 
-import numpy as np
-
-from . import _programs
-from ._dlpack import Imported
+from . import _meanings
 from ._error import Error
-from ._operands import promote, read_tensor
+from ._ir import OutOfBounds
+from ._operands import read_tensor
 from ._patterns import Pattern, read_lists, read_sparse
-from ._programs import OutOfBounds
-from ._tensors import Tensor, as_array, as_tensor, is_on_host
-from ._types import DType
+from ._programs import SIZE, build, type_of
 
 Shape = tuple[int, ...]
 
@@ -42,31 +37,21 @@ def sparse_matmul(
     values, b = read_tensor(name, stored), read_tensor("b", b)
     _check_values(name, values.shape, pattern.second.shape[0], shape, b.shape)
     _check_inner_size(shape, b.shape, adjoint_a, adjoint_b)
-    dtype = _find_product_type(values.dtype, b.dtype)
-
-    # The op transposes only with a conjugate, and a vector stays a row.
-    transposes = (adjoint_a and len(shape) == 2) != pattern.is_transposed
-    if transposes != adjoint_a and values.dtype.kind == "c":
-        values = _conjugate(values)
-    function = _programs.sparse_matmul(
-        dtype,
-        pattern.form,
-        pattern.first.dtype,
-        pattern.second.dtype,
-        len(shape),
-        b.ndim,
-        transposes,
-        adjoint_b,
-        deterministic,
+    function = build(
+        _meanings.sparse_matmul,
         target,
+        pattern.type,
+        type_of(values),
+        (SIZE,) * len(shape),
+        type_of(b),
+        adjoint_a=adjoint_a,
+        adjoint_b=adjoint_b,
+        deterministic=deterministic,
     )
-    values, b = promote(name, values, dtype), promote("b", b, dtype)
-    sizes = (1, *shape)[-2:]
-    listed = np.array(sizes[::-1] if pattern.is_transposed else sizes, np.int64)
     try:
-        return function(pattern.first, pattern.second, values, listed, b, out=out)
+        return function(pattern.first, pattern.second, values, *shape, b, out=out)
     except Error as error:
-        others = [name, "a.shape", "b"]
+        others = [name, *["a.shape"] * len(shape), "b"]
         raise pattern.reword(error, others, f"a, of shape {shape}") from None
 
 
@@ -95,23 +80,19 @@ def sampled_matmul(
         )
     shape = a.shape[0], b.shape[0]
     lists = _read_pattern(pattern, shape, may_stray=out_of_bounds == "skip")
-    dtype = _find_common_type(a.dtype, b.dtype)
-    function = _programs.sampled_matmul(
-        dtype,
-        lists.form,
-        lists.first.dtype,
-        lists.second.dtype,
-        a.ndim,
-        out_of_bounds,
-        deterministic,
+    function = build(
+        _meanings.sampled_matmul,
         target,
+        lists.type,
+        type_of(a),
+        type_of(b),
+        out_of_bounds=out_of_bounds,
+        deterministic=deterministic,
     )
-    factors = {"a": promote("a", a, dtype), "b": promote("b", b, dtype)}
-    order = ["b", "a"] if lists.is_transposed else ["a", "b"]
     try:
-        return function(lists.first, lists.second, *map(factors.get, order), out=out)
+        return function(lists.first, lists.second, a, b, out=out)
     except Error as error:
-        raise lists.reword(error, order, f"a @ b.T, of shape {shape}") from None
+        raise lists.reword(error, ["a", "b"], f"a @ b.T, of shape {shape}") from None
 
 
 def _read_pattern(pattern: Any, shape: Shape, may_stray: bool) -> Pattern:
@@ -158,26 +139,3 @@ def _check_inner_size(a: Shape, b: Shape, adjoint_a: bool, adjoint_b: bool) -> N
             f"cannot multiply {adjoint if adjoint_a else ''}a, of shape {a}, "
             f"by {adjoint if adjoint_b else ''}b, of shape {b}"
         )
-
-
-def _conjugate(values: Tensor) -> Tensor:
-    if isinstance(values, Imported) and not is_on_host(values):
-        return as_tensor(values.producer.conj())
-    return as_array(values).conj()
-
-
-@cache
-def _find_common_type(a: DType, b: DType) -> DType:
-    try:
-        return np.promote_types(a, b)
-    except TypeError:
-        raise Error(f"a holds {a} and b {b}, which have no common type") from None
-
-
-@cache
-def _find_product_type(a: DType, b: DType) -> DType:
-    """SciPy's type for a @ b."""
-    dtype = _find_common_type(a, b)
-    # SciPy takes float16 only in b, and does not compute in it.
-    is_widened = dtype == np.float16 and a != dtype
-    return np.dtype(np.float32) if is_widened else dtype

@@ -27,7 +27,7 @@ from .ops import (
 )
 from .program import DynamicSize, Program, Shape, Size
 from .reductions import identity, reduce, widen
-from .scalars import BOOL, FLOAT32, FLOAT64, INT32, INT64, Number, kind_of
+from .scalars import BOOL, FLOAT32, FLOAT64, INT32, INT64, Number, kind_of, signless
 from .shapes import concatenate, count_elements, flatten, narrow, reshape, stack
 from .tensor import (
     Operand,
@@ -79,6 +79,7 @@ __all__ = [
     "scatter_nd",
     "segment_softmax",
     "shape_of_slices",
+    "signless",
     "size_argument",
     "softmax",
     "sparse_matmul",
