@@ -2,9 +2,6 @@
 
 import argparse
 import json
-import math
-import os
-import platform
 import re
 import shlex
 import sys
@@ -17,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 from . import contest, report
 from .cases import Sparse
+from .command import ROOT, choose, confine, positive, processor, read_run
 from .dataset import Dataset
 from .graph_cases import AnyCase
 from .graphs import FileGraph
@@ -26,19 +24,12 @@ from .runner import DiedError, Worker, make_environment
 from .suites import GRAPH_GROUPS, GRAPHS, SUITES, graph_groups
 from .worker import Timer
 
-ROOT = Path(__file__).resolve().parents[2]
 # The columns of B for a matrix from a file.
 FILE_WIDTHS = 1, 64
 SUITE_NAMES = [*SUITES, GRAPHS]
 
 # Each with its suite, or with its group in the graphs suite.
 Cases = list[tuple[str, AnyCase]]
-
-
-def _positive(text: str) -> float:
-    if not 0 < float(text) < math.inf:
-        raise argparse.ArgumentTypeError(f"{text} is not a positive number")
-    return float(text)
 
 
 def _parse_options() -> argparse.Namespace:
@@ -52,8 +43,8 @@ def _parse_options() -> argparse.Namespace:
     )
     add("--cases", default="", help="only those whose names match this expression")
     add("--peers", default=",".join(PEERS), help="a list, or none (%(default)s)")
-    add("--seconds", type=_positive, default=0.15, help="per form of a case (0.15)")
-    add("--scale", type=_positive, default=1, help="multiplies the size of the data")
+    add("--seconds", type=positive, default=0.15, help="per form of a case (0.15)")
+    add("--scale", type=positive, default=1, help="multiplies the size of the data")
     add("--threads", type=int, help="how many processors to use (all)")
     add("--wrap", default="", help="a command to run each timed process under")
     add("--output", type=Path, default=ROOT / "build/bench", help="a folder")
@@ -61,15 +52,6 @@ def _parse_options() -> argparse.Namespace:
     add("--show", type=Path, metavar="JSON", help="time nothing, and report on a run")
     add("--publish", action="store_true", help="update docs/performance.md")
     return parser.parse_args()
-
-
-def _choose(text: str, choices: list[str], noun: str) -> list[str]:
-    names = [name.strip().lower() for name in text.split(",")]
-    if unknown := set(names) - {"none", *map(str.lower, choices)}:
-        raise ValueError(
-            f"no {noun} is called '{min(unknown)}'; there are {', '.join(choices)}"
-        )
-    return [choice for choice in choices if choice.lower() in names]
 
 
 def _list_cases(suites: list[str], files: list[Path]) -> Cases:
@@ -107,30 +89,6 @@ def _libraries_of(suite: str) -> list[str]:
     if suite in GRAPH_GROUPS:
         return [*GRAPH_PEERS, "tk"]
     return [*OP_PEERS * (suite != "scaling"), "copy", "tk"]
-
-
-def _confine(threads: int | None) -> int:
-    """Some peers size their pools by the affinity mask alone, which is inherited."""
-    processors = sorted(os.sched_getaffinity(0))
-    if threads is not None and not 1 <= threads <= len(processors):
-        raise ValueError(f"--threads must be from 1 to {len(processors)}")
-    os.sched_setaffinity(0, processors[:threads])
-    return len(processors[:threads])
-
-
-def _processor() -> str:
-    name = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return name[1] if name else platform.machine()
-
-
-def _read_run(file: Path) -> Run:
-    try:
-        run: Run = json.loads(file.read_bytes())
-    except ValueError as error:
-        raise ValueError(f"{file} is not JSON: {error}") from None
-    if not isinstance(run, dict) or set(run) != set(Run.__annotations__):
-        raise ValueError(f"{file} is not the results.json of a run")
-    return run
 
 
 def _reuse(earlier: Run, run: Run) -> None:
@@ -199,9 +157,11 @@ def _time(
             _progress("data", i + 1, len(cases), case)
             Dataset.make(case).save(work[i][1])
 
+        # tk's cache is for this run alone, so that its compile times are real.
+        caches = {"TK_CACHE_DIR": scratch, "TK_BENCH_CACHE": options.output / "cache"}
         start = partial(
             Worker,
-            environment=make_environment(run["threads"], scratch, options.output),
+            environment=make_environment(run["threads"], scratch, **caches),
             logs=options.output / "logs",
         )
         ahead = [library for library in libraries if library in COMPILED_AHEAD]
@@ -229,19 +189,19 @@ def _save(run: Run, folder: Path) -> None:
 
 
 def _measure(options: argparse.Namespace) -> Run:
-    suites = _choose(options.suites, SUITE_NAMES, "suite")
+    suites = choose(options.suites, SUITE_NAMES, "suite")
     listed = _list_cases(suites, options.matrices)
     cases = _filter(listed, options)
     needed = {library for suite, _ in cases for library in _libraries_of(suite)}
-    chosen = [*_choose(options.peers, PEERS, "peer"), "copy", "tk"]
+    chosen = [*choose(options.peers, PEERS, "peer"), "copy", "tk"]
     libraries = [library for library in chosen if library in needed]
     is_whole = suites in (SUITE_NAMES, list(SUITES), [GRAPHS]) and cases == listed
     is_whole &= set(libraries) == needed and not options.reuse
     if options.publish and not is_whole:
         raise ValueError(report.NOT_WHOLE)
     run: Run = {
-        "processor": _processor(),
-        "threads": _confine(options.threads),
+        "processor": processor(),
+        "threads": confine(options.threads),
         "is_whole": False,
         "versions": {},
         "absent": {},
@@ -258,7 +218,7 @@ def _measure(options: argparse.Namespace) -> Run:
         ],
     }
     if options.reuse:
-        _reuse(_read_run(options.reuse), run)
+        _reuse(read_run(options.reuse, Run), run)
         libraries = ["tk"]
 
     _time([case for _, case in cases], libraries, run, options)
@@ -271,7 +231,7 @@ def main() -> int:
     options = _parse_options()
     options.output = options.output.resolve()
     options.output.mkdir(parents=True, exist_ok=True)
-    run = _read_run(options.show) if options.show else _measure(options)
+    run: Run = read_run(options.show, Run) if options.show else _measure(options)
     print(report.write(run, options.output))
     if options.publish:
         report.publish(run, ROOT / "docs/performance.md")

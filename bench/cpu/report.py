@@ -2,11 +2,11 @@
 
 import importlib.util
 import itertools
-import re
 import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
+from .markdown import format_ms, format_ratio, replace_section, table
 from .peers import GRAPH_PEERS, OP_PEERS
 from .results import Row, Run, fastest_peer, speedup, time_of, title
 from .suites import GRAPH_GROUPS
@@ -41,10 +41,10 @@ def publish(run: Run, page: Path) -> None:
         _draw(ops, chart)
         parts = [_summary(ops), f"![tk's speed-up in each case]({chart.name})"]
         parts += [*_tables(ops), *_peers(ops), *_failures(ops)]
-        _replace(page, "results", parts)
+        replace_section(page, "results", parts)
     if graphs["rows"]:
         parts = [_summary(graphs), *_graph_tables(graphs), *_failures(graphs)]
-        _replace(page, "graph results", parts)
+        replace_section(page, "graph results", parts)
 
 
 def _split(run: Run) -> tuple[Run, Run]:
@@ -53,12 +53,6 @@ def _split(run: Run) -> tuple[Run, Run]:
     ops["rows"] = [row for row in run["rows"] if row["suite"] not in GRAPH_GROUPS]
     graphs["rows"] = [row for row in run["rows"] if row["suite"] in GRAPH_GROUPS]
     return ops, graphs
-
-
-def _replace(page: Path, section: str, parts: list[str]) -> None:
-    marked = rf"(?s)(<!-- {section}: .*? -->\n).*(<!-- end of {section} -->)"
-    text = "\n\n".join(parts)
-    page.write_text(re.sub(marked, lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text()))
 
 
 def _draw(run: Run, file: Path) -> None:
@@ -71,24 +65,6 @@ def _draw(run: Run, file: Path) -> None:
 def _suites(run: Run) -> Iterator[tuple[str, list[Row]]]:
     for suite, rows in itertools.groupby(run["rows"], lambda row: row["suite"]):
         yield suite, list(rows)
-
-
-def _table(header: str, lines: list[list[str]]) -> str:
-    """`header` names the columns, with a | between them."""
-    cells = [header.split("|"), *lines]
-    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    return "\n".join(
-        f"| {' | '.join(map(str.ljust, line, widths))} |" for line in cells
-    )
-
-
-def _ms(ms: float | None) -> str:
-    return "" if ms is None else f"{ms:.0f}" if ms >= 100 else f"{ms:#.3g}"
-
-
-def _ratio(a: float | None, b: float | None = 1) -> str:
-    return f"{a / b:.2f}" if a and b else ""
 
 
 def _tk(row: Row, form: str = "static") -> float | None:
@@ -107,17 +83,17 @@ def _speed_table(rows: list[Row]) -> str:
         seconds = " / ".join(f"{s:.2f}" for s in row["compile_seconds"].values())
         return [
             row["case"],
-            _ms(_tk(row)),
-            _ratio(speedup(row)),
+            format_ms(_tk(row)),
+            format_ratio(speedup(row)),
             peer,
-            _ms(peer_ms),
-            _ms(time_of(row, "copy")),
-            _ratio(_tk(row, "dynamic"), _tk(row)),
+            format_ms(peer_ms),
+            format_ms(time_of(row, "copy")),
+            format_ratio(_tk(row, "dynamic"), _tk(row)),
             seconds,
         ]
 
     header = "case|tk ms|speed-up|fastest peer|its ms|copy ms|dynamic / static"
-    return _table(f"{header}|compile s", [line(row) for row in rows])
+    return table(f"{header}|compile s", [line(row) for row in rows])
 
 
 def _scaling_table(rows: list[Row]) -> str:
@@ -128,9 +104,9 @@ def _scaling_table(rows: list[Row]) -> str:
         growth = ["", ""]
         if before and before["case"] == row["tenth"]:
             earlier = _tk(before), time_of(before, "copy")
-            growth = list(map(_ratio, times, earlier))
-        lines.append([row["case"], *map(_ms, times), *growth])
-    return _table("case|tk ms|copy ms|tk grows by|copy grows by", lines)
+            growth = list(map(format_ratio, times, earlier))
+        lines.append([row["case"], *map(format_ms, times), *growth])
+    return table("case|tk ms|copy ms|tk grows by|copy grows by", lines)
 
 
 def _graph_tables(run: Run) -> Iterator[str]:
@@ -138,20 +114,20 @@ def _graph_tables(run: Run) -> Iterator[str]:
 
     def cost(row: Row, library: str, ms: float | None) -> str:
         peak = row["peak_bytes"].get(library)
-        return _ms(ms) + ("" if peak is None else f" ({peak / 1e6:.1f})")
+        return format_ms(ms) + ("" if peak is None else f" ({peak / 1e6:.1f})")
 
     def line(row: Row) -> list[str]:
         return [
             row["case"],
-            _ratio(speedup(row)),
+            format_ratio(speedup(row)),
             cost(row, "tk", _tk(row)),
             *(cost(row, peer, time_of(row, peer)) for peer in peers),
-            _ratio(_tk(row, "dynamic"), _tk(row)),
+            format_ratio(_tk(row, "dynamic"), _tk(row)),
         ]
 
     if run["rows"]:
         header = ["case, ms (peak MB)", "speed-up", "tk", *peers, "dynamic / static"]
-        yield _table("|".join(header), [line(row) for row in run["rows"]])
+        yield table("|".join(header), [line(row) for row in run["rows"]])
         if peers:
             yield _versions(run, peers)
 
@@ -165,10 +141,10 @@ def _peers(run: Run) -> Iterator[str]:
     if peers and run["rows"]:
         yield "### Every peer"
         yield _versions(run, peers)
-        yield _table(
+        yield table(
             "|".join(["case, ms", *peers]),
             [
-                [row["case"], *(_ms(time_of(row, peer)) for peer in peers)]
+                [row["case"], *(format_ms(time_of(row, peer)) for peer in peers)]
                 for row in run["rows"]
                 if fastest_peer(row)
             ],

@@ -31,7 +31,7 @@ def _build_heap_counter(folder: Path) -> str:
     return name
 
 
-def make_environment(threads: int, scratch: Path, output: Path) -> dict[str, str]:
+def make_environment(threads: int, scratch: Path, **more: object) -> dict[str, str]:
     inherited = {k: v for k, v in os.environ.items() if not _NOT_INHERITED.match(k)}
     return inherited | {
         "GLIBC_TUNABLES": ":".join(
@@ -42,10 +42,15 @@ def make_environment(threads: int, scratch: Path, output: Path) -> dict[str, str
         "LD_PRELOAD": _build_heap_counter(scratch),
         # Intel's packages put their libraries in FOLDER.
         "LD_LIBRARY_PATH": f"{FOLDER}:{scratch}",
-        # For this run alone, so that tk's compile times are real.
-        "TK_CACHE_DIR": str(scratch),
-        "TK_BENCH_CACHE": str(output / "cache"),
+        **{name: str(value) for name, value in more.items()},
     }
+
+
+def enter_environment(threads: int, scratch: Path, **more: object) -> None:
+    """For the processes that this one starts: malloc reads its settings only once."""
+    environment = make_environment(threads, scratch, **more)
+    os.environ.clear()
+    os.environ.update(environment)
 
 
 class Worker:

@@ -13,10 +13,14 @@ _WAKING_TURNS = 5
 _SETTLING_CALLS, _SETTLING_MS = 12, 3000
 
 
-def sample(call: Call, seconds: float, at_least: int) -> list[float]:
+def sample(
+    call: Call, seconds: float, at_least: int, before: Call = lambda: None
+) -> list[float]:
+    """`before` runs ahead of each call, and is not timed."""
     times: list[float] = []
     deadline = time.perf_counter() + seconds
     while len(times) < at_least or time.perf_counter() < deadline:
+        before()
         start = time.perf_counter()
         call()
         times.append((time.perf_counter() - start) * 1e3)

@@ -5,7 +5,6 @@ each pickled request, a method of `Timer` and its arguments. Answers are lines o
 """
 
 import contextlib
-import ctypes
 import gc
 import importlib
 import json
@@ -18,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from .dataset import Dataset
+from .heap import peak_bytes
 from .peers import MODULES, PEERS, Call
 from .results import Measurement
 from .timing import sample, sample_until_settled, take_turn, wait_until_idle
@@ -83,11 +83,7 @@ class Timer:
         """The most bytes that a call of this form holds at once."""
         if hasattr(self.module, "drop_cached_memory"):
             self.module.drop_cached_memory()
-        heap = ctypes.CDLL(None)
-        heap.heap_stop.restype = ctypes.c_long
-        heap.heap_start()
-        self.calls[form]()
-        return int(heap.heap_stop())
+        return peak_bytes(self.calls[form])
 
     def _load(self, file: Path) -> Dataset:
         if self.library in PEERS:

@@ -14,7 +14,7 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from ..cpu.runner import make_environment
+from ..cpu.runner import enter_environment
 from .measure import HEADER, Result, measure_file
 
 _OWN_PROGRAMS = [Path(__file__).with_name(f"{x}_programs.py") for x in ("torch", "jax")]
@@ -59,12 +59,11 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         # XLA takes all processors, so the others must too.
         threads = len(os.sched_getaffinity(0))
-        environment = make_environment(threads, Path(scratch), Path(scratch))
-        os.environ.clear()
-        os.environ.update(environment)
+        # tk's cache is for this run alone, so that its compile times are real.
+        enter_environment(threads, Path(scratch), TK_CACHE_DIR=scratch)
         for file in arguments.files:
             print(f"\n{file.name}, on {threads} threads\n\n{HEADER}", flush=True)
-            # malloc reads its settings only once, and the frameworks' LLVMs may clash.
+            # The frameworks' LLVMs may clash.
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
                 results = apart.submit(
                     measure_file, file, arguments.filter, arguments.seconds

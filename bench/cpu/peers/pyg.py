@@ -1,11 +1,11 @@
 """PyTorch Geometric's layers, without their dense products, and its utilities."""
 
-import importlib
 from functools import partial
 from typing import Any
 
 import torch
 
+from ...pyg import torch_geometric
 from ..cases import Operands
 from ..graph_cases import SLOPE, AnyCase, Attention, Messages, SegmentSoftmax
 from . import Forms
@@ -13,24 +13,20 @@ from .pytorch import to_numpy
 from .pytorch_graphs import Tensors, wrap
 
 __all__ = ["VERSION", "forms", "to_numpy"]
-
-# PyG scripts two classes on import, and PyTorch has dropped TorchScript.
-vars(torch.jit).setdefault("script", lambda scripted: scripted)
-_pyg = importlib.import_module("torch_geometric")
-VERSION = _pyg.__version__
+VERSION = torch_geometric.__version__
 
 
 def _attention(case: Attention, edges: Any, t: Tensors) -> Any:
     sizes, x = (1, case.width, case.heads), t["x"]
     if case.score == "dot":
-        layer = _pyg.nn.TransformerConv(*sizes).eval()
+        layer = torch_geometric.nn.TransformerConv(*sizes).eval()
         inputs = {"query": t["query"], "key": t["key"], "value": x}
         return partial(layer.propagate, edges, **inputs, edge_attr=None)
     if case.score == "GAT":
-        layer = _pyg.nn.GATConv(*sizes, negative_slope=SLOPE).eval()
+        layer = torch_geometric.nn.GATConv(*sizes, negative_slope=SLOPE).eval()
         ends = {"alpha": (t["key"], t["query"])}
     else:
-        layer = _pyg.nn.GATv2Conv(*sizes, negative_slope=SLOPE).eval()
+        layer = torch_geometric.nn.GATv2Conv(*sizes, negative_slope=SLOPE).eval()
         layer.att.copy_(t["vector"])
         ends = {"x": (x, t["query"])}
     return lambda: layer.propagate(
@@ -47,10 +43,10 @@ def forms(case: AnyCase, operands: Operands) -> Forms:
         case Attention():
             yield "layer", _attention(case, edges, t)
         case Messages():
-            layer = _pyg.nn.SimpleConv(aggr=case.kind)
+            layer = torch_geometric.nn.SimpleConv(aggr=case.kind)
             yield "layer", partial(layer, t["x"], edges, t["weights"])
         case SegmentSoftmax():
-            softmax = partial(_pyg.utils.softmax, t["scores"].squeeze(1))
+            softmax = partial(torch_geometric.utils.softmax, t["scores"].squeeze(1))
             yield "by index", partial(softmax, t["rows"], num_nodes=nodes)
             if case.is_csr:
                 yield "by ptr", partial(softmax, ptr=t["offsets"].long())

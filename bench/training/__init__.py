@@ -1,0 +1,1 @@
+"""Times whole training steps in PyTorch and JAX, with tk and without."""

@@ -1,0 +1,77 @@
+"""The layer of min_gru.py in JAX, with the whole step under jit."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.example_libraries import optimizers
+
+from ..cpu.cases import scale_largest
+from .cases import LEARNING_RATE, SEQUENCES, Data, Step
+
+# Gives h[t] = a[t] h[t - 1] + b[t], with time on axis 1.
+Recurrence = Callable[[Any, Any], Any]
+
+
+def _by_scan(a: Any, b: Any) -> Any:
+    def advance(h: Any, now: Any) -> tuple[Any, Any]:
+        h = now[0] * h + now[1]
+        return h, h
+
+    by_time = a.swapaxes(0, 1), b.swapaxes(0, 1)
+    return jax.lax.scan(advance, jnp.zeros_like(b[:, 0]), by_time)[1].swapaxes(0, 1)
+
+
+def _by_associative_scan(a: Any, b: Any) -> Any:
+    def combine(earlier: Any, later: Any) -> tuple[Any, Any]:
+        return earlier[0] * later[0], earlier[1] * later[0] + later[1]
+
+    return jax.lax.associative_scan(combine, (a, b), axis=1)[1]
+
+
+def _by_single_op(a: Any, b: Any) -> Any:
+    from tk_mlir.jax import linear_recurrence
+
+    return linear_recurrence(a, b, axis=1)
+
+
+_RECURRENCES: dict[str, Recurrence] = {
+    "scan": _by_scan,
+    "associative_scan": _by_associative_scan,
+    "tk-jax": _by_single_op,
+}
+
+
+def _loss(recurrence: Recurrence, parameters: Any, x: Any, wanted: Any) -> Any:
+    weights, bias = parameters
+    z, c = jnp.split(x @ weights + bias, 2, -1)
+    z, c = jax.nn.sigmoid(z), jnp.where(c >= 0, c + 0.5, jax.nn.sigmoid(c))
+    return jnp.mean((recurrence(1 - z, z * c) - wanted) ** 2)
+
+
+def make(name: str, contestant: str, data: Data) -> Step:
+    def draw(*shape: int, deviation: float = 1) -> Any:
+        return jnp.asarray(rng.normal(0, deviation, shape), jnp.float32)
+
+    def advance(count: int, state: Any, x: Any, wanted: Any) -> Any:
+        loss, gradients = differentiate(parameters_of(state), x, wanted)
+        return loss, gradients, update(count, gradients, state)
+
+    def run() -> Any:
+        nonlocal count, gradients, state
+        loss, gradients, state = jax.block_until_ready(jitted(count, state, x, wanted))
+        count += 1
+        return loss
+
+    rng = np.random.default_rng(0)
+    shape, features = scale_largest(SEQUENCES, data.scale), SEQUENCES[-1]
+    x, wanted = draw(*shape), draw(*shape)
+    weights = draw(features, 2 * features, deviation=features**-0.5)
+    start, update, parameters_of = optimizers.adam(LEARNING_RATE)
+    count, gradients, state = 0, [], start([weights, draw(2 * features)])
+    differentiate = jax.value_and_grad(partial(_loss, _RECURRENCES[contestant]))
+    jitted = jax.jit(advance)
+    return Step(run, lambda: gradients)
