@@ -14,3 +14,15 @@ endforeach()
 
 file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
 install(FILES ${package}/bin DESTINATION python/tk_mlir COMPONENT python)
+
+find_package(Python3 3.10 COMPONENTS Interpreter Development.Module NumPy)
+if(Python3_FOUND)
+  add_subdirectory(native)
+else()
+  set(severity WARNING)
+  if(SKBUILD)
+    set(severity FATAL_ERROR)
+  endif()
+  message(${severity} "The Python package needs Python 3.10 or later with its "
+    "headers (Debian: python3-dev) and NumPy. Set Python3_EXECUTABLE to one.")
+endif()

@@ -3,14 +3,13 @@
 #ifndef TK_RUNTIME_RUNTIME_H
 #define TK_RUNTIME_RUNTIME_H
 
+#include "Ranges.h"
 #include "tk/DeviceABI.h"
 
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-
-enum { kCacheLine = 64 };
 
 /// The header in front of each allocation.
 typedef struct Block {
@@ -151,7 +150,6 @@ void tkrt_default_deallocate(void *allocator, void *memory, size_t bytes);
 /// SIZE_MAX if it has no quota.
 size_t tkrt_processor_quota(void);
 
-enum { kMaxThreads = 1024 };
 /// 0 if TK_NUM_THREADS is not a number from 1 to kMaxThreads.
 size_t tkrt_default_num_threads(void *pool);
 void tkrt_default_parallel_for(void *pool, size_t count,

@@ -1,9 +1,7 @@
 //===- ThreadPool.c - The default thread pool -----------------------------===//
 //
 // The pool runs one loop at a time; a caller that finds it taken runs its loop
-// alone. Each thread starts on its own range of tasks, so that it meets the
-// same data on every call, and then helps with the others. The caller works
-// too, and never waits for a worker that has not begun.
+// alone. The caller works too, and never waits for a worker that has not begun.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,11 +27,6 @@ typedef struct Signal {
   _Atomic uint32_t sleepers;
 } Signal;
 
-typedef struct Range {
-  _Alignas(kCacheLine) _Atomic size_t next;
-  size_t end;
-} Range;
-
 static struct {
   /// The size of the pool, the caller included; 0 until it is known.
   _Atomic size_t threads;
@@ -41,15 +34,13 @@ static struct {
 
   _Alignas(kCacheLine) atomic_bool isTaken;
   size_t workers;
-  void (*task)(void *, size_t);
-  void *closure;
-  size_t numRanges;
+  SharedLoop loop;
 
   /// Odd while workers may join the loop.
   Signal epoch;
   /// The number of workers that have joined and not yet left.
   Signal active;
-  Range ranges[kMaxThreads];
+  TaskRange ranges[kMaxThreads];
 } pool;
 
 //===----------------------------------------------------------------------===//
@@ -100,17 +91,6 @@ static void wake(Signal *signal, size_t count) {
 // Workers
 //===----------------------------------------------------------------------===//
 
-static void runTasks(size_t thread) {
-  for (size_t i = 0; i < pool.numRanges; ++i) {
-    Range *range = &pool.ranges[(thread + i) % pool.numRanges];
-    while (range->next < range->end) {
-      size_t task = range->next++;
-      if (task < range->end)
-        pool.task(pool.closure, task);
-    }
-  }
-}
-
 static void *runWorker(void *thread) {
   for (;;) {
     uint32_t epoch = pool.epoch.value;
@@ -118,7 +98,7 @@ static void *runWorker(void *thread) {
       // Joins first and looks again, since the loop may just have been closed.
       ++pool.active.value;
       if (pool.epoch.value == epoch)
-        runTasks((Range *)thread - pool.ranges);
+        runTasks(&pool.loop, (TaskRange *)thread - pool.ranges);
       if (--pool.active.value == 0)
         wake(&pool.active, 1);
     }
@@ -200,20 +180,13 @@ void tkrt_default_parallel_for(void *unused, size_t count,
     return;
   }
 
-  pool.task = task;
-  pool.closure = closure;
-  pool.numRanges = threads;
-  for (size_t i = 0; i < threads; ++i) {
-    atomic_store_explicit(&pool.ranges[i].next, count * i / threads,
-                          memory_order_relaxed);
-    pool.ranges[i].end = count * (i + 1) / threads;
-  }
+  pool.loop = divideTasks(pool.ranges, threads, count, task, closure);
   ++pool.epoch.value;
   wake(&pool.epoch, threads - 1);
   if (pool.workers < threads - 1)
     startWorkers(threads - 1);
 
-  runTasks(0);
+  runTasks(&pool.loop, 0);
   ++pool.epoch.value;
   for (uint32_t active; (active = pool.active.value) > 0;)
     waitWhile(&pool.active, active);

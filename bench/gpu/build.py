@@ -35,9 +35,7 @@ def write_programs(folder: Path) -> list[Path]:
 
 
 def _copy_package(source: Path, folder: Path) -> None:
-    folder.mkdir()
-    for file in source.glob("*.py"):
-        shutil.copy(file, folder)
+    shutil.copytree(source, folder, ignore=shutil.ignore_patterns("bin", "__pycache__"))
 
 
 def _download_wheels(folder: Path, python: str) -> None:

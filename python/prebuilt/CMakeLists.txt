@@ -8,4 +8,4 @@ cmake_path(ABSOLUTE_PATH TK_BUILD_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/../..
 if(NOT EXISTS "${TK_BUILD_DIR}/bin/tk-compile")
   message(FATAL_ERROR "TK_BUILD_DIR is not a finished build: ${TK_BUILD_DIR}")
 endif()
-install(CODE "include([==[${TK_BUILD_DIR}/cmake_install.cmake]==])" COMPONENT tools)
+install(CODE "include([==[${TK_BUILD_DIR}/cmake_install.cmake]==])" ALL_COMPONENTS)

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from . import _abi, _cache
+from . import _cache
 from ._error import Error
 from ._module import Module, open_copy
 from ._tools import find_tool
@@ -100,7 +100,7 @@ def _run_compiler(
             library = b"" if process.returncode else output.read_bytes()
     except OSError as error:
         raise Error(f"cannot run tk-compile: {error}") from None
-    messages = _abi.decode(process.stderr).strip().replace(str(copy), name)
+    messages = process.stderr.decode(errors="replace").strip().replace(str(copy), name)
     if process.returncode:
         raise Error(messages or f"tk-compile ended with status {process.returncode}")
     if messages:

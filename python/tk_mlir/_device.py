@@ -3,13 +3,13 @@
 import sys
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar, Token
-from ctypes import addressof, byref, c_void_p, sizeof
 from dataclasses import dataclass
 from typing import Any
 
-from . import _abi
 from ._error import Error
+from ._native import Library
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ class DeferredErrors:
 
     def __init__(self) -> None:
         self._tokens: list[Token[DeferredErrors | None]] = []
-        self._handle = c_void_p()
-        self._user: tuple[_abi.TkDeviceApi, Place] | None = None
+        self._address = 0
+        self._user: tuple[Library, Place] | None = None
 
     def __enter__(self) -> "DeferredErrors":
         self._tokens.append(_deferred.set(self))
@@ -84,37 +84,29 @@ class DeferredErrors:
     def wait(self) -> None:
         """Waits for the current stream, then raises and clears any failure."""
         if self._user:
-            api, place = self._user
-            error = _abi.TkError()
-            if api.wait(self._handle, place.current_stream(), error):
-                raise Error(_abi.decode(error.value))
+            library, place = self._user
+            library.wait(self._address, place.current_stream())
 
-    def _attach(self, library: _abi.TkLibrary, place: Place) -> int | None:
-        api, error = library.device[0], _abi.TkError()
-        if not self._handle:
-            if api.create_deferred(
-                addressof(library), place.device_id, byref(self._handle), error
-            ):
-                raise Error(_abi.decode(error.value))
-            finalizer: Any = weakref.finalize(self, _destroy, api, self._handle, place)
+    def _attach(self, library: Library, place: Place) -> int:
+        if not self._address:
+            self._address = library.create_deferred(place.device_id)
+            finalizer = weakref.finalize(self, _destroy, library, self._address, place)
             finalizer.atexit = False
-        self._user = api, place
-        return self._handle.value
+        self._user = library, place
+        return self._address
 
 
-def _destroy(api: _abi.TkDeviceApi, handle: c_void_p, place: Place) -> None:
-    api.wait(handle, place.current_stream(), None)
-    api.destroy_deferred(handle, None)
+def _destroy(library: Library, address: int, place: Place) -> None:
+    with suppress(Error):
+        library.wait(address, place.current_stream())
+    with suppress(Error):
+        library.destroy_deferred(address)
 
 
 _deferred: ContextVar[DeferredErrors | None] = ContextVar("deferred", default=None)
 
 
-def make_context(library: _abi.TkLibrary, base: int, place: Place) -> _abi.TkContext:
-    """The context at `base`, for a call on tensors at `place`."""
-    context = _abi.TkContext.from_buffer_copy(_abi.TkContext.from_address(base))
-    context.size_allocator_and_pool[0] = sizeof(context)
-    context.stream = place.current_stream()
-    if errors := _deferred.get():
-        context.deferred = errors._attach(library, place)
-    return context
+def find_stream_and_deferred(library: Library, place: Place) -> tuple[int, int]:
+    """Those fields of the context, for a call on tensors at `place`."""
+    errors = _deferred.get()
+    return place.current_stream(), errors._attach(library, place) if errors else 0

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from . import _abi
+from . import _native
 from ._error import Error
 from ._types import Array, DType, dlpack_dtype
 
 # A literal converts to an element type of its own class or a later one.
 _CLASSES = {
-    _abi.BOOL: 0,
-    _abi.INT: 1,
-    _abi.UINT: 1,
-    _abi.FLOAT: 2,
-    _abi.BFLOAT: 2,
-    _abi.COMPLEX: 3,
+    _native.BOOL: 0,
+    _native.INT: 1,
+    _native.UINT: 1,
+    _native.FLOAT: 2,
+    _native.BFLOAT: 2,
+    _native.COMPLEX: 3,
 }
 # Every float type holds what is smaller, which spares most scalars a slower check.
 _SAFE = float(np.finfo(np.float16).max)
@@ -64,7 +64,7 @@ def _read_objects(array: Array) -> Array:
 
 
 def _cast(array: Array, dtype: DType) -> Array:
-    if _CLASSES[dlpack_dtype(array.dtype).code] > _CLASSES[dlpack_dtype(dtype).code]:
+    if _CLASSES[dlpack_dtype(array.dtype)[0]] > _CLASSES[dlpack_dtype(dtype)[0]]:
         raise Error(f"{array.dtype} values do not convert to {dtype}")
     if dtype.kind in "iu":
         return _cast_integers(array, dtype)

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from . import _abi
-from ._error import Error
 from ._types import NUMPY_NAMES
 
 _ELEMENT = "|".join(NUMPY_NAMES)
 
 
-def runtime_error(error: bytes) -> Error:
+def with_numpy_types(message: str) -> str:
     """tensor<?x3xi8> becomes "int8 of shape (?, 3)"."""
 
     def describe(type: re.Match[str]) -> str:
@@ -19,7 +17,7 @@ def runtime_error(error: bytes) -> Error:
         return f"{NUMPY_NAMES[type[2]]} of shape ({shape})"
 
     pattern = rf"tensor<((?:[\d?]+x)*)({_ELEMENT})>"
-    return Error(re.sub(pattern, describe, _abi.decode(error)))
+    return re.sub(pattern, describe, message)
 
 
 def with_numpy_names(message: str) -> str:

@@ -1,39 +1,34 @@
 """Loads a compiled library."""
 
-import ctypes
 import hashlib
 import os
 import struct
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
-from . import _abi
+from . import _native
 from ._error import Error
 from ._function import Function
 
-# The first library's thread pool and memory cache serve all of them.
-_shared: dict[str, int] = {}
+# The magic number, the kind of processor, and the table of sections.
+_ELF_HEADER = struct.Struct("<4s14xH20xQ10xHH")
 
 
 class Module:
     """A compiled program: `module.main` or `module["main"]` is a Function.
 
-    Iterating gives the functions' names.
+    Iterating gives the functions' names. A pickle holds the machine code.
     """
 
     __module__ = "tk_mlir"
     # The functions are the instance's dictionary, so every name is theirs to use.
-    __slots__ = ("__dict__", "__library")
+    __slots__ = ("__contents", "__dict__", "__library")
 
-    def __init__(self, library: _abi.TkLibrary) -> None:
-        api, error = library.api[0], _abi.TkError()
-        if api.check(ctypes.addressof(library), error):
-            raise Error(_abi.decode(error.value))
-        context = _shared.setdefault("context", api.default_context)
-        self.__library = library
-        for entry in library.functions[: library.num_functions]:
-            function = Function(entry, api, context)
+    def __init__(self, library: _native.Library, contents: bytes) -> None:
+        self.__library, self.__contents = library, contents
+        for index, signature in enumerate(library.signatures):
+            function = Function(self, library, index, *signature)
             vars(self)[function.name] = function
 
     def __getitem__(self, name: str) -> Function:
@@ -49,35 +44,30 @@ class Module:
         return iter(vars(self))
 
     def __repr__(self) -> str:
-        target, chip = map(_abi.decode, (self.__library.target, self.__library.chip))
+        target, chip = self.__library.target, self.__library.chip
         return f"<tk_mlir.Module for {target} ({chip}): {', '.join(self)}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickle, (self.__contents,)
 
-def _is_whole_library(contents: bytes) -> bool:
-    """dlopen dies of SIGBUS on an ELF file that is cut short."""
-    header = struct.Struct("<4s36xQ10xHH")
-    if len(contents) < header.size:
-        return False
-    magic, table, entry_size, entries = header.unpack_from(contents)
-    return bool(magic == b"\x7fELF" and table + entry_size * entries <= len(contents))
+
+def _check_header(contents: bytes) -> None:
+    """dlopen dies of a file that is cut short, and calls a foreign one missing."""
+    padded = contents[: _ELF_HEADER.size].ljust(_ELF_HEADER.size, b"\xff")
+    magic, machine, table, entry_size, entries = _ELF_HEADER.unpack(padded)
+    if magic != b"\x7fELF" or table + entry_size * entries > len(contents):
+        raise Error("it is not a shared library, or is cut short")
+    with Path(_native.__file__).open("rb") as own:
+        if machine != _ELF_HEADER.unpack(own.read(_ELF_HEADER.size))[1]:
+            raise Error(
+                "it was compiled for another architecture than this machine's, "
+                + os.uname().machine
+            )
 
 
 def open_library(path: str | Path) -> Module:
     """The loader knows a library by its path: never reuse one for other code."""
-    try:
-        get_table = ctypes.CDLL(os.fspath(path)).tk_library
-    except OSError as error:
-        raise Error(str(error)) from None
-    except AttributeError:
-        raise Error("the library was not made by tk-compile") from None
-    get_table.restype = ctypes.POINTER(_abi.TkLibrary)
-    library = get_table()[0]
-    if library.abi_version != _abi.ABI_VERSION:
-        raise Error(
-            f"the library has version {library.abi_version} of the C interface, "
-            f"but this package reads version {_abi.ABI_VERSION}"
-        )
-    return Module(library)
+    return Module(_native.Library(path), Path(path).read_bytes())
 
 
 _loaded: dict[str, Module] = {}
@@ -88,7 +78,7 @@ def open_copy(contents: bytes) -> Module:
     digest = hashlib.sha256(contents).hexdigest()
     if digest not in _loaded:
         try:
-            with _create_memory_file() as file:
+            with os.fdopen(_native.create_memory_file(), "wb") as file:
                 file.write(contents)
                 file.flush()
                 # The descriptor will be used again, so its path must not be. It
@@ -100,13 +90,13 @@ def open_copy(contents: bytes) -> Module:
     return _loaded[digest]
 
 
-def _create_memory_file() -> BinaryIO:
-    # A Python that was built for an old C library has no os.memfd_create.
-    close_on_exec, libc = 1, ctypes.CDLL(None, use_errno=True)
-    descriptor = libc.memfd_create(b"tk_mlir", close_on_exec)
-    if descriptor < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return os.fdopen(descriptor, "wb")
+def unpickle(contents: bytes) -> Module:
+    """Stored pickles name this function, so it must stay where it is."""
+    try:
+        _check_header(contents)
+        return open_copy(contents)
+    except Error as error:
+        raise Error(f"cannot load the pickled module: {error}") from None
 
 
 def load(path: str | os.PathLike[str]) -> Module:
@@ -118,8 +108,7 @@ def load(path: str | os.PathLike[str]) -> Module:
         raise Error(f"expected the path of a library, but got {type(path).__name__}")
     try:
         contents = Path(path).read_bytes()
-        if not _is_whole_library(contents):
-            raise Error("it is not a shared library, or is cut short")
+        _check_header(contents)
         return open_copy(contents)
     except (Error, OSError) as error:
         raise Error(f"cannot load '{os.fspath(path)}': {error}") from None

@@ -1,15 +1,14 @@
 """What DLPack does not tell of a PyTorch tensor, and what PyTorch must be told."""
 
+import os
 import sys
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-from ._abi import DLTensor
-from ._dlpack import Imported, legacy_tensor_in
+from . import _native
+from ._dlpack import Imported
 from ._error import Error
-from ._types import DType
-
-# Those that have come through DLPack before.
-_DTYPES: dict[object, DType] = {}
 
 
 def is_pytorch(value: object) -> bool:
@@ -18,23 +17,38 @@ def is_pytorch(value: object) -> bool:
 
 def import_pytorch(tensor: Any) -> Imported:
     torch: Any = sys.modules["torch"]
+    connect()
     _check_gradients(tensor, torch)
     _check_memory(tensor, torch)
     if tensor.is_neg() or tensor.is_conj():
         copy = import_pytorch(tensor.resolve_conj().resolve_neg())
         copy.why_read_only = "the tensor is a conjugated or negated view"
         return copy
-    if (
-        type(tensor) is torch.Tensor
-        and (dtype := _DTYPES.get(tensor.dtype)) is not None
-        and tensor.is_cpu
-        and tensor.is_contiguous()
-        and not tensor.data_ptr() % dtype.alignment
-    ):
-        return _Plain(tensor, torch, dtype)
-    imported = Imported(tensor, is_mutable=True)
-    _DTYPES[tensor.dtype] = imported.dtype
-    return imported
+    return Imported(tensor, is_mutable=True)
+
+
+@cache
+def connect() -> None:
+    """From now on, the native module reads plain tensors by itself."""
+    torch: Any = sys.modules["torch"]
+    _native.connect_pytorch(
+        torch.Tensor,
+        torch.nn.Parameter,
+        torch.autograd.forward_ad,
+        torch.autograd.graph.increment_version,
+        not os.environ.get("TK_NUM_THREADS") and not _may_be_forked(),
+        torch._C.__file__,
+    )
+
+
+def _may_be_forked() -> bool:
+    """A child would wait for ever for the OpenMP threads of its parent."""
+    try:
+        fields = Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()
+    except OSError:
+        return True
+    flags, forked_without_exec = int(fields[6]), 0x40
+    return bool(flags & forked_without_exec)
 
 
 def announce_write(tensor: Any) -> None:
@@ -77,25 +91,3 @@ def _count_extent(tensor: Any) -> int:
         steps = zip(tensor.shape, tensor.stride(), strict=True)
         count = 1 + sum((size - 1) * stride for size, stride in steps)
     return int((tensor.storage_offset() + count) * tensor.element_size())
-
-
-class _Plain(Imported):
-    """A contiguous, aligned tensor on the host.
-
-    It answers questions several times as fast as DLPack's protocol does.
-    """
-
-    __slots__ = ()
-
-    def __init__(self, producer: Any, torch: Any, dtype: DType) -> None:
-        self.producer, self.framework, self.why_read_only = producer, None, None
-        self._capsule = torch.to_dlpack(producer)
-        self.address = legacy_tensor_in(self._capsule)
-        self._tensor = DLTensor.from_address(self.address)
-        self.dtype, self.ndim, self.shape = dtype, producer.ndim, tuple(producer.shape)
-
-    def is_on_host(self) -> bool:
-        return True
-
-    def is_plain(self) -> bool:
-        return True

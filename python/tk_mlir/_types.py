@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _abi
+from . import _native
 from ._error import Error
 
 Array = np.ndarray[Any, np.dtype[Any]]
@@ -14,20 +14,20 @@ DType = np.dtype[Any]
 
 # DLPack's code and bits, NumPy's name, MLIR's name.
 _ELEMENTS = (
-    (_abi.BOOL, 8, "bool", "i1"),
-    *((_abi.INT, bits, f"int{bits}", f"i{bits}") for bits in (8, 16, 32, 64)),
-    *((_abi.UINT, bits, f"uint{bits}", f"ui{bits}") for bits in (8, 16, 32, 64)),
-    *((_abi.FLOAT, bits, f"float{bits}", f"f{bits}") for bits in (16, 32, 64)),
-    (_abi.BFLOAT, 16, "bfloat16", "bf16"),
-    (_abi.COMPLEX, 64, "complex64", "complex<f32>"),
-    (_abi.COMPLEX, 128, "complex128", "complex<f64>"),
+    (_native.BOOL, 8, "bool", "i1"),
+    *((_native.INT, bits, f"int{bits}", f"i{bits}") for bits in (8, 16, 32, 64)),
+    *((_native.UINT, bits, f"uint{bits}", f"ui{bits}") for bits in (8, 16, 32, 64)),
+    *((_native.FLOAT, bits, f"float{bits}", f"f{bits}") for bits in (16, 32, 64)),
+    (_native.BFLOAT, 16, "bfloat16", "bf16"),
+    (_native.COMPLEX, 64, "complex64", "complex<f32>"),
+    (_native.COMPLEX, 128, "complex128", "complex<f64>"),
 )
 NUMPY_NAMES = {mlir: numpy for _, _, numpy, mlir in _ELEMENTS}
 
 
 @cache
 def numpy_dtype(code: int, bits: int, lanes: int = 1) -> DType:
-    if code == _abi.BFLOAT:
+    if code == _native.BFLOAT:
         import ml_dtypes  # noqa: F401 (it teaches NumPy the name)
     for element in _ELEMENTS:
         if (code, bits, lanes) == (*element[:2], 1):
@@ -44,8 +44,9 @@ def _find_element(dtype: DType) -> tuple[int, int, str, str]:
 
 
 @cache
-def dlpack_dtype(dtype: DType) -> _abi.DLDataType:
-    return _abi.DLDataType(*_find_element(dtype)[:2], 1)
+def dlpack_dtype(dtype: DType) -> tuple[int, int]:
+    """The code and the bits."""
+    return _find_element(dtype)[:2]
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,9 @@ class TensorType:
         return f"{text} {{tk.donated}}" if self.donated else text
 
 
-def read_type(type: _abi.TkType) -> TensorType:
+def read_type(code: int, bits: int, shape: tuple[int, ...], flags: int) -> TensorType:
     return TensorType(
-        numpy_dtype(type.dtype.code, type.dtype.bits),
-        tuple(None if n == _abi.DYNAMIC else n for n in type.shape[: type.rank]),
-        bool(type.flags & _abi.DONATED),
+        numpy_dtype(code, bits),
+        tuple(None if size == _native.DYNAMIC else size for size in shape),
+        bool(flags & _native.DONATED),
     )

@@ -15,7 +15,6 @@ from typing import Any
 
 import numpy as np
 
-from . import _abi
 from ._error import Error
 from ._stablehlo_tests import keep_part, respell_checks
 from ._tools import find_tool
@@ -185,7 +184,7 @@ def _run_tk(text: str, *options: str) -> str:
     except OSError as error:
         raise Error(f"cannot run tk-opt: {error}") from None
     if process.returncode:
-        messages = _abi.decode(process.stderr).strip()
+        messages = process.stderr.decode(errors="replace").strip()
         raise Error(messages or f"tk-opt ended with status {process.returncode}")
     return process.stdout.decode()
 

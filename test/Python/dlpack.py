@@ -1,16 +1,14 @@
 # RUN: %{pytest}
 """Other libraries' tensors. PyTorch's are in pytorch.py."""
 
-import ctypes
 import weakref
 
 import jax.numpy as jnp
 import numpy as np
 import pytest
 import tk_mlir
+from capsules import tensor_in
 from numpy.testing import assert_array_equal
-from tk_mlir._abi import DLTensor
-from tk_mlir._dlpack import _capsule_pointer, _VersionedHeader
 
 
 class Legacy:
@@ -21,17 +19,14 @@ class Legacy:
 
     def __dlpack__(self, stream=None):
         capsule = self.array.__dlpack__()
-        pointer = ctypes.pythonapi.PyCapsule_GetPointer
-        pointer.restype, pointer.argtypes = ctypes.POINTER(DLTensor), None
-        self.alter(pointer(ctypes.py_object(capsule), b"dltensor")[0])
+        self.alter(tensor_in(capsule))
         return capsule
 
 
 class Versioned(Legacy):
     def __dlpack__(self, **options):
         capsule = self.array.__dlpack__(**options)
-        start = _capsule_pointer(capsule, b"dltensor_versioned")
-        self.alter(DLTensor.from_address(start + ctypes.sizeof(_VersionedHeader)))
+        self.alter(tensor_in(capsule))
         return capsule
 
 
@@ -98,7 +93,7 @@ def test_refusals(module):
         tensor.device_type, tensor.data = 2, 4096
 
     def to_float8(tensor):
-        tensor.dtype.code, tensor.dtype.bits = 10, 8
+        tensor.code, tensor.bits = 10, 8
 
     with pytest.raises(tk_mlir.Error, match="not in host memory"):
         module.cumsum(Legacy(matrix(), to_device))

@@ -3,14 +3,13 @@
 from types import SimpleNamespace
 
 import numpy as np
-from tk_mlir._abi import DLTensor
-from tk_mlir._dlpack import _capsule_pointer
+from capsules import tensor_in
 
 CPU, CUDA, SIMULATOR = 1, 2, 12
 
 
 def relabel(capsule, device_type, device_id=0):
-    tensor = DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
+    tensor = tensor_in(capsule)
     tensor.device_type, tensor.device_id = device_type, device_id
     return capsule
 

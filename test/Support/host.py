@@ -129,7 +129,7 @@ class Host:
         write(pack(trial, is_atomic, len(path)) + path + pack(len(arguments)))
         for x in arguments:
             dtype, data = dlpack_dtype(x.dtype), x.tobytes()
-            write(pack(dtype.code, dtype.bits, len(x.shape), *x.shape, len(data)))
+            write(pack(*dtype, len(x.shape), *x.shape, len(data)))
             write(data)
         self.process.stdin.flush()
 

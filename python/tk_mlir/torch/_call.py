@@ -1,5 +1,6 @@
 """Calls a compiled function on behalf of PyTorch."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -7,8 +8,16 @@ import ml_dtypes  # noqa: F401 (it teaches NumPy the name bfloat16)
 import numpy as np
 import torch
 
+from .._dlpack import find_owner
+from .._error import Error
 from .._function import Function
-from .._types import DType
+from .._pytorch import connect
+from .._tensors import as_array, as_tensor
+from .._types import Array, DType
+
+_CPU = torch.device("cpu")
+
+connect()
 
 
 @cache
@@ -21,14 +30,67 @@ def target_of(device: torch.device) -> str:
 
 
 def call(function: Function, *arguments: Any) -> tuple[torch.Tensor, ...]:
-    """Takes tensors and numbers. Autograd is the caller's concern."""
-    plain = [x.detach() if isinstance(x, torch.Tensor) else x for x in arguments]
-    device = next(x.device for x in plain if isinstance(x, torch.Tensor))
-    results = tuple(
-        torch.empty(shape, dtype=getattr(torch, type.dtype.name), device=device)
-        for shape, type in zip(
-            function.result_shapes(*plain), function.results, strict=True
-        )
-    )
-    function(*plain, out=results)
+    """Takes tensors and numbers. Autograd is the caller's concern.
+
+    The call runs on PyTorch's threads, and its results are in PyTorch's memory.
+    """
+    results: tuple[torch.Tensor, ...] = function._call_within_pytorch(*arguments)
+    if results is not NotImplemented:
+        return results
+    plain = [_make_plain(x) if isinstance(x, torch.Tensor) else x for x in arguments]
+    results = function._call_within_pytorch(*plain)
+    if results is NotImplemented:
+        results = _call_with_outputs(function, plain)
+    for i in function._donated:
+        if plain[i].data_ptr() != arguments[i].data_ptr():
+            arguments[i].detach().copy_(plain[i])
     return results
+
+
+def _make_plain(x: torch.Tensor) -> torch.Tensor:
+    """What has no strides is left for the call to refuse."""
+    if x.requires_grad or torch.autograd.forward_ad._current_level >= 0:
+        x = x.detach()
+    if x.layout is not torch.strided or x.is_nested:
+        return x
+    # Autograd stands for a gradient of zeros by a tensor without memory.
+    if x._is_zerotensor():
+        return torch.zeros(x.shape, dtype=x.dtype, device=x.device)
+    return x.contiguous().resolve_conj().resolve_neg()
+
+
+def _call_with_outputs(
+    function: Function, arguments: list[Any]
+) -> tuple[torch.Tensor, ...]:
+    shapes = function.result_shapes(*arguments)
+    devices = (x.device for x in arguments if isinstance(x, torch.Tensor))
+    device = next((device for device in devices if device != _CPU), _CPU)
+    # An output would make the runtime copy a result that is in a donated argument.
+    donated = {
+        (function.arguments[i].dtype, arguments[i].numel()) for i in function._donated
+    }
+    outputs = tuple(
+        None
+        if (type.dtype, math.prod(shape)) in donated
+        else _allocate(shape, type.dtype, device)
+        for shape, type in zip(shapes, function.results, strict=True)
+    )
+    returned = function._prepare_and_call(arguments, outputs, is_within_pytorch=True)
+    results = (returned,) if len(outputs) == 1 else returned or ()
+    return tuple(y if isinstance(y, torch.Tensor) else _from_numpy(y) for y in results)
+
+
+def _allocate(shape: tuple[int, ...], dtype: DType, device: torch.device) -> Any:
+    try:
+        return torch.empty(shape, dtype=getattr(torch, dtype.name), device=device)
+    except RuntimeError as error:
+        raise Error(f"cannot allocate a result of shape {shape}: {error}") from error
+
+
+def _from_numpy(result: Array) -> Any:
+    donor = find_owner(result)
+    if isinstance(donor, torch.Tensor):
+        return donor.view(-1).view(getattr(torch, result.dtype.name)).view(result.shape)
+    copy = _allocate(result.shape, result.dtype, _CPU)
+    as_array(as_tensor(copy))[...] = result
+    return copy

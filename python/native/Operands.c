@@ -1,0 +1,103 @@
+//===- Operands.c - Reading plain arrays and scalars ----------------------===//
+
+#include "Native.h"
+
+#include <float.h>
+#include <numpy/arrayscalars.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "a narrow integer must be the start of a wide one");
+
+void describeArray(PyArrayObject *array, DLDataType dtype, DLTensor *tensor) {
+  *tensor = (DLTensor){.data = PyArray_DATA(array),
+                       .device = {kDLCPU, 0},
+                       .ndim = PyArray_NDIM(array),
+                       .dtype = dtype,
+                       .shape = (int64_t *)PyArray_DIMS(array)};
+}
+
+/// One type may have several objects: that of an unpickled array is new, and
+/// both long and long long are int64.
+static bool isSameType(PyArray_Descr *lhs, PyArray_Descr *rhs) {
+  return lhs == rhs || (lhs->kind == rhs->kind && PyArray_EquivTypes(lhs, rhs));
+}
+
+bool readArray(Operand *operand, const Parameter *parameter) {
+  PyArrayObject *array = (PyArrayObject *)operand->object;
+  int flags = parameter->isWritten ? NPY_ARRAY_CARRAY : NPY_ARRAY_CARRAY_RO;
+  if (!PyArray_CHKFLAGS(array, flags) ||
+      PyArray_NDIM(array) != parameter->type->rank ||
+      !isSameType(PyArray_DESCR(array), parameter->dtype))
+    return false;
+  describeArray(array, parameter->type->dtype, &operand->tensor);
+  return true;
+}
+
+static bool readInt64(PyObject *object, long long *value) {
+  if (!PyLong_CheckExact(object) && !PyArray_IsScalar(object, Integer))
+    return false;
+  *value = PyLong_AsLongLong(object);
+  if (*value != -1 || !PyErr_Occurred())
+    return true;
+  PyErr_Clear();
+  return false;
+}
+
+static bool readInteger(PyObject *object, DLDataType dtype, void *element) {
+  long long value;
+  if (!readInt64(object, &value))
+    return false;
+  memcpy(element, &value, sizeof value);
+  long long high = value >> (dtype.bits - 1);
+  return high == 0 || high == (dtype.code == kDLInt ? -1 : 1);
+}
+
+static bool readFloat(PyObject *object, unsigned bits, void *element) {
+  long long integer;
+  double value;
+  if (PyFloat_CheckExact(object) || Py_IS_TYPE(object, &PyDoubleArrType_Type))
+    value = PyFloat_AsDouble(object);
+  else if (readInt64(object, &integer) && integer == (int32_t)integer)
+    value = (double)integer;
+  else
+    return false;
+
+  if (bits == 64) {
+    memcpy(element, &value, sizeof value);
+    return true;
+  }
+  if (bits != 32 || (isfinite(value) && fabs(value) > FLT_MAX))
+    return false;
+  memcpy(element, &(float){(float)value}, sizeof(float));
+  return true;
+}
+
+/// Takes only what plainly fits. _literals.py has the rules for the rest.
+static bool readElement(PyObject *object, const Parameter *parameter,
+                        char *element) {
+  if (Py_IS_TYPE(object, parameter->dtype->typeobj)) {
+    PyArray_ScalarAsCtype(object, element);
+    return true;
+  }
+  DLDataType dtype = parameter->type->dtype;
+  switch (dtype.code) {
+  case kDLBool:
+    *element = (char)(object == Py_True);
+    return PyBool_Check(object);
+  case kDLInt:
+  case kDLUInt:
+    return readInteger(object, dtype, element);
+  case kDLFloat:
+    return readFloat(object, dtype.bits, element);
+  default:
+    return false;
+  }
+}
+
+bool readScalar(Operand *operand, const Parameter *parameter) {
+  operand->tensor = (DLTensor){.data = operand->scalar,
+                               .device = {kDLCPU, 0},
+                               .dtype = parameter->type->dtype};
+  return parameter->type->rank == 0 && !parameter->isWritten &&
+         readElement(operand->object, parameter, operand->scalar);
+}
