@@ -19,7 +19,8 @@ def import_pytorch(tensor: Any) -> Imported:
     torch: Any = sys.modules["torch"]
     connect()
     _check_gradients(tensor, torch)
-    _check_memory(tensor, torch)
+    if not is_in_memory(tensor):
+        raise _refuse_memory(tensor, torch)
     if tensor.is_neg() or tensor.is_conj():
         copy = import_pytorch(tensor.resolve_conj().resolve_neg())
         copy.why_read_only = "the tensor is a conjugated or negated view"
@@ -63,20 +64,29 @@ def _check_gradients(tensor: Any, torch: Any) -> None:
         raise Error("a dual tensor would lose its tangent; pass its detach()")
 
 
-def _check_memory(tensor: Any, torch: Any) -> None:
+def is_in_memory(tensor: Any) -> bool:
     """A tensor without memory exports its offset as if that were an address."""
-    if tensor.layout is not torch.strided or tensor.is_nested:
-        raise Error("the tensor is sparse, nested or opaque; pass a dense one")
+    torch: Any = sys.modules["torch"]
+    if not _is_dense(tensor, torch):
+        return False
     try:
         storage, extent = tensor.untyped_storage(), _count_extent(tensor)
         # Asking a fake tensor for its address would warn.
         is_fake = type(tensor) is not torch.Tensor and storage.device != tensor.device
-        size = storage.nbytes() if not is_fake and storage.data_ptr() else 0
-        if size >= extent:
-            return
+        size: int = storage.nbytes() if not is_fake and storage.data_ptr() else 0
     except (RuntimeError, ValueError):
-        pass
-    raise Error(
+        return False
+    return size >= extent
+
+
+def _is_dense(tensor: Any, torch: Any) -> bool:
+    return tensor.layout is torch.strided and not tensor.is_nested
+
+
+def _refuse_memory(tensor: Any, torch: Any) -> Error:
+    if not _is_dense(tensor, torch):
+        return Error("the tensor is sparse, nested or opaque; pass a dense one")
+    return Error(
         "the tensor's elements are not in memory: it is fake or meta, a wrapper such "
         "as those of torch.func, or its storage was freed"
     )

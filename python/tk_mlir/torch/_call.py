@@ -11,7 +11,7 @@ import torch
 from .._dlpack import find_owner
 from .._error import Error
 from .._function import Function
-from .._pytorch import connect
+from .._pytorch import connect, is_in_memory
 from .._tensors import as_array, as_tensor
 from .._types import Array, DType
 
@@ -48,15 +48,13 @@ def call(function: Function, *arguments: Any) -> tuple[torch.Tensor, ...]:
 
 
 def _make_plain(x: torch.Tensor) -> torch.Tensor:
-    """What has no strides is left for the call to refuse."""
+    """What has no elements to copy is left for the call to refuse."""
     if x.requires_grad or torch.autograd.forward_ad._current_level >= 0:
         x = x.detach()
-    if x.layout is not torch.strided or x.is_nested:
-        return x
     # Autograd stands for a gradient of zeros by a tensor without memory.
     if x._is_zerotensor():
         return torch.zeros(x.shape, dtype=x.dtype, device=x.device)
-    return x.contiguous().resolve_conj().resolve_neg()
+    return x.contiguous().resolve_conj().resolve_neg() if is_in_memory(x) else x
 
 
 def _call_with_outputs(
