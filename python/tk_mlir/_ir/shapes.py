@@ -10,7 +10,7 @@ from .tensor import Tensor, broadcast_shapes
 
 def count_elements(shape: Iterable[Size]) -> Size:
     """Dynamic if any size is, as the type of a collapsed dimension must be."""
-    return math.prod(shape)  # type: ignore[arg-type]
+    return math.prod(shape)
 
 
 def reshape(x: Tensor, shape: Iterable[Size]) -> Tensor:
