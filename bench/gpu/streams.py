@@ -1,98 +1,24 @@
 """The job that calls tk on a library's own streams, and in its CUDA graphs."""
 
-import contextlib
 import gc
-import importlib
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import Any
 
-import numpy as np
 import tk_mlir
 import torch
-from numpy.typing import NDArray
 
 from .kit import DEFAULT_CHIP, DYNAMIC, Kit
-from .ops import Call, Case, Tensor
+from .libraries import CuPy, Library, PyTorch, Replay, import_jax
+from .ops import Case, Tensor
 from .results import Result
 from .trial import Trial
-from .worker import Bench, Report, Step
-
-Replay = Callable[[], object]
-
-
-class _NumPy:
-    """Stands in on the simulator, where a graph is only a call that is kept."""
-
-    # The elements that a stream works through before the call.
-    ballast = 1
-
-    def stream(self) -> AbstractContextManager[object]:
-        """Makes a stream current that does not wait for the default one."""
-        return contextlib.nullcontext()
-
-    def put(self, array: NDArray[Any]) -> Tensor:
-        return array.copy()
-
-    def get(self, tensor: Tensor) -> NDArray[Any]:
-        return np.asarray(tensor)
-
-    def capture(self, call: Call) -> Replay:
-        return call
-
-
-class _PyTorch(_NumPy):
-    ballast = 2**26
-
-    def stream(self) -> AbstractContextManager[object]:
-        context: AbstractContextManager[object] = torch.cuda.stream(torch.cuda.Stream())
-        return context
-
-    def put(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).cuda()
-
-    def get(self, tensor: Tensor) -> NDArray[Any]:
-        return np.asarray(tensor.cpu())
-
-    def capture(self, call: Call) -> Replay:
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph):
-            call()
-        return lambda: graph.replay()
-
-
-class _CuPy(_NumPy):
-    ballast = 2**26
-    # A stream must outlive tk's results, and CuPy destroys it with its object.
-    _stream: Any = None
-
-    def __init__(self) -> None:
-        self._cupy = importlib.import_module("cupy")
-        _CuPy._stream = _CuPy._stream or self._cupy.cuda.Stream(non_blocking=True)
-
-    def stream(self) -> AbstractContextManager[object]:
-        context: AbstractContextManager[object] = self._stream
-        return context
-
-    def put(self, array: NDArray[Any]) -> Tensor:
-        return self._cupy.asarray(array)
-
-    def get(self, tensor: Tensor) -> NDArray[Any]:
-        return np.asarray(tensor.get())
-
-    def capture(self, call: Call) -> Replay:
-        self._stream.begin_capture()
-        try:
-            call()
-        finally:
-            graph = self._stream.end_capture()
-        return lambda: graph.launch()
+from .worker import Bench, NotRunError, Report, Step
 
 
 class _Caller:
     """A function, and two sets of operands for it in one library's tensors."""
 
-    def __init__(self, library: _NumPy, main: tk_mlir.Function, case: Case) -> None:
+    def __init__(self, library: Library, main: tk_mlir.Function, case: Case) -> None:
         self.library, self.main, self.case = library, main, case
         self.trials = [Trial(case, "cpu", seed) for seed in range(2)]
         self._sources = [self._put(trial.operands) for trial in self.trials]
@@ -103,8 +29,6 @@ class _Caller:
         # Loads the kernels, which a capture cannot.
         self.call()
         self.errors.wait()
-        # An earlier caller's DeferredErrors waits when it is freed.
-        gc.collect()
 
     def _put(self, tensors: list[Tensor]) -> list[Tensor]:
         return [self.library.put(tensor.numpy()) for tensor in tensors]
@@ -116,6 +40,13 @@ class _Caller:
     def call(self) -> Tensor:
         with self.errors:
             return self.main(*self.operands, out=self.out)
+
+    def call_for_result(self) -> Tensor:
+        with self.errors:
+            result = self.main(*self.operands)
+        if type(result) is not type(self.operands[0]):
+            raise AssertionError(f"the result is a {type(result).__name__}")
+        return result
 
     def expect(self, position: int, result: Tensor = None) -> None:
         if result is None:
@@ -139,17 +70,41 @@ def _expect_error(words: str, *actions: Replay) -> None:
 
 def _check_stream(caller: _Caller) -> None:
     """The operands arrive late, so a kernel on another stream would read old ones."""
-    ballast = caller.library.put(np.zeros(caller.library.ballast, np.float32))
     # The first round may be slowed by the library, which compiles its own kernels.
     for position in 1, 0:
-        for _ in range(100):
-            ballast += 1
+        caller.library.fall_behind()
         caller.set_operands(position)
-        with caller.errors:
-            result = caller.main(*caller.operands)
-        if type(result) is not type(caller.operands[0]):
-            raise AssertionError(f"the result is a {type(result).__name__}")
-        caller.expect(position, result)
+        caller.expect(position, caller.call_for_result())
+
+
+def _check_record_stream(caller: _Caller) -> None:
+    """A slow stream reads a result that is dropped, while more calls make others."""
+    caller.set_operands(1)
+    result, maker = caller.call_for_result(), torch.cuda.current_stream()
+    with caller.library.stream():
+        reader = torch.cuda.current_stream()
+        reader.wait_stream(maker)
+        caller.library.fall_behind()
+        copy = result.clone()
+        result.record_stream(reader)
+    del result
+    caller.set_operands(0)
+    for _ in range(4):
+        caller.call_for_result()
+    maker.wait_stream(reader)
+    caller.expect(1, copy)
+
+
+def _check_destroyed_stream(caller: _Caller) -> None:
+    """A result is read and dropped after the stream that made it has gone."""
+    with caller.library.stream() as stream:
+        result = caller.call_for_result()
+        stream.synchronize()
+    del stream
+    gc.collect()
+    caller.expect(0, result)
+    del result
+    _check_stream(caller)
 
 
 def _check_graph(caller: _Caller) -> None:
@@ -158,6 +113,34 @@ def _check_graph(caller: _Caller) -> None:
         caller.set_operands(position)
         replay()
         caller.expect(position)
+
+
+def _check_result_in_graph(caller: _Caller) -> None:
+    """Each replay fills the result that the capture returned."""
+    # Leaves a block in CuPy's pool, which cannot grow in a strict capture.
+    caller.call_for_result()
+    results: list[Tensor] = []
+    replay = caller.library.capture(lambda: results.append(caller.call_for_result()))
+    for position in 1, 0:
+        caller.set_operands(position)
+        replay()
+        caller.expect(position, results[-1])
+
+
+def _check_drops_in_graph(caller: _Caller) -> None:
+    """A capture outlasts the end of a result and of errors, and the start of others."""
+    earlier = [caller.call_for_result(), caller.errors]
+    caller.errors = tk_mlir.DeferredErrors()
+
+    def drop_and_call() -> None:
+        earlier.clear()
+        gc.collect()
+        caller.call()
+
+    replay = caller.library.capture(drop_and_call)
+    caller.set_operands(1)
+    replay()
+    caller.expect(1)
 
 
 def _check_bad_index(caller: _Caller) -> None:
@@ -179,23 +162,108 @@ def _check_refusal(caller: _Caller) -> None:
     _expect_error("cannot capture", lambda: caller.library.capture(call))
 
 
-_LIBRARIES = {"NumPy": _NumPy, "PyTorch": _PyTorch, "CuPy": _CuPy}
+def _check_second_device(first: _Caller) -> None:
+    """The tensors are on a GPU that is not the current one."""
+    if torch.cuda.device_count() < 2:
+        raise NotRunError("there is only one GPU")
+    with first.library.device(1):
+        caller = _Caller(first.library, first.main, first.case)
+        caller.set_operands(1)
+    result = caller.call_for_result()
+    if result.device != caller.operands[0].device:
+        raise AssertionError(f"the result is on {result.device}")
+    caller.expect(1, result)
+
+
+def _check_managed_memory(first: _Caller) -> None:
+    assert isinstance(first.library, CuPy)
+    cuda = first.library.cupy.cuda
+    with cuda.using_allocator(cuda.malloc_managed):
+        _check_stream(_Caller(first.library, first.main, first.case))
+
+
+def _call_with_last(caller: _Caller, make: Callable[[Any, bool], Tensor]) -> None:
+    """Another library makes the last operand, then drops it and makes another.
+
+    Each library's stream is the late one in turn.
+    """
+    values = caller.trials[1].operands[-1].numpy()
+    # The first round may be slowed by that library, which compiles its own kernels.
+    for is_late in True, True, False:
+        caller.set_operands(1)
+        if not is_late:
+            caller.library.fall_behind()
+        last = make(values, is_late)
+        with caller.errors:
+            caller.main(*caller.operands[:-1], last, out=caller.out)
+        del last
+        make(0 * values, False)
+        caller.expect(1)
+
+
+def _check_cupy_operand(caller: _Caller) -> None:
+    other = CuPy()
+
+    def make(values: Any, is_late: bool) -> Tensor:
+        source = other.put(values)
+        if is_late:
+            other.fall_behind()
+        return source.copy()
+
+    with other.stream():
+        _call_with_last(caller, make)
+
+
+def _check_jax_operand(caller: _Caller) -> None:
+    jax = import_jax()
+
+    def make(values: Any, is_late: bool) -> Tensor:
+        source, ballast = jax.device_put(values), jax.numpy.zeros(PyTorch.ballast, "f")
+        for _ in range(100 * is_late):
+            ballast += 1
+        return source + 0 * ballast[0]
+
+    _call_with_last(caller, make)
+
+
+_LIBRARIES = {"NumPy": Library, "PyTorch": PyTorch, "CuPy": CuPy}
 _CHECKS = {
     "stream": _check_stream,
+    "record_stream": _check_record_stream,
+    "destroyed stream": _check_destroyed_stream,
     "graph": _check_graph,
+    "result in a graph": _check_result_in_graph,
+    "drops in a graph": _check_drops_in_graph,
     "bad index in a graph": _check_bad_index,
     "wait in a graph": _check_refusal,
+    "second device": _check_second_device,
+    "managed memory": _check_managed_memory,
+    "CuPy operand": _check_cupy_operand,
+    "JAX operand": _check_jax_operand,
 }
 
 
 def list_checks(kit: Kit, case: Case) -> list[str]:
-    checks = ["stream", "graph"]
-    if case.is_indexed:
-        checks += ["bad index in a graph"] + ["wait in a graph"] * (
-            not kit.is_simulated
-        )
-    libraries = ["NumPy"] if kit.is_simulated else ["PyTorch", "CuPy"]
-    return [f"{library}: {check}" for library in libraries for check in checks]
+    common = ["stream", "graph", "result in a graph", "drops in a graph"]
+    common += ["bad index in a graph"] * case.is_indexed
+    if kit.is_simulated:
+        return [f"NumPy: {check}" for check in common]
+    common += ["wait in a graph"] * case.is_indexed + ["second device"]
+    checks = {
+        "PyTorch": [*common, "CuPy operand", "JAX operand"],
+        "CuPy": [*common, "managed memory"],
+    }
+    if not case.is_donated:
+        checks["PyTorch"].append("record_stream")
+        checks["CuPy"].append("destroyed stream")
+    return [f"{library}: {check}" for library in checks for check in checks[library]]
+
+
+def run_check(main: tk_mlir.Function, case: Case, name: str) -> None:
+    kind, check = name.split(": ")
+    library = _LIBRARIES[kind]()
+    with library.stream():
+        _CHECKS[check](_Caller(library, main, case))
 
 
 def run_checks(bench: Bench, case: Case, names: list[str]) -> Report:
@@ -203,8 +271,5 @@ def run_checks(bench: Bench, case: Case, names: list[str]) -> Report:
     main = bench.kit.load(variants.get(DYNAMIC) or variants[DEFAULT_CHIP])
     for name in names:
         yield Step(name)
-        kind, check = name.split(": ")
-        library = _LIBRARIES[kind]()
-        with library.stream():
-            _CHECKS[check](_Caller(library, main, case))
+        run_check(main, case, name)
         yield Result(case.name, name)

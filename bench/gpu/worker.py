@@ -60,6 +60,10 @@ class StartError(Exception):
     pass
 
 
+class NotRunError(Exception):
+    """The machine lacks what a step needs."""
+
+
 def get_context(kit: Kit) -> ForkContext | SpawnContext:
     """CUDA does not support fork. Without it, a fork saves importing PyTorch."""
     if kit.is_simulated:
@@ -76,7 +80,7 @@ def _serve_job(pipe: Connection, bench: Bench, job: Job) -> _End:
         for message in job.run(bench, job.case, job.names):
             pipe.send(message)
         return _End()
-    except ModuleNotFoundError as error:
+    except (ModuleNotFoundError, NotRunError) as error:
         return _End("not run", _describe(error))
     except Exception as error:
         problem = _describe(error)
