@@ -6,7 +6,8 @@ static bool runWithoutGil(Frame *frame, TkStatus (*run)(Frame *)) {
   PyThreadState *thread = PyEval_SaveThread();
   TkStatus status = run(frame);
   PyEval_RestoreThread(thread);
-  if (status)
+  // The allocator of a device's results may have raised.
+  if (status && !PyErr_Occurred())
     raiseFailure(frame);
   return !status;
 }
@@ -179,9 +180,8 @@ static bool readPrepared(Frame *frame, PyObject *arguments) {
   PyObject *operands;
   int usesPyTorchThreads;
   TkContext *context = &frame->context;
-  if (!PyArg_ParseTuple(arguments, "O!p|O&O&", &PyTuple_Type, &operands,
-                        &usesPyTorchThreads, readAddress, &context->stream,
-                        readAddress, &context->deferred))
+  if (!PyArg_ParseTuple(arguments, "O!pO&", &PyTuple_Type, &operands,
+                        &usesPyTorchThreads, readDeviceContext, context))
     return false;
   if (usesPyTorchThreads)
     usePyTorchThreads(context);

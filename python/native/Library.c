@@ -38,6 +38,8 @@ static void shareContext(const TkContext *context) {
   size_t size = sizeof sharedContext;
   memcpy(&sharedContext, context, context->size < size ? context->size : size);
   sharedContext.size = size;
+  static void *devicePools[TK_MAX_DEVICE_POOLS];
+  sharedContext.device_pools = devicePools;
 }
 
 static PyObject *newLibrary(PyTypeObject *type, PyObject *arguments,

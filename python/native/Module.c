@@ -78,9 +78,11 @@ static bool addConstants(PyObject *module) {
     const char *name;
     long value;
   } constants[] = {
-      {"INT", kDLInt},         {"UINT", kDLUInt},       {"FLOAT", kDLFloat},
-      {"BFLOAT", kDLBfloat},   {"COMPLEX", kDLComplex}, {"BOOL", kDLBool},
-      {"DYNAMIC", TK_DYNAMIC}, {"DONATED", TK_DONATED}, {"SCALAR", TK_SCALAR},
+      {"INT", kDLInt},         {"UINT", kDLUInt},
+      {"FLOAT", kDLFloat},     {"BFLOAT", kDLBfloat},
+      {"COMPLEX", kDLComplex}, {"BOOL", kDLBool},
+      {"DYNAMIC", TK_DYNAMIC}, {"DONATED", TK_DONATED},
+      {"SCALAR", TK_SCALAR},   {"MANAGED", kDLCUDAManaged},
   };
   for (size_t i = 0; i < sizeof constants / sizeof *constants; ++i)
     if (PyModule_AddIntConstant(module, constants[i].name, constants[i].value))

@@ -66,6 +66,13 @@ extern PyType_Spec librarySpec;
 extern TkContext sharedContext;
 
 //===----------------------------------------------------------------------===//
+// Device.c
+//===----------------------------------------------------------------------===//
+
+/// Converts None or a DeviceContext, which it borrows, for the format "O&".
+int readDeviceContext(PyObject *fields, TkContext *context);
+
+//===----------------------------------------------------------------------===//
 // Tensor.c
 //===----------------------------------------------------------------------===//
 

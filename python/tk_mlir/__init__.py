@@ -1,7 +1,7 @@
 """Compiles tk programs and calls them on NumPy arrays and DLPack tensors."""
 
 from ._compiler import compile
-from ._device import DeferredErrors
+from ._deferred import DeferredErrors
 from ._error import Error
 from ._function import Function
 from ._indexed import gather_nd, scatter_nd

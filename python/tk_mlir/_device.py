@@ -1,51 +1,136 @@
-"""What calls on a GPU need: the caller's stream, and errors that can wait."""
+"""The frameworks whose GPU tensors tk knows: their devices, streams and memory."""
 
 import sys
-import weakref
-from collections.abc import Callable
-from contextlib import suppress
-from contextvars import ContextVar, Token
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from contextvars import Context
+from dataclasses import dataclass, field
 from typing import Any
 
-from ._error import Error
-from ._native import Library
+from ._types import DType
 
 
 @dataclass(frozen=True)
-class Framework:
-    """A library of device tensors, whose current stream calls run on."""
+class Stream:
+    """A CUDA stream; by default, the legacy one."""
 
-    current_stream: Callable[[int], int]
-    contiguous: Callable[[Any], Any]
-    from_dlpack: Callable[[Any], Any]
-    # Broadcasts tensors together, and joins them along a new last axis.
-    stack: Callable[[list[Any]], Any]
+    handle: int = 0
+    # CuPy destroys a stream with its object.
+    owner: Any = field(default=None, compare=False)
 
 
-_PYTORCH = Framework(
-    lambda device: sys.modules["torch"].cuda.current_stream(device).cuda_stream,
-    lambda tensor: tensor.contiguous(),
-    lambda tensor: sys.modules["torch"].from_dlpack(tensor),
-    lambda tensors: sys.modules["torch"].stack(
-        sys.modules["torch"].broadcast_tensors(*tensors), -1
-    ),
-)
-_CUPY = Framework(
-    lambda device: sys.modules["cupy"].cuda.get_current_stream(device).ptr,
-    lambda tensor: sys.modules["cupy"].ascontiguousarray(tensor),
-    lambda tensor: sys.modules["cupy"].from_dlpack(tensor),
-    lambda tensors: sys.modules["cupy"].stack(
-        sys.modules["cupy"].broadcast_arrays(*tensors), -1
-    ),
-)
+class Framework(ABC):
+    """A library on whose current stream calls run, and which allocates results."""
+
+    name: str
+
+    @property
+    def module(self) -> Any:
+        return sys.modules[self.name]
+
+    @abstractmethod
+    def device_of(self, tensor: Any) -> int: ...
+
+    @abstractmethod
+    def guard(self, device_id: int) -> AbstractContextManager[object]:
+        """Makes a device current."""
+
+    @abstractmethod
+    def current_stream(self, device_id: int) -> Stream: ...
+
+    @abstractmethod
+    def is_capturing(self, device_id: int) -> bool:
+        """Whether the current stream is being captured in a graph."""
+
+    @abstractmethod
+    def allocate(
+        self, shape: tuple[int, ...], dtype: DType, device_id: int
+    ) -> tuple[Any, int]:
+        """A tensor for the current stream, and its address."""
+
+    @abstractmethod
+    def copy(self, tensor: Any) -> Any:
+        """In row-major order, on the tensor's own device."""
+
+    def inherited_context(self) -> Context | None:
+        """That of the thread for which the framework's own thread is working."""
+        return None
+
+
+class _PyTorch(Framework):
+    name = "torch"
+
+    def device_of(self, tensor: Any) -> int:
+        return int(tensor.device.index)
+
+    def guard(self, device_id: int) -> AbstractContextManager[object]:
+        guard: AbstractContextManager[object] = self.module.cuda.device(device_id)
+        return guard
+
+    def current_stream(self, device_id: int) -> Stream:
+        return Stream(self.module.cuda.current_stream(device_id).cuda_stream)
+
+    def is_capturing(self, device_id: int) -> bool:
+        with self.guard(device_id):
+            return bool(self.module.cuda.is_current_stream_capturing())
+
+    def allocate(
+        self, shape: tuple[int, ...], dtype: DType, device_id: int
+    ) -> tuple[Any, int]:
+        torch = self.module
+        device = torch.device("cuda", device_id)
+        tensor = torch.empty(shape, dtype=getattr(torch, dtype.name), device=device)
+        return tensor, tensor.data_ptr()
+
+    def copy(self, tensor: Any) -> Any:
+        return tensor.clone(memory_format=self.module.contiguous_format)
+
+    def inherited_context(self) -> Context | None:
+        # Autograd has a thread for each GPU, and passes this to them.
+        core = self.module._C
+        is_set = core._is_key_in_tls("context")
+        return core._get_obj_in_tls("context") if is_set else None
+
+
+class _CuPy(Framework):
+    name = "cupy"
+
+    def device_of(self, tensor: Any) -> int:
+        return int(tensor.device.id)
+
+    def guard(self, device_id: int) -> AbstractContextManager[object]:
+        guard: AbstractContextManager[object] = self.module.cuda.Device(device_id)
+        return guard
+
+    def current_stream(self, device_id: int) -> Stream:
+        stream = self.module.cuda.get_current_stream(device_id)
+        return Stream(stream.ptr, stream)
+
+    def is_capturing(self, device_id: int) -> bool:
+        # The legacy stream is never captured, and may refuse the question.
+        stream = self.current_stream(device_id)
+        return bool(stream.handle and stream.owner.is_capturing())
+
+    def allocate(
+        self, shape: tuple[int, ...], dtype: DType, device_id: int
+    ) -> tuple[Any, int]:
+        with self.guard(device_id):
+            tensor = self.module.empty(shape, dtype)
+        return tensor, tensor.data.ptr
+
+    def copy(self, tensor: Any) -> Any:
+        with self.guard(self.device_of(tensor)):
+            return tensor.copy(order="C")
+
+
+_PYTORCH, _CUPY = _PyTorch(), _CuPy()
 
 
 def find_framework(tensor: Any) -> Framework | None:
     """None unless `tensor` is PyTorch's or CuPy's, and on a GPU."""
-    if getattr(tensor, "is_cuda", False) and "torch" in sys.modules:
-        return _PYTORCH
-    cupy = sys.modules.get("cupy")
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch and isinstance(tensor, torch.Tensor):
+        return _PYTORCH if tensor.is_cuda else None
     return _CUPY if cupy and isinstance(tensor, cupy.ndarray) else None
 
 
@@ -56,57 +141,10 @@ class Place:
     device_id: int
     framework: Framework | None
 
-    def current_stream(self) -> int:
-        return self.framework.current_stream(self.device_id) if self.framework else 0
+    def current_stream(self) -> Stream:
+        if not self.framework:
+            return Stream()
+        return self.framework.current_stream(self.device_id)
 
-
-class DeferredErrors:
-    """Lets calls on device tensors return before their data has been checked.
-
-    Calls within `with errors:` do not wait for the device, and so can be captured
-    in a CUDA graph. `errors.wait()` raises the first failure among them.
-    """
-
-    __module__ = "tk_mlir"
-
-    def __init__(self) -> None:
-        self._tokens: list[Token[DeferredErrors | None]] = []
-        self._address = 0
-        self._user: tuple[Library, Place] | None = None
-
-    def __enter__(self) -> "DeferredErrors":
-        self._tokens.append(_deferred.set(self))
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        _deferred.reset(self._tokens.pop())
-
-    def wait(self) -> None:
-        """Waits for the current stream, then raises and clears any failure."""
-        if self._user:
-            library, place = self._user
-            library.wait(self._address, place.current_stream())
-
-    def _attach(self, library: Library, place: Place) -> int:
-        if not self._address:
-            self._address = library.create_deferred(place.device_id)
-            finalizer = weakref.finalize(self, _destroy, library, self._address, place)
-            finalizer.atexit = False
-        self._user = library, place
-        return self._address
-
-
-def _destroy(library: Library, address: int, place: Place) -> None:
-    with suppress(Error):
-        library.wait(address, place.current_stream())
-    with suppress(Error):
-        library.destroy_deferred(address)
-
-
-_deferred: ContextVar[DeferredErrors | None] = ContextVar("deferred", default=None)
-
-
-def find_stream_and_deferred(library: Library, place: Place) -> tuple[int, int]:
-    """Those fields of the context, for a call on tensors at `place`."""
-    errors = _deferred.get()
-    return place.current_stream(), errors._attach(library, place) if errors else 0
+    def is_capturing(self) -> bool:
+        return bool(self.framework and self.framework.is_capturing(self.device_id))

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._device import Framework, Place, find_framework
+from ._device import Place, Stream, find_framework
 from ._error import Error
 from ._types import Array, numpy_dtype
 
-_NO_SYNCHRONIZATION = -1
+# Values of `stream`.
+_NO_SYNCHRONIZATION, _LEGACY_STREAM = -1, 1
 
 
 class Imported(_native.Tensor):
@@ -20,11 +21,10 @@ class Imported(_native.Tensor):
 
     def __init__(self, producer: Any, is_mutable: bool = False) -> None:
         """`is_mutable` says that the producer's library has no read-only tensors."""
-        # A call runs on a framework's own stream. Any other producer makes its
-        # tensor ready for the default stream.
         self.producer, self.framework = producer, find_framework(producer)
+        # A call finds its stream later. Not all producers allow it to name none.
         options = {"stream": _NO_SYNCHRONIZATION} if self.framework else {}
-        super().__init__(_request_capsule(producer, **options))
+        super().__init__(self._export(**options))
         self.dtype = numpy_dtype(*self.element)
         self.why_read_only: str | None = None
         if self.is_read_only:
@@ -39,6 +39,16 @@ class Imported(_native.Tensor):
 
     def place(self) -> Place:
         return Place(self.device[1], self.framework)
+
+    def make_ready_for(self, stream: Stream) -> None:
+        """Has the producer order `stream` after its own work on the tensor."""
+        self._export(stream=stream.handle or _LEGACY_STREAM)
+
+    def _export(self, **options: int) -> object:
+        if not self.framework:
+            return _request_capsule(self.producer, **options)
+        with self.framework.guard(self.framework.device_of(self.producer)):
+            return _request_capsule(self.producer, **options)
 
     def transpose(self, axes: Iterable[int]) -> "Imported":
         """A view, as NumPy's. Its `producer` is still the whole tensor."""
@@ -80,10 +90,6 @@ class DeviceResult(_native.Tensor):
     def __init__(self, capsule: object) -> None:
         super().__init__(capsule)
         self._capsule = capsule
-
-    def give_to(self, framework: Framework) -> Any:
-        """The framework's tensor, which is ready on its current stream."""
-        return framework.from_dlpack(self)
 
     def __dlpack__(self, **options: object) -> object:
         return self._capsule

@@ -2,16 +2,17 @@
 
 import operator
 from collections.abc import Sequence
+from contextlib import nullcontext
 from itertools import permutations
 from typing import Any
 
 import numpy as np
 
 from . import _native
-from ._device import Place, find_stream_and_deferred
-from ._dlpack import DeviceResult, Imported
+from ._dlpack import Imported
 from ._error import Error
 from ._messages import with_numpy_types
+from ._offload import Offload
 from ._pytorch import is_pytorch
 from ._tensors import (
     Tensor,
@@ -30,21 +31,22 @@ from ._types import Array, TensorType, dlpack_dtype, read_type
 class _Frame:
     """The tensors of one call, by position: the arguments, then the outputs."""
 
-    __slots__ = ("copies", "operands", "place", "tensors", "uses_pytorch_threads")
+    __slots__ = ("copies", "on_device", "operands", "tensors", "uses_pytorch_threads")
 
     def __init__(self, size: int) -> None:
         self.tensors: dict[int, Tensor] = {}
         # What the runtime gets in place of each tensor that is not plain.
         self.copies: dict[int, Array] = {}
         self.operands: list[_native.Operand] = [None] * size
-        # Where the device tensors are, if there are any.
-        self.place: Place | None = None
+        self.on_device: dict[int, Imported] = {}
         self.uses_pytorch_threads = False
 
     def add(self, position: int, tensor: Tensor) -> None:
         if isinstance(tensor, Imported):
             if not tensor.is_on_host():
-                self._add_place(tensor)
+                if not tensor.is_plain():
+                    raise Error("the device tensor is not contiguous and row-major")
+                self.on_device[position] = tensor
             elif _native.prefers_pytorch_threads() and is_pytorch(tensor.producer):
                 self.uses_pytorch_threads = True
         self.tensors[position] = tensor
@@ -55,17 +57,6 @@ class _Frame:
             if isinstance(tensor, Imported)
             else (tensor, *dlpack_dtype(tensor.dtype))
         )
-
-    def _add_place(self, tensor: Imported) -> None:
-        if not tensor.is_plain():
-            raise Error("the device tensor is not contiguous and row-major")
-        place = tensor.place()
-        if self.place is None:
-            self.place = place
-        elif self.place.framework != place.framework and (
-            self.place.current_stream() != place.current_stream()
-        ):
-            raise Error("its library's current stream differs from an earlier tensor's")
 
 
 class Function(_native.Function):
@@ -111,7 +102,11 @@ class Function(_native.Function):
 
     def result_shapes(self, *arguments: Any) -> tuple[tuple[int, ...], ...]:
         """The shape that each result would have. Writes to no argument."""
-        return self._find_shapes(*self._spell(self._pass_arguments(arguments)))
+        frame = self._pass_arguments(arguments)
+        with self._offload(frame) or nullcontext() as context:
+            return self._find_shapes(
+                tuple(frame.operands), frame.uses_pytorch_threads, context
+            )
 
     def _prepare_and_call(
         self, arguments: Sequence[Any], out: Any, is_within_pytorch: bool = False
@@ -127,24 +122,26 @@ class Function(_native.Function):
             if position >= count or position in self._donated:
                 will_write(tensor)
 
-        results = list(self._run(*self._spell(frame)))
+        offload, operands = self._offload(frame), tuple(frame.operands)
+        with offload or nullcontext() as context:
+            results = list(self._run(operands, frame.uses_pytorch_threads, context))
         for i, result in enumerate(results):
             if count + i in frame.copies:
                 as_array(frame.tensors[count + i])[...] = result
             if count + i in frame.tensors:
                 results[i] = out[i]
-            elif frame.place and not isinstance(result, np.ndarray):
-                results[i] = self._wrap(DeviceResult(result), frame.place, frame)
+            elif offload and not isinstance(result, np.ndarray):
+                donors = [x for j, x in frame.on_device.items() if j in self._donated]
+                results[i] = offload.take_result(i, result, donors)
         return results[0] if len(results) == 1 else tuple(results) or None
 
-    def _spell(
-        self, frame: _Frame
-    ) -> "tuple[tuple[_native.Operand, ...], bool, int, int]":
-        """The arguments of _run and _find_shapes."""
-        stream = deferred = 0
-        if frame.place and self._library.device_type:
-            stream, deferred = find_stream_and_deferred(self._library, frame.place)
-        return tuple(frame.operands), frame.uses_pytorch_threads, stream, deferred
+    def _offload(self, frame: _Frame) -> Offload | None:
+        """The runtime itself refuses tensors on a device that it cannot use."""
+        tensors, usable = list(frame.on_device.values()), self._library.device_type
+        kinds = {tensor.device[0] for tensor in tensors}
+        if usable and kinds and kinds <= {usable, _native.MANAGED}:
+            return Offload(self._library, tensors, self.results)
+        return None
 
     def _pass_arguments(self, arguments: Sequence[Any]) -> _Frame:
         types = self.arguments
@@ -184,21 +181,6 @@ class Function(_native.Function):
                 raise Error(
                     f"{self._name_of(i)} of '{self.name}' overlaps {self._name_of(j)}"
                 )
-
-    def _wrap(self, result: DeviceResult, place: Place, frame: _Frame) -> Any:
-        for position in self._donated:
-            donor = frame.tensors[position]
-            if isinstance(donor, Imported) and donor.address == result.address:
-                is_same = donor.shape == result.shape
-                return (
-                    donor.producer if is_same else donor.producer.reshape(result.shape)
-                )
-        if not place.framework:
-            raise Error(
-                "results on a device become PyTorch or CuPy tensors; with those of "
-                "another library, pass out="
-            )
-        return result.give_to(place.framework)
 
     def _name_of(self, position: int) -> str:
         if position >= len(self.arguments):

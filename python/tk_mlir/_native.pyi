@@ -1,6 +1,7 @@
 """The call layer, which is built from python/native."""
 
 import os
+from collections.abc import Callable
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -10,7 +11,12 @@ _Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Type: TypeAlias = tuple[int, int, tuple[int, ...], int]
 # A plain array comes with its code and bits. None is an output that is not given.
 Operand: TypeAlias = Tensor | tuple[_Array, int, int] | None
+# The stream, the TkDeferred or 0, and what gives the address for a result's index and
+# shape.
+DeviceContext: TypeAlias = tuple[int, int, Callable[[int, tuple[int, ...]], int]]
 
+# DLPack's device type for CUDA's managed memory.
+MANAGED: int
 # DLPack's type codes.
 INT: int
 UINT: int
@@ -84,8 +90,7 @@ class Function:
         self,
         operands: tuple[Operand, ...],
         uses_pytorch_threads: bool,
-        stream: int = 0,
-        deferred: int = 0,
+        device: DeviceContext | None,
         /,
     ) -> tuple[Any, ...]:
         """Takes the arguments, then the outputs. A new result is an array or, on a
@@ -95,8 +100,7 @@ class Function:
         self,
         operands: tuple[Operand, ...],
         uses_pytorch_threads: bool,
-        stream: int = 0,
-        deferred: int = 0,
+        device: DeviceContext | None,
         /,
     ) -> tuple[tuple[int, ...], ...]: ...
 

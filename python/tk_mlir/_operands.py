@@ -96,4 +96,6 @@ def _stack_on_device(components: list[Tensor]) -> Any:
         raise Error(
             "indices must all be on the host, or PyTorch's or CuPy's on one GPU"
         )
-    return framework.stack([tensor.producer for tensor in imported])
+    module, producers = framework.module, [tensor.producer for tensor in imported]
+    broadcast = getattr(module, "broadcast_tensors", None) or module.broadcast_arrays
+    return module.stack(broadcast(*producers), -1)

@@ -66,7 +66,7 @@ def as_input(value: Any, dtype: DType) -> Tensor:
     """Like `as_tensor`, but a device tensor in another layout is copied there."""
     tensor = as_tensor(value, dtype)
     if isinstance(tensor, Imported) and tensor.framework and not tensor.is_plain():
-        return as_tensor(tensor.framework.contiguous(tensor.producer))
+        return as_tensor(tensor.framework.copy(tensor.producer))
     return tensor
 
 

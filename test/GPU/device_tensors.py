@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tk_mlir
-from device_arrays import CUDA, SIMULATOR, Array, Foreign
+from device_arrays import CUDA, MANAGED, SIMULATOR, Array, Foreign
 from numpy.testing import assert_array_equal
 
 pytestmark = pytest.mark.usefixtures("cupy")
@@ -90,6 +90,7 @@ def test_refusals(module):
         ("output 0.*not contiguous", Array(x[:2]), Array((0 * x)[::2])),
         ("overlaps", Array(x), Array(x)),
         ("cannot use: cuda-sim", Array(x, (CUDA, 0)), None),
+        ("cannot use: cuda-sim", Array(x, (MANAGED, 0)), None),
         ("invalid device ordinal", Array(x, (SIMULATOR, 1)), None),
         ("one GPU, but is given 0 and 1", Array(x), Array(0 * x, (SIMULATOR, 1))),
     ]:

@@ -4,59 +4,13 @@
 # RUN: env LD_LIBRARY_PATH=%t.lib %{pytest}
 """What the cuda target asks of the driver, seen from a stand-in for libcuda."""
 
-import ctypes
-import itertools
-import os
-import shutil
-from pathlib import Path
-
 import numpy as np
 import pytest
 import tk_mlir
-from device_arrays import CUDA, Array
-from tk_mlir._module import open_library
-
-FOLDER = Path(os.environ["LD_LIBRARY_PATH"])
-WAITS = {"cuStreamSynchronize", "cuMemcpyDtoHAsync_v2", "cuMemcpyHtoDAsync_v2"}
-
-
-class StandIn(ctypes.Structure):
-    """See libcuda.h."""
-
-    _fields_ = (
-        *((name, ctypes.c_int) for name in ("countdown", "failure")),
-        *((name, ctypes.c_int) for name in ("has_pools", "is_capture_blocking")),
-        *((name, ctypes.c_int) for name in ("contexts", "allocations", "last_device")),
-        *((name, ctypes.c_size_t) for name in ("captured", "destroyed")),
-        ("calls", ctypes.c_char * 2**16),
-    )
-
-
-driver = StandIn.in_dll(ctypes.CDLL(FOLDER / "libcuda.so.1"), "standIn")
+from stand_ins import WAITS, capture, cupy, driver, take_calls, take_names
 
 X, ROWS = np.ones(4, np.float32), np.zeros((4, 1), np.int64)
-
-
-def on_device(array):
-    return Array(array.copy(), (CUDA, 0))
-
-
-def take_calls():
-    calls, driver.calls = driver.calls.decode().split(), b""
-    return calls
-
-
-def take_names():
-    return [call.split("@")[0] for call in take_calls()]
-
-
-@pytest.fixture
-def load(tmp_path, cupy):
-    """Loads a library that has not yet met the driver."""
-    driver.countdown = driver.captured = 0
-    take_calls()
-    paths = (tmp_path / f"{i}.so" for i in itertools.count())
-    return lambda: open_library(shutil.copy(FOLDER / "calls.so", next(paths)))
+on_device = cupy.asarray
 
 
 def test_the_module_is_loaded_once_and_only_when_needed(load):
@@ -69,17 +23,25 @@ def test_the_module_is_loaded_once_and_only_when_needed(load):
     assert calls.count("cuDevicePrimaryCtxRetain") == 1
 
 
-def test_device_tensors_take_only_launches_on_the_current_stream(load, cupy):
-    module, cupy.ptr = load(), 0x5700
-    for _ in range(2):
-        take_calls()
-        module.scale(on_device(X), 2.0, out=on_device(X))
+def test_libraries_share_one_pool(load):
+    with cupy.cuda.Device(5):
+        for _ in range(2):
+            load().scale(X, 2.0, out=on_device(X))
+    assert take_names().count("cuMemPoolCreate") == 1
+
+
+def test_device_tensors_take_only_launches_on_the_current_stream(load):
+    module = load()
+    with cupy.cuda.Stream() as stream:
+        for _ in range(2):
+            take_calls()
+            module.scale(on_device(X), 2.0, out=on_device(X))
     assert take_calls() == [
         "cuInit",
         "cuCtxPushCurrent_v2",
         "cuThreadExchangeStreamCaptureMode",
-        "cuStreamIsCapturing@5700",
-        "cuLaunchKernel@5700",
+        f"cuStreamIsCapturing@{stream.ptr:x}",
+        f"cuLaunchKernel@{stream.ptr:x}",
         "cuThreadExchangeStreamCaptureMode",
         "cuCtxPopCurrent_v2",
     ]
@@ -90,30 +52,29 @@ def test_result_shapes_move_no_data(load):
     assert not {*WAITS, "cuLaunchKernel"} & {*take_calls()}
 
 
-def test_a_bounds_check_waits_once_unless_deferred(load, cupy):
+def test_a_bounds_check_waits_once_unless_deferred(load):
     module, tensors = load(), [on_device(array) for array in (X, ROWS, X)]
-    cupy.ptr = 0xA
     module.scatter(*tensors)
     assert take_names().count("cuStreamSynchronize") == 1
     with tk_mlir.DeferredErrors() as errors:
         module.scatter(*tensors)
         take_calls()
-        driver.captured = cupy.ptr
         module.scatter(*tensors)
         assert not WAITS & {*take_names()}
-    driver.captured = 0
     errors.wait()
-    assert "cuStreamSynchronize@a" in take_calls()
+    assert "cuStreamSynchronize" in take_calls()
 
 
-def test_a_capture_that_would_wait_is_refused(load, cupy):
+def test_a_capture_that_would_wait_is_refused(load):
     module = load()
     module.scale(X, 2.0)
-    driver.captured = cupy.ptr = 0xA
-    with pytest.raises(tk_mlir.Error, match=r"cannot capture 'scatter'.*deferred"):
-        module.scatter(*(on_device(array) for array in (X, ROWS, X)))
-    with pytest.raises(tk_mlir.Error, match=r"cannot capture 'scale'.*host memory"):
-        module.scale(X, 2.0, out=on_device(X))
+    with capture(cupy.cuda.Stream()):
+        with pytest.raises(tk_mlir.Error, match=r"cannot capture 'scatter'.*deferred"):
+            module.scatter(*(on_device(array) for array in (X, ROWS, X)))
+        with pytest.raises(tk_mlir.Error, match=r"cannot capture 'scale'.*host memory"):
+            module.scale(X, 2.0, out=on_device(X))
+        with pytest.raises(tk_mlir.Error, match=r"cannot capture 'several'.*constant"):
+            module.several(on_device(X[:2]))
 
 
 @pytest.mark.parametrize(

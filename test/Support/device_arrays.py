@@ -1,11 +1,12 @@
 """NumPy arrays that pass for device tensors."""
 
+import contextlib
 from types import SimpleNamespace
 
 import numpy as np
 from capsules import tensor_in
 
-CPU, CUDA, SIMULATOR = 1, 2, 12
+CPU, CUDA, SIMULATOR, MANAGED = 1, 2, 12, 13
 
 
 def relabel(capsule, device_type, device_id=0):
@@ -17,28 +18,35 @@ def relabel(capsule, device_type, device_id=0):
 class Foreign:
     """The simulator's memory is the host's, so a label makes a device tensor."""
 
-    def __init__(self, array, device=(SIMULATOR, 0)):
-        self.host, self.device = np.asarray(array), device
+    def __init__(self, array, label=(SIMULATOR, 0)):
+        self.host, self.label = np.asarray(array), label
 
     def __dlpack__(self, stream=None):
-        return relabel(self.host.__dlpack__(), *self.device)
+        return relabel(self.host.__dlpack__(), *self.label)
 
 
 class Array(Foreign):
-    @staticmethod
-    def from_dlpack(result):
-        assert result.__dlpack_device__() == (SIMULATOR, 0)
-        capsule = relabel(result.__dlpack__(stream=1), CPU)
-        return Array(np.from_dlpack(SimpleNamespace(__dlpack__=lambda **_: capsule)))
+    """CuPy's ndarray."""
+
+    shape = property(lambda self: self.host.shape)
+    data = property(lambda self: SimpleNamespace(ptr=self.host.ctypes.data))
+    device = property(lambda self: SimpleNamespace(id=self.label[1]))
+
+    def copy(self, order="C"):
+        return type(self)(self.host.copy(order), self.label)
+
+    def reshape(self, shape):
+        return type(self)(self.host.reshape(shape), self.label)
 
 
 def make_cupy(stream):
     """What tk needs of CuPy, with `stream` as the current one."""
     return SimpleNamespace(
         ndarray=Array,
-        cuda=SimpleNamespace(get_current_stream=lambda device: stream),
-        ascontiguousarray=lambda x: Array(np.ascontiguousarray(x.host)),
-        from_dlpack=Array.from_dlpack,
+        cuda=SimpleNamespace(
+            get_current_stream=lambda device: stream, Device=contextlib.nullcontext
+        ),
+        empty=lambda shape, dtype: Array(np.empty(shape, dtype)),
         broadcast_arrays=lambda *arrays: np.broadcast_arrays(*(x.host for x in arrays)),
         stack=lambda arrays, axis: Array(np.stack(arrays, axis)),
     )

@@ -15,8 +15,6 @@ from .._pytorch import connect, is_in_memory
 from .._tensors import as_array, as_tensor
 from .._types import Array, DType
 
-_CPU = torch.device("cpu")
-
 connect()
 
 
@@ -40,7 +38,7 @@ def call(function: Function, *arguments: Any) -> tuple[torch.Tensor, ...]:
     plain = [_make_plain(x) if isinstance(x, torch.Tensor) else x for x in arguments]
     results = function._call_within_pytorch(*plain)
     if results is NotImplemented:
-        results = _call_with_outputs(function, plain)
+        results = _call_from_python(function, plain)
     for i in function._donated:
         if plain[i].data_ptr() != arguments[i].data_ptr():
             arguments[i].detach().copy_(plain[i])
@@ -57,30 +55,34 @@ def _make_plain(x: torch.Tensor) -> torch.Tensor:
     return x.contiguous().resolve_conj().resolve_neg() if is_in_memory(x) else x
 
 
-def _call_with_outputs(
+def _call_from_python(
     function: Function, arguments: list[Any]
 ) -> tuple[torch.Tensor, ...]:
+    # On a GPU, PyTorch allocates the results anyway.
+    is_on_gpu = any(isinstance(x, torch.Tensor) and x.is_cuda for x in arguments)
+    outputs = None if is_on_gpu else _allocate_outputs(function, arguments)
+    returned = function._prepare_and_call(arguments, outputs, is_within_pytorch=True)
+    results = (returned,) if len(function.results) == 1 else returned or ()
+    return tuple(y if isinstance(y, torch.Tensor) else _from_numpy(y) for y in results)
+
+
+def _allocate_outputs(function: Function, arguments: list[Any]) -> tuple[Any, ...]:
     shapes = function.result_shapes(*arguments)
-    devices = (x.device for x in arguments if isinstance(x, torch.Tensor))
-    device = next((device for device in devices if device != _CPU), _CPU)
     # An output would make the runtime copy a result that is in a donated argument.
     donated = {
         (function.arguments[i].dtype, arguments[i].numel()) for i in function._donated
     }
-    outputs = tuple(
+    return tuple(
         None
         if (type.dtype, math.prod(shape)) in donated
-        else _allocate(shape, type.dtype, device)
+        else _allocate(shape, type.dtype)
         for shape, type in zip(shapes, function.results, strict=True)
     )
-    returned = function._prepare_and_call(arguments, outputs, is_within_pytorch=True)
-    results = (returned,) if len(outputs) == 1 else returned or ()
-    return tuple(y if isinstance(y, torch.Tensor) else _from_numpy(y) for y in results)
 
 
-def _allocate(shape: tuple[int, ...], dtype: DType, device: torch.device) -> Any:
+def _allocate(shape: tuple[int, ...], dtype: DType) -> Any:
     try:
-        return torch.empty(shape, dtype=getattr(torch, dtype.name), device=device)
+        return torch.empty(shape, dtype=getattr(torch, dtype.name), device="cpu")
     except RuntimeError as error:
         raise Error(f"cannot allocate a result of shape {shape}: {error}") from error
 
@@ -89,6 +91,6 @@ def _from_numpy(result: Array) -> Any:
     donor = find_owner(result)
     if isinstance(donor, torch.Tensor):
         return donor.view(-1).view(getattr(torch, result.dtype.name)).view(result.shape)
-    copy = _allocate(result.shape, result.dtype, _CPU)
+    copy = _allocate(result.shape, result.dtype)
     as_array(as_tensor(copy))[...] = result
     return copy
