@@ -9,8 +9,8 @@ None for the rest. Complex gradients are PyTorch's: the conjugate of JAX's, for 
 conjugate of `dy`.
 """
 
-from .arrays import IR, Array, Arrays
-from .indexed import gather_nd, scatter_nd
+from .arrays import IR, Array, Arrays, as_column, attains
+from .indexed import Places, gather_nd, scatter_nd
 from .products import rows_of_entries, sampled_matmul, sparse_matmul
 from .scans import linear_recurrence, scan
 from .softmaxes import segment_softmax, softmax
@@ -19,6 +19,9 @@ __all__ = [
     "IR",
     "Array",
     "Arrays",
+    "Places",
+    "as_column",
+    "attains",
     "gather_nd",
     "linear_recurrence",
     "rows_of_entries",

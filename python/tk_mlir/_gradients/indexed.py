@@ -9,7 +9,7 @@ from .arrays import Array, Arrays, attains
 
 
 @dataclass(frozen=True)
-class _Places:
+class Places:
     """Some indices and their keywords, for many gathers and scatters."""
 
     xp: Arrays
@@ -56,7 +56,7 @@ def gather_nd(
     wrap_negative: bool = False,
     deterministic: bool = False,
 ) -> Array:
-    places = _Places(
+    places = Places(
         xp, indices, axis, batch_dims, out_of_bounds, wrap_negative, deterministic
     )
     return places.scatter(xp.full(dy, source_shape, 0), dy, "add")
@@ -84,7 +84,7 @@ def scatter_nd(
     Only mul, min and max need these two, and only min and max the result `y`. Equal
     extremes share their gradient evenly. An update that is overwritten gets none.
     """
-    places = _Places(
+    places = Places(
         xp, indices, axis, batch_dims, out_of_bounds, wrap_negative, deterministic
     )
     if kind in ("add", "sub"):
@@ -99,7 +99,7 @@ def scatter_nd(
 
 
 def _assign(
-    places: _Places, dy: Array, wanted: Sequence[bool], unique: bool
+    places: Places, dy: Array, wanted: Sequence[bool], unique: bool
 ) -> tuple[Array | None, Array | None]:
     xp, axis, batch_dims = places.xp, places.axis, places.batch_dims
     *every_position, depth = places.indices.shape
@@ -124,7 +124,7 @@ def _assign(
 
 
 def _mul(
-    places: _Places, dy: Array, dest: Array, updates: Array, wanted: Sequence[bool]
+    places: Places, dy: Array, dest: Array, updates: Array, wanted: Sequence[bool]
 ) -> tuple[Array | None, Array | None]:
     """A factor's derivative is the product of the others, which leaves zeros apart."""
     xp = places.xp
@@ -153,7 +153,7 @@ def _mul(
 
 
 def _extreme(
-    places: _Places,
+    places: Places,
     dy: Array,
     dest: Array,
     updates: Array,

@@ -1,0 +1,142 @@
+"""gather_nd and scatter_nd. Each takes what its namesake in tk_mlir does."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .. import _checks
+from .._error import Error
+from .._ir import OutOfBounds, ScatterKind
+from . import _operators
+from ._operands import (
+    cast,
+    check_dense,
+    choose_axis,
+    deliver,
+    expand,
+    in_memory_order,
+    is_autocast,
+    read_beside,
+    read_indices,
+    shape_of,
+)
+
+
+def gather_nd(
+    source: Tensor,
+    indices: Any,
+    axis: int = 0,
+    batch_dims: int = 0,
+    *,
+    dim: Any = ...,
+    out_of_bounds: OutOfBounds = "error",
+    wrap_negative: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """The slices `source[*indices[p]]`, for each position p.
+
+    An index names a place from `axis` on, and each place in the first `batch_dims`
+    axes has indices of its own. A tuple has a tensor for each axis that it indexes.
+    """
+    points, axis, batch_dims = _read_points(
+        "source", source, indices, choose_axis(axis, dim, 0), batch_dims
+    )
+
+    def compute(source: Tensor, axis: int) -> Tensor:
+        return _operators.gather_nd(
+            source,
+            points,
+            axis,
+            batch_dims,
+            out_of_bounds=out_of_bounds,
+            wrap_negative=wrap_negative,
+        )
+
+    if batch_dims == 0 and points.ndim == 2 and points.shape[1] == 1:
+        return deliver(in_memory_order(compute, axis, source), out)
+    return deliver(compute(source, axis), out)
+
+
+def scatter_nd(
+    dest: Tensor,
+    indices: Any,
+    updates: Any,
+    kind: ScatterKind = "assign",
+    *,
+    axis: int = 0,
+    dim: Any = ...,
+    batch_dims: int = 0,
+    out_of_bounds: OutOfBounds = "error",
+    wrap_negative: bool = False,
+    unique: bool = False,
+    deterministic: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """A copy of `dest` with `updates[p]` combined into `dest[*indices[p]]`.
+
+    `indices`, `axis` and `batch_dims` are as in `gather_nd`, and `updates` broadcasts
+    to the shape of its result.
+    """
+    points, axis, batch_dims = _read_points(
+        "dest", dest, indices, choose_axis(axis, dim, 0), batch_dims
+    )
+    updates = read_beside("updates", updates, dest)
+    if updates.dtype != dest.dtype:
+        if not (
+            is_autocast(dest)
+            and dest.is_floating_point()
+            and updates.is_floating_point()
+        ):
+            raise Error(f"updates must be {dest.dtype}, but are {updates.dtype}")
+        dtype = torch.promote_types(dest.dtype, updates.dtype)
+        dest, updates = cast(dest, dtype), cast(updates, dtype)
+    shape = _checks.check_updates(
+        shape_of(dest),
+        shape_of(points),
+        shape_of(updates),
+        axis,
+        batch_dims,
+        isinstance(indices, tuple),
+    )
+    if out is dest and kind in ("mul", "min", "max") and torch.is_grad_enabled():
+        dest = dest.clone()  # The gradients need its old elements.
+    y = _operators.scatter_nd(
+        dest,
+        points,
+        expand(updates, shape),
+        kind,
+        axis,
+        batch_dims,
+        out_of_bounds=out_of_bounds,
+        wrap_negative=wrap_negative,
+        unique=unique,
+        deterministic=deterministic,
+    )
+    return deliver(y, out)
+
+
+def _read_points(
+    name: str, table: Tensor, indices: Any, axis: int, batch_dims: int
+) -> tuple[Tensor, int, int]:
+    check_dense(name, table)
+    is_tuple = isinstance(indices, tuple)
+    points = (
+        _stack(indices, table) if is_tuple else read_indices("indices", indices, table)
+    )
+    axis, batch_dims = _checks.check_indices(
+        name, shape_of(table), shape_of(points), axis, batch_dims, is_tuple
+    )
+    return points, axis, batch_dims
+
+
+def _stack(indices: tuple[Any, ...], table: Tensor) -> Tensor:
+    components = [
+        read_indices(f"indices[{i}]", x, table) for i, x in enumerate(indices)
+    ]
+    shape = _checks.stack_shapes([shape_of(x) for x in components])
+    if not components:
+        return table.new_empty(shape, dtype=torch.int64)
+    if len(components) == 1:
+        return components[0].unsqueeze(-1)
+    return torch.stack([expand(x, shape[:-1]) for x in components], -1)

@@ -1,0 +1,88 @@
+"""All that PyTorch must be told of an op."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import torch
+
+from ..._gradients import Array
+
+# What each operator computes. A function takes the operator's arguments, with an
+# ir.Tensor for a tensor and an ir.Size for a SymInt, and gives one or a list of them.
+PROGRAMS: dict[torch._ops.OpOverload, Callable[..., Any]] = {}
+
+Shape = Sequence[Any]
+# A way to cut the work: the dimension in which each named tensor is cut. The result
+# is "y", and is a sum of the parts' results if it has none.
+Split = dict[str, int]
+
+
+class Mapped(NamedTuple):
+    """An argument under vmap. With a `dim` of None, the whole batch shares it."""
+
+    tensor: torch.Tensor
+    dim: int | None
+    size: int
+
+    @property
+    def is_shared(self) -> bool:
+        return self.dim is None
+
+    def at(self, dim: int) -> torch.Tensor:
+        """With the batch as that dimension."""
+        if self.dim is None:
+            return self.tensor.expand(self.size, *self.tensor.shape).movedim(0, dim)
+        return self.tensor.movedim(self.dim, dim)
+
+
+class Operator:
+    """Describes tk::NAME(arguments, *, keywords), and the operator for its gradients,
+    tk::NAME_backward(wanted, dy, residuals, *, keywords), which lists the wanted ones.
+    """
+
+    name: ClassVar[str]
+    arguments: ClassVar[str]
+    keywords: ClassVar[str] = ""
+    checks_indices: ClassVar[bool] = True
+    operands: ClassVar[tuple[str, ...]] = ()
+    """The arguments that have gradients. The result has the first one's type."""
+    residuals: ClassVar[str]
+
+    program: Callable[..., Array]
+    """Takes the arguments and keywords, as in PROGRAMS."""
+    shape: Callable[..., Shape]
+    """That of the result. Takes the arguments."""
+    save: Callable[..., tuple[Any, ...]]
+    """The residuals. Takes the result and the arguments."""
+    gradients: Callable[..., Sequence[Array | None]]
+    """Takes `Arrays`, and then all that the backward operator does."""
+    gradient_shapes: Callable[..., Sequence[Shape]]
+    """Takes dy and the residuals."""
+    batch: Callable[..., tuple[torch.Tensor, int]]
+    """The result under vmap, and its batch's dimension. Tensors come as `Mapped`."""
+    splits: Callable[..., Iterable[Split]]
+    """Takes the result's rank, and by name the arguments or else the residuals."""
+
+    @cached_property
+    def forward(self) -> torch._ops.OpOverload:
+        return getattr(torch.ops.tk, self.name).default
+
+    @cached_property
+    def backward(self) -> torch._ops.OpOverload:
+        return getattr(torch.ops.tk, f"{self.name}_backward").default
+
+    def pull_back(
+        self, wanted: list[bool], *arguments: Any, **keywords: Any
+    ) -> list[torch.Tensor]:
+        """Calls the backward operator."""
+        return list(self.backward(wanted, *arguments, **keywords))
+
+    def reword(self, message: str, *arguments: Any) -> str:
+        """That of a call that failed."""
+        return message
+
+
+def names_of(op: torch._ops.OpOverload) -> list[str]:
+    """Those of the positional arguments."""
+    return [x.name for x in op._schema.arguments if not x.kwarg_only]

@@ -1,0 +1,78 @@
+"""tk::scan and tk::linear_recurrence."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ... import _gradients, _meanings
+from ..._gradients import Array, Arrays
+from .operator import Mapped, Operator, Shape, Split
+
+
+class Scan(Operator):
+    name = "scan"
+    arguments = "Tensor x, str kind, int axis"
+    keywords = "bool exclusive=False, bool reverse=False, bool deterministic=False"
+    checks_indices = False
+    operands = ("x",)
+    residuals = "Tensor? x, str kind, int axis"
+
+    def program(self, x: Array, kind: str, axis: int, **keywords: Any) -> Array:
+        return _meanings.scan(x, kind, axis, **keywords).astype(x.dtype)
+
+    def shape(self, x: Array, *_: Any) -> Any:
+        return x.shape
+
+    def save(self, y: Array, x: Array, kind: str, axis: int) -> tuple[Any, ...]:
+        return None if kind == "add" else x, kind, axis
+
+    def gradients(self, xp: Arrays, _: Any, *rest: Any, **keywords: Any) -> list[Array]:
+        return [_gradients.scan(xp, *rest, **keywords)]
+
+    def gradient_shapes(self, dy: Array, *_: Any) -> list[Shape]:
+        return [dy.shape]
+
+    def batch(self, x: Mapped, kind: str, axis: int, **keywords: Any) -> Any:
+        assert x.dim is not None
+        return self.forward(x.tensor, kind, axis + (axis >= x.dim), **keywords), x.dim
+
+    def splits(self, rank: int, axis: int, **_: Any) -> Iterator[Split]:
+        return ({"x": dim, "y": dim} for dim in range(rank) if dim != axis)
+
+
+class LinearRecurrence(Operator):
+    name = "linear_recurrence"
+    arguments = "Tensor a, Tensor b, Tensor? initial, int axis"
+    keywords = "bool reverse=False, bool deterministic=False"
+    checks_indices = False
+    operands = ("a", "b", "initial")
+    residuals = "Tensor a, Tensor y, Tensor? initial, int axis"
+
+    def program(
+        self, a: Array, b: Array, initial: Array, axis: int, **keywords: Any
+    ) -> Array:
+        return _meanings.linear_recurrence(a, b, initial, axis=axis, **keywords)
+
+    def shape(self, a: Array, *_: Any) -> Any:
+        return a.shape
+
+    def save(self, y: Array, a: Array, b: Array, *rest: Any) -> tuple[Any, ...]:
+        return a, y, *rest
+
+    def gradients(self, xp: Arrays, wanted: Any, *rest: Any, **keywords: Any) -> Any:
+        return _gradients.linear_recurrence(xp, *rest, wanted, **keywords)
+
+    def gradient_shapes(
+        self, dy: Array, a: Array, y: Array, initial: Array, axis: int
+    ) -> list[Shape]:
+        return [dy.shape, dy.shape, (*dy.shape[:axis], *dy.shape[axis + 1 :])]
+
+    def batch(
+        self, a: Mapped, b: Mapped, initial: Mapped | None, axis: int, **keywords: Any
+    ) -> Any:
+        start = None if initial is None else initial.at(0)
+        return self.forward(a.at(0), b.at(0), start, axis + 1, **keywords), 0
+
+    def splits(self, rank: int, axis: int, **_: Any) -> Iterator[Split]:
+        for dim in range(rank):
+            if dim != axis:
+                yield {"a": dim, "b": dim, "y": dim, "initial": dim - (dim > axis)}

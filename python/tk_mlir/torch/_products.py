@@ -1,0 +1,164 @@
+"""The sparse products. Each takes what its namesake in tk_mlir does."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from .. import _checks
+from .._error import Error
+from .._ir import OutOfBounds
+from . import _operators
+from ._operands import (
+    autocast_factor,
+    cast,
+    check_dense,
+    deliver,
+    read_indices,
+    shape_of,
+)
+
+
+class Sparse(NamedTuple):
+    """A sparse matrix as dense tensors, which torch.compile, vmap and DTensor take.
+
+    `form` is "csr", "csc" or "coo". `first` and `second` are offsets and columns,
+    offsets and rows, or rows and columns.
+    """
+
+    form: str
+    first: Tensor
+    second: Tensor
+    values: Tensor
+    shape: tuple[int, int]
+
+    @staticmethod
+    def of(a: Tensor) -> "Sparse":
+        """The parts of a sparse tensor, to which their gradient flows back."""
+        return _unpack("a", a, needs_values=True)
+
+
+def sparse_matmul(
+    a: Tensor | Sparse,
+    b: Tensor,
+    *,
+    values: Tensor | None = None,
+    adjoint_a: bool = False,
+    adjoint_b: bool = False,
+    deterministic: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """`a @ b` for a sparse matrix, and a dense matrix or vector.
+
+    `values` stand in for those of `a`, in the order of its entries. If they are
+    nnz x H, then `b` is K x H x N, and the result M x H x N.
+    """
+    check_dense("b", b)
+    form, first, second, stored, shape = _read_sparse("a", a, b, values is None)
+    name, values = ("a.values", stored) if values is None else ("values", values)
+    check_dense(name, values)
+    _checks.check_values(name, shape_of(values), second.shape[0], shape, shape_of(b))
+    _checks.check_inner_size(shape, shape_of(b), adjoint_a, adjoint_b)
+    values, b = _promote(values, b)
+    if form == "csc":  # That is CSR of the transpose.
+        form, shape, adjoint_a = "csr", (shape[1], shape[0]), not adjoint_a
+        values = values.conj()
+    if adjoint_b:
+        b = b.transpose(0, -1).conj()
+    c = _operators.sparse_matmul(
+        first,
+        second,
+        values,
+        b.unsqueeze(1) if b.ndim == 1 else b,
+        form,
+        shape,
+        adjoint_a,
+        deterministic=deterministic,
+    )
+    return deliver(c.squeeze(1) if b.ndim == 1 else c, out)
+
+
+def sampled_matmul(
+    pattern: Tensor | Sparse | tuple[Any, Any],
+    a: Tensor,
+    b: Tensor,
+    *,
+    out_of_bounds: OutOfBounds = "error",
+    deterministic: bool = False,
+    out: Tensor | None = None,
+) -> Tensor:
+    """`(a @ b.T)[r, c]` for each entry (r, c) of `pattern`, in the entries' order.
+
+    `pattern` is a sparse matrix, whose values are ignored, or a tuple of rows and
+    columns. If `a` is M x H x D and `b` is K x H x D, the result is nnz x H.
+    """
+    check_dense("a", a)
+    check_dense("b", b)
+    product = _checks.check_factors(shape_of(a), shape_of(b))
+    if isinstance(pattern, tuple) and not isinstance(pattern, Sparse):
+        _checks.check_pair(pattern)
+        pattern = Sparse("coo", pattern[0], pattern[1], None, (product[0], product[1]))
+    form, first, second, _, shape = _read_sparse("pattern", pattern, a, False)
+    _checks.check_pattern(shape, product)
+    a, b = _promote(a, b)
+    if form == "csc":
+        form, a, b = "csr", b, a
+    y = _operators.sampled_matmul(
+        first,
+        second,
+        a,
+        b,
+        form,
+        out_of_bounds=out_of_bounds,
+        deterministic=deterministic,
+    )
+    return deliver(y, out)
+
+
+def _promote(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
+    a, b = autocast_factor(a), autocast_factor(b)
+    dtype = torch.promote_types(a.dtype, b.dtype)
+    return cast(a, dtype), cast(b, dtype)
+
+
+def _read_sparse(name: str, a: Any, like: Tensor, needs_values: bool) -> Sparse:
+    if not isinstance(a, Sparse):
+        return _unpack(name, a, needs_values)
+    if a.form not in ("csr", "csc", "coo"):
+        raise Error(f"{name}.form must be csr, csc or coo, but is {a.form!r}")
+    if len(a.shape) != 2:
+        raise Error(f"{name} must be a matrix, but has the shape {a.shape}")
+    names = {"csr": "offsets columns", "csc": "offsets rows", "coo": "rows columns"}
+    first_name, second_name = names[a.form].split()
+    first = read_indices(first_name, a.first, like)
+    second = read_indices(second_name, a.second, like)
+    if a.form == "coo":
+        _checks.check_rows_and_columns(shape_of(first), shape_of(second))
+    else:
+        _checks.check_vector(first_name, shape_of(first))
+        _checks.check_vector(second_name, shape_of(second))
+    return Sparse(a.form, first, second, a.values, (a.shape[0], a.shape[1]))
+
+
+def _unpack(name: str, a: Any, needs_values: bool) -> Sparse:
+    """A dense dimension after the two sparse ones holds heads."""
+    layouts = (torch.sparse_csr, torch.sparse_csc, torch.sparse_coo)
+    if not isinstance(a, Tensor) or a.layout not in layouts:
+        what = a.layout if isinstance(a, Tensor) else type(a).__name__
+        raise Error(f"{name} must be a CSR, CSC or COO tensor, but is {what}")
+    if a.sparse_dim() != 2 or a.ndim != 2 + a.dense_dim():
+        raise Error(
+            f"{name} must have two sparse dimensions and no batch, "
+            f"but has the shape {shape_of(a)}"
+        )
+    shape = a.shape[0], a.shape[1]
+    if a.layout == torch.sparse_csr:
+        return Sparse("csr", a.crow_indices(), a.col_indices(), a.values(), shape)
+    if a.layout == torch.sparse_csc:
+        return Sparse("csc", a.ccol_indices(), a.row_indices(), a.values(), shape)
+    # Only coalesced values have a gradient, but coalescing sorts.
+    if needs_values and a.requires_grad and torch.is_grad_enabled():
+        a = a.coalesce()
+    rows, columns = a._indices()
+    values = a.values() if a.is_coalesced() else a._values()
+    return Sparse("coo", rows, columns, values, shape)
