@@ -14,10 +14,12 @@ import torch
 from torch import fx
 
 from .lowering import Roles
-from .nodes import is_tensor
+from .nodes import estimate_elements, is_tensor
 from .rules import ANCHORS, FREE, Role
 
 _ALWAYS_WRITTEN = (Role.SCATTER, Role.KERNEL, Role.REDUCTION)
+# In elements. To write and read that many takes several times as long as a call.
+_LARGE_TENSOR = 2**17
 
 
 @dataclass
@@ -106,7 +108,18 @@ def find_chains(graph: fx.Graph, roles: Roles) -> list[Chain]:
     for group in finder.groups:
         members = {node: roles[node] for node in sorted(group.members)}
         outputs = [node for node in members if node in needed]
-        if outputs and not ANCHORS.isdisjoint(members.values()):
-            inputs = [node for node in sorted(group.sources) if is_tensor(node)]
-            chains.append(Chain(members, inputs, outputs))
+        inputs = [node for node in sorted(group.sources) if is_tensor(node)]
+        if outputs and _is_worth_a_program(chain := Chain(members, inputs, outputs)):
+            chains.append(chain)
     return chains
+
+
+def _is_worth_a_program(chain: Chain) -> bool:
+    """A graph break often parts neighbours from their gather. They count if fusing
+    them saves a large tensor."""
+    return not ANCHORS.isdisjoint(chain.members.values()) or any(
+        role is Role.ELEMENTWISE
+        and node not in chain.outputs
+        and estimate_elements(node) >= _LARGE_TENSOR
+        for node, role in chain.members.items()
+    )

@@ -20,11 +20,12 @@ def find_gathered(roles: Mapping[fx.Node, Role]) -> set[fx.Node]:
     gathered: set[fx.Node] = set()
     for node, role in roles.items():
         if role is Role.GATHER:
-            if estimate_elements(node) >= estimate_elements(node.args[0]):
-                gathered.add(node)
-        elif role in (Role.ELEMENTWISE, Role.VIEW):
-            if not gathered.isdisjoint(node.all_input_nodes):
-                gathered.add(node)
+            is_gathered = estimate_elements(node) >= estimate_elements(node.args[0])
+        else:
+            reads_one = not gathered.isdisjoint(node.all_input_nodes)
+            is_gathered = reads_one and role in (Role.ELEMENTWISE, Role.VIEW)
+        if is_gathered:
+            gathered.add(node)
     return gathered
 
 

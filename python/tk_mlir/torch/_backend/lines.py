@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from ... import _gradients
 from ... import _ir as ir
 from ..._ir import Tensor
 from .rules import Result, Role, Unsupported, rule
@@ -32,9 +33,8 @@ rule(Role.KERNEL, aten._safe_softmax.default)(partial(_softmax, zero_if_masked=T
 def _softmax_backward(
     result: Result, dy: Tensor, y: Tensor, axis: int, _: Any, log: bool = False
 ) -> Tensor:
-    dy, y = (ir.widen(_read_lines(result._replace(dtype=y.dtype), x)) for x in (dy, y))
-    total = ir.reduce(dy if log else dy * y, "add", [axis], keepdims=True)
-    dx = dy - ir.apply("exp", y) * total if log else y * (dy - total)
+    dy = _read_lines(result._replace(dtype=y.dtype), dy)
+    dx: Tensor = _gradients.softmax(_gradients.IR, dy, y, axis % y.ndim, log=log)
     return dx.astype(result.dtype)
 
 

@@ -14,9 +14,9 @@ _INSERTIONS = (aten.slice_scatter.default, aten.select_scatter.default)
 def find_obstacle(graph: fx.Graph, is_forward: bool) -> str | None:
     for node in graph.nodes:
         # A chain reads its inputs later than its ops did.
-        if isinstance(node.target, torch._ops.OpOverload):
-            if node.target._schema.is_mutable:
-                return f"{name_of(node)} writes in place"
+        is_op = isinstance(node.target, torch._ops.OpOverload)
+        if is_op and node.target._schema.is_mutable:
+            return f"{name_of(node)} writes in place"
     if is_forward and _updates_part_of_an_input(graph):
         return "it updates part of an input, which eager PyTorch does without a copy"
     return None

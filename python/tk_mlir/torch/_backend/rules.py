@@ -24,7 +24,7 @@ class Role(enum.Enum):
 
 
 FREE = frozenset((Role.VIEW, Role.CONSTANT))
-# A chain forms only around one of these.
+# What tk is for. The other ops are their neighbours.
 ANCHORS = frozenset((Role.GATHER, Role.SCATTER, Role.KERNEL))
 
 
