@@ -21,6 +21,7 @@ from .decompositions import DECOMPOSITIONS
 from .explain import explain
 from .lowering import Roles
 from .mutations import find_obstacle
+from .raising import raise_segment_softmaxes
 from .recompute import partition
 from .rewrite import replace_chains
 
@@ -36,6 +37,7 @@ def backend(
     compiler = _Compiler(explains=options.pop("explain", False))
     if options:
         raise Error(f"the back end's only option is 'explain', but got {list(options)}")
+    raise_segment_softmaxes(module)
     compiled: Callable[..., Any] = aot_autograd(
         inference_compiler=partial(compiler.compile, "inference"),
         fw_compiler=partial(compiler.compile, "forward"),

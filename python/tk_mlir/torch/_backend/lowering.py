@@ -10,7 +10,7 @@ from torch.utils._pytree import tree_map_only
 from ... import _ir as ir
 from ..._error import Error
 from .._call import numpy_dtype
-from . import elementwise, indexing, lines, views  # noqa: F401 (they fill the table)
+from . import elementwise, indexing, lines, operators, views  # noqa: F401 (the rules)
 from .nodes import (
     Expression,
     arguments_of,
