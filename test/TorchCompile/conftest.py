@@ -38,7 +38,11 @@ def compare(capsys, monkeypatch):
     def run(function, *input_sets, dynamic=False, tolerance=2e-5, **settings):
         monkeypatch.setattr(ChainCall, "_run_in_pytorch", refuse)
         compiled = torch.compile(
-            function, backend="tk", dynamic=dynamic, options={"explain": True}, **settings
+            function,
+            backend="tk",
+            dynamic=dynamic,
+            options={"explain": True},
+            **settings,
         )
         for inputs in input_sets:
             actual, expected = (differentiate(f, inputs) for f in (compiled, function))

@@ -44,7 +44,9 @@ def test_layers_take_new_graphs_and_save_nothing_for_each_feature_of_an_edge(
             lambda x: x,
         ):
             options = {"explain": True}
-            torch.compile(layer, backend="tk", dynamic=True, options=options)(*graph(41, 777))
+            torch.compile(layer, backend="tk", dynamic=True, options=options)(
+                *graph(41, 777)
+            )
     assert 0 < max(sizes) < 777 * 12
 
 
@@ -134,8 +136,13 @@ def test_what_it_leaves(compare):
         return z[rows], x[rows, :, rows], x[rows].sin().sort(1).values.softmax(-1)
 
     z = torch.randn(3, dtype=torch.complex64)
-    explained = compare(odd, (torch.randn(3, 3, 3, requires_grad=True), z, torch.tensor([2, 0])))
-    assert "index is left to PyTorch, since it has a tensor of torch.complex64" in explained
+    explained = compare(
+        odd, (torch.randn(3, 3, 3, requires_grad=True), z, torch.tensor([2, 0]))
+    )
+    assert (
+        "index is left to PyTorch, since it has a tensor of torch.complex64"
+        in explained
+    )
     assert "dimensions that are not neighbours" in explained
     assert "by _softmax" in explained
 

@@ -45,11 +45,14 @@ SMOOTH = [
 
 
 def elementwise(x, y, rows):
-    return torch.stack([f(x[rows], y[rows]) for f in SMOOTH])
+    x, y = x[rows], y[rows]
+    return torch.stack([f(x, y) for f in SMOOTH])
 
 
 def test_elementwise_gradients(compare, lowered):
-    compare(elementwise, (floats(9, 5), floats(9, 5), torch.randperm(9)), tolerance=1e-4)
+    compare(
+        elementwise, (floats(9, 5), floats(9, 5), torch.randperm(9)), tolerance=1e-4
+    )
     assert len([op for op in lowered if RULES[op].role is Role.ELEMENTWISE]) > 50
 
 
@@ -62,7 +65,9 @@ def test_special_values(compare):
         ]
 
     values = torch.tensor([0, -0.0, 1, -200, 200, math.inf, -math.inf, math.nan])
-    assert "by 2 index" in compare(each, (*torch.cartesian_prod(values, values).T, torch.arange(64)))
+    assert "by 2 index" in compare(
+        each, (*torch.cartesian_prod(values, values).T, torch.arange(64))
+    )
 
 
 def test_promotion(compare):
@@ -104,7 +109,7 @@ def scatters(x, rows, pairs, each):
         x.index_copy(1, distinct, updates[:, :3]),
         x.index_put((pairs[:, :1] % 2, pairs), x[0, 0], accumulate=True),
         x.scatter_add(1, each, updates),
-        x.scatter_add(2, each[:2, :4, :3], updates),
+        x.scatter_add(2, each[:2, :4, :3], updates.detach()),
         x.scatter(1, each[:, :1], 7.0),
     )
 
@@ -135,7 +140,9 @@ def test_reductions_by_index(compare):
 
     # Row 2 gets nothing, row 1 a tie and row 3 only -inf.
     updates = torch.tensor([[1, 2], [1, 5], [-4, 0], [-math.inf, math.nan]])
-    explained = compare(reduce, (torch.randn(4, 2), torch.tensor([1, 1, 0, 3]), updates))
+    explained = compare(
+        reduce, (torch.randn(4, 2), torch.tensor([1, 1, 0, 3]), updates)
+    )
     assert "left to PyTorch" not in explained
 
 
