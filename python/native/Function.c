@@ -16,8 +16,7 @@ static bool runWithoutGil(Frame *frame, TkStatus (*run)(Frame *)) {
 // Calls on plain operands
 //===----------------------------------------------------------------------===//
 
-static bool setArguments(Frame *frame, PyObject *const *arguments,
-                         Py_ssize_t count) {
+bool setArguments(Frame *frame, PyObject *const *arguments, Py_ssize_t count) {
   if (count != frame->function->entry->num_arguments)
     return false;
   for (Py_ssize_t i = 0; i < count; ++i)
@@ -25,7 +24,7 @@ static bool setArguments(Frame *frame, PyObject *const *arguments,
   return true;
 }
 
-static bool setOutputs(Frame *frame, PyObject *out) {
+bool setOutputs(Frame *frame, PyObject *out) {
   if (out == Py_None)
     return true;
   const TkFunction *entry = frame->function->entry;
@@ -40,8 +39,7 @@ static bool setOutputs(Frame *frame, PyObject *out) {
   return true;
 }
 
-/// False unless all are plain. Within PyTorch, the caller sees to autograd.
-static bool readOperands(Frame *frame, bool isWithinPyTorch) {
+bool readOperands(Frame *frame, bool isWithinPyTorch) {
   bool hasPyTorchTensor = false;
   for (uint32_t i = 0; i < frame->function->numParameters; ++i) {
     const Parameter *parameter = &frame->function->parameters[i];
@@ -94,7 +92,7 @@ static bool announceWrites(const Frame *frame) {
   return true;
 }
 
-static PyObject *finishPlainCall(Frame *frame) {
+PyObject *finishPlainCall(Frame *frame) {
   if (!announceWrites(frame) || !runWithoutGil(frame, runFunction))
     return NULL;
   switch (frame->function->entry->num_results) {
@@ -105,17 +103,6 @@ static PyObject *finishPlainCall(Frame *frame) {
   default:
     return takeResults(frame);
   }
-}
-
-static PyObject *callIfPlain(Function *self, PyObject *const *arguments,
-                             Py_ssize_t count) {
-  FRAME frame;
-  if (!openFrame(&frame, self))
-    return NULL;
-  if (setArguments(&frame, arguments + 1, count - 1) &&
-      setOutputs(&frame, arguments[0]) && readOperands(&frame, false))
-    return finishPlainCall(&frame);
-  Py_RETURN_NOTIMPLEMENTED;
 }
 
 /// The value of the one keyword, `out`.
@@ -292,7 +279,6 @@ static PyGetSetDef properties[] = {
 };
 
 static PyMethodDef methods[] = {
-    {"_call_if_plain", METHOD(callIfPlain), METH_FASTCALL, NULL},
     {"_call_within_pytorch", METHOD(callWithinPyTorch), METH_FASTCALL, NULL},
     {"_find_shapes", METHOD(findPreparedShapes), METH_VARARGS, NULL},
     {"_run", METHOD(runPrepared), METH_VARARGS, NULL},

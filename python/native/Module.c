@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 
 PyObject *errorType;
-PyTypeObject *libraryType, *tensorType;
+PyTypeObject *functionType, *libraryType, *tensorType;
 
 PyObject *decode(const char *text) {
   return PyUnicode_DecodeUTF8(text, strlen(text), "replace");
@@ -56,7 +56,9 @@ static PyObject *prefersPyTorchThreads(PyObject *module, PyObject *unused) {
 static PyMethodDef functions[] = {
     {"connect_pytorch", connectPyTorch, METH_VARARGS, NULL},
     {"create_memory_file", createMemoryFile, METH_NOARGS, NULL},
+    {"make_dispatcher", makeDispatcher, METH_VARARGS, NULL},
     {"prefers_pytorch_threads", prefersPyTorchThreads, METH_NOARGS, NULL},
+    {"try_shortcut", METHOD(tryShortcut), METH_FASTCALL, NULL},
     {0},
 };
 
@@ -96,9 +98,10 @@ PyMODINIT_FUNC PyInit__native(void) {
   OWNED PyObject *errors = PyImport_ImportModule("tk_mlir._error");
   errorType = errors ? PyObject_GetAttrString(errors, "Error") : NULL;
   OWNED PyObject *module = errorType ? PyModule_Create(&definition) : NULL;
-  if (!module || !addConstants(module) || !addType(module, &functionSpec))
+  if (!module || !addConstants(module))
     return NULL;
-  libraryType = addType(module, &librarySpec);
+  functionType = addType(module, &functionSpec);
+  libraryType = functionType ? addType(module, &librarySpec) : NULL;
   tensorType = libraryType ? addType(module, &tensorSpec) : NULL;
   return tensorType ? Py_NewRef(module) : NULL;
 }

@@ -41,7 +41,7 @@ static inline void dropReference(PyObject **object) { Py_XDECREF(*object); }
 
 /// tk_mlir.Error.
 extern PyObject *errorType;
-extern PyTypeObject *libraryType, *tensorType;
+extern PyTypeObject *functionType, *libraryType, *tensorType;
 
 PyObject *decode(const char *text);
 /// Raises tk_mlir.Error, and returns null.
@@ -172,6 +172,21 @@ PyObject *takeResults(Frame *frame);
 //===----------------------------------------------------------------------===//
 
 extern PyType_Spec functionSpec;
+
+/// These two are false if the function takes another number of them.
+bool setArguments(Frame *frame, PyObject *const *arguments, Py_ssize_t count);
+bool setOutputs(Frame *frame, PyObject *out);
+/// False unless all are plain. Within PyTorch, the caller sees to autograd.
+bool readOperands(Frame *frame, bool isWithinPyTorch);
+PyObject *finishPlainCall(Frame *frame);
+
+//===----------------------------------------------------------------------===//
+// Shortcuts.c
+//===----------------------------------------------------------------------===//
+
+PyObject *makeDispatcher(PyObject *module, PyObject *arguments);
+PyObject *tryShortcut(PyObject *module, PyObject *const *items,
+                      Py_ssize_t count);
 
 //===----------------------------------------------------------------------===//
 // PyTorch.c

@@ -6,7 +6,7 @@ from ._error import Error
 from ._function import Function
 from ._indexed import gather_nd, scatter_nd
 from ._module import Module, load
-from ._ops import cumsum, scan, segment_softmax, softmax
+from ._ops import cumsum, linear_recurrence, scan, segment_softmax, softmax
 from ._products import sampled_matmul, sparse_matmul
 from ._types import TensorType
 
@@ -21,6 +21,7 @@ __all__ = [
     "compile",
     "cumsum",
     "gather_nd",
+    "linear_recurrence",
     "load",
     "sampled_matmul",
     "scan",

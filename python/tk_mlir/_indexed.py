@@ -1,16 +1,19 @@
-"""scatter_nd and gather_nd as functions, which compile as those of `_ops` do."""
+"""scatter_nd and gather_nd as functions. `_dispatch` says what a plan is."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
-from . import _meanings
+import numpy as np
+
+from . import _checks, _ir, _layouts
+from ._dispatch import Call, dispatch
 from ._error import Error
 from ._ir import OutOfBounds, ScatterKind
-from ._messages import with_argument_names
-from ._operands import read_integer, read_points, read_tensor
-from ._programs import build, type_of
-from ._tensors import Tensor
-from ._types import TensorType
+from ._operands import may_overlap, native_dtype, read_indices, read_tensor
+from ._tensors import Tensor, is_on_host, plain_copy
+
+_NO_COMPONENTS = np.empty(0, np.int64)
 
 
 def scatter_nd(
@@ -30,30 +33,80 @@ def scatter_nd(
 ) -> Any:
     """A copy of `dest` with `updates[p]` combined into `dest[*indices[p]]`.
 
-    `indices`, `axis` and `batch_dims` are as in `gather_nd`, and `updates` has the
-    shape of its result.
+    `indices`, `axis` and `batch_dims` are as in `gather_nd`, and `updates`
+    broadcasts to the shape of its result. If `out` is `dest`, that is updated in place.
     """
-    dest = read_tensor("dest", dest)
-    points = _Points(
-        "dest", dest, indices, axis, batch_dims, out_of_bounds, wrap_negative
-    )
-    updates = read_tensor("updates", updates, dest.dtype)
-    points.check_updates(dest, updates)
-    function = build(
-        _meanings.scatter_nd,
-        target,
-        type_of(dest),
-        points.type,
-        TensorType(type_of(dest).dtype, type_of(updates).shape),
-        kind,
+    return dispatch(
+        _plan_scatter_nd,
+        out,
+        dest,
+        indices,
+        updates,
+        kind=kind,
+        axis=axis,
+        batch_dims=batch_dims,
+        out_of_bounds=out_of_bounds,
+        wrap_negative=wrap_negative,
         unique=unique,
         deterministic=deterministic,
-        **points.options,
+        target=target,
     )
-    try:
-        return function(dest, points.indices, updates, out=out)
-    except Error as error:
-        raise points.reword(error, ["dest", "indices", "updates"]) from None
+
+
+def _plan_scatter_nd(
+    call: Call,
+    dest: Any,
+    indices: Any,
+    updates: Any,
+    *,
+    axis: Any,
+    batch_dims: Any,
+    **options: Any,
+) -> None:
+    out = call.out if call.writes_to("dest", dest) else None
+    dest = read_tensor("dest", dest) if out is None else out
+    points = _Points(indices, options["out_of_bounds"])
+    axis, batch_dims = _checks.check_indices(
+        "dest", dest.shape, points.shape, axis, batch_dims, points.is_tuple
+    )
+    updates = read_tensor("updates", updates, native_dtype(dest))
+    shape = _checks.check_updates(
+        dest.shape, points.shape, updates.shape, axis, batch_dims, points.is_tuple
+    )
+    if native_dtype(updates) != native_dtype(dest):
+        raise Error(
+            f"updates must be {dest.dtype} like dest, "
+            f"but is {updates.dtype} of shape {updates.shape}"
+        )
+
+    def apart(x: Tensor) -> Tensor:
+        if out is None or not may_overlap(x, out):
+            return x
+        return read_tensor(
+            "a copy", dispatch(_plan_copy, None, x, target=options["target"])
+        )
+
+    in_place = out is not None and (call.is_dense(out) or not is_on_host(out))
+    if out is not None and not in_place:
+        dest = plain_copy(out)
+    call.compile(
+        _layouts.scatter_nd,
+        call.take_out() if in_place else call.take("dest", dest),
+        points.pass_to(call, apart),
+        call.take_broadcast("updates", apart(updates), shape),
+        axis=axis,
+        batch_dims=batch_dims,
+        in_place=in_place,
+        **options,
+    )
+
+
+def _plan_copy(call: Call, x: Tensor, *, target: str) -> None:
+    call.compile(_copy, call.take("x", x), target=target)
+
+
+def _copy(x: _ir.Tensor) -> _ir.Tensor:
+    return x
 
 
 def gather_nd(
@@ -73,105 +126,65 @@ def gather_nd(
     axes has indices of its own. As in NumPy, a tuple of indices holds an array for
     each axis that it indexes.
     """
+    return dispatch(
+        _plan_gather_nd,
+        out,
+        source,
+        indices,
+        axis=axis,
+        batch_dims=batch_dims,
+        out_of_bounds=out_of_bounds,
+        wrap_negative=wrap_negative,
+        target=target,
+    )
+
+
+def _plan_gather_nd(
+    call: Call, source: Any, indices: Any, *, axis: Any, batch_dims: Any, **options: Any
+) -> None:
     source = read_tensor("source", source)
-    points = _Points(
-        "source", source, indices, axis, batch_dims, out_of_bounds, wrap_negative
+    points = _Points(indices, options["out_of_bounds"])
+    axis, batch_dims = _checks.check_indices(
+        "source", source.shape, points.shape, axis, batch_dims, points.is_tuple
     )
-    function = build(
-        _meanings.gather_nd, target, type_of(source), points.type, **points.options
+    call.compile(
+        _layouts.gather_nd,
+        call.take("source", source),
+        points.pass_to(call),
+        axis=axis,
+        batch_dims=batch_dims,
+        **options,
     )
-    try:
-        return function(source, points.indices, out=out)
-    except Error as error:
-        raise points.reword(error, ["source", "indices"]) from None
 
 
 class _Points:
-    """Indices whose shape suits `table`, which the caller knows by `name`."""
+    """A tuple has a tensor for each component; others have them in the last axis."""
 
-    __slots__ = ("_is_tuple", "indices", "options", "type")
-
-    def __init__(
-        self,
-        name: str,
-        table: Tensor,
-        indices: Any,
-        axis: int,
-        batch_dims: int,
-        out_of_bounds: str,
-        wrap_negative: bool,
-    ) -> None:
-        self._is_tuple = isinstance(indices, tuple)
-        self.indices = read_points(indices, may_stray=out_of_bounds == "skip")
-        axis, batch_dims = _read_axes(name, table.ndim, axis, batch_dims)
-        self._check_depth(name, table.ndim, axis)
-        shape, batch = self.indices.shape, table.shape[:batch_dims]
-        if shape[:-1][:batch_dims] != batch:
-            raise Error(
-                f"indices must start with the batch of {name}, {batch}, "
-                f"but have positions of shape {shape[:-1]}"
-            )
-        self.type = type_of(self.indices, shape[-1])
-        self.options: dict[str, Any] = {
-            "axis": axis,
-            "batch_dims": batch_dims,
-            "out_of_bounds": out_of_bounds,
-            "wrap_negative": wrap_negative,
+    def __init__(self, indices: Any, out_of_bounds: str) -> None:
+        self.is_tuple = isinstance(indices, tuple)
+        given = {"indices": indices}
+        if self.is_tuple:
+            given = {f"indices[{i}]": x for i, x in enumerate(indices)}
+        self._tensors = {
+            name: read_indices(name, x, may_stray=out_of_bounds == "skip")
+            for name, x in given.items()
         }
+        shapes = [x.shape for x in self._tensors.values()]
+        self.shape = _checks.stack_shapes(shapes) if self.is_tuple else shapes[0]
 
-    def _check_depth(self, name: str, rank: int, axis: int) -> None:
-        shape = self.indices.shape
-        if shape and shape[-1] <= rank - axis:
-            return
-        if self._is_tuple:
-            raise Error(
-                f"indices has {shape[-1]} components, but {name} has rank {rank}"
-                + f" and the axis is {axis}" * bool(axis)
-            )
-        raise Error(
-            f"the last size of indices must be at most the rank of {name}"
-            f"{' less the axis' * bool(axis)}, {rank - axis}, "
-            f"but indices has the shape {shape}"
+    def pass_to(
+        self, call: Call, prepare: Callable[[Tensor], Tensor] = lambda x: x
+    ) -> object:
+        tensors = {name: prepare(x) for name, x in self._tensors.items()}
+        if not (self.is_tuple and tensors):
+            stacked = tensors.get("indices", _NO_COMPONENTS)
+            return call.take("indices", stacked, self.shape[-1])
+        call.reword = _name_the_point
+        return tuple(
+            call.take_broadcast(name, x, self.shape[:-1]) for name, x in tensors.items()
         )
 
-    def check_updates(self, dest: Tensor, updates: Tensor) -> None:
-        axis, given = self.options["axis"], self.indices.shape
-        positions = given[self.options["batch_dims"] : -1]
-        shape = dest.shape[:axis] + positions + dest.shape[axis + given[-1] :]
-        if updates.shape == shape:
-            return
-        if axis:
-            reason = f"that of dest, with the positions of indices at axis {axis}"
-        elif self._is_tuple:
-            reason = "that of dest[indices]"
-        else:
-            reason = (
-                f"the last dimension of indices, of shape {given}, holds one "
-                f"position in dest, of shape {dest.shape}"
-            )
-        raise Error(
-            f"updates must have the shape {shape}, but has {updates.shape}: {reason}"
-        )
 
-    def reword(self, error: Error, names: list[str]) -> Error:
-        message = with_argument_names(str(error), names)
-        if self._is_tuple:  # The caller's indices[1] is not a point, but a component.
-            message = re.sub(r"indices(\[.*\]) =", r"point \1 of indices =", message)
-        return Error(message)
-
-
-def _read_axes(name: str, rank: int, axis: int, batch_dims: int) -> tuple[int, int]:
-    """The axis may be the rank, since an index may name no dimension at all."""
-    axis, batch_dims = (
-        read_integer("axis", axis),
-        read_integer("batch_dims", batch_dims),
-    )
-    if not -rank <= axis <= rank:
-        raise Error(f"axis {axis} is out of range for {name}, of rank {rank}")
-    if axis < 0:
-        axis += rank
-    if not 0 <= batch_dims <= axis:
-        raise Error(
-            f"batch_dims must be from 0 to the axis, {axis}, but is {batch_dims}"
-        )
-    return axis, batch_dims
+def _name_the_point(message: str) -> str:
+    """In a tuple, the caller's indices[1] is not a point, but a component."""
+    return re.sub(r"indices(\[.*\]) =", r"point \1 of indices =", message)

@@ -29,4 +29,6 @@ def with_numpy_names(message: str) -> str:
 def with_argument_names(message: str, names: Sequence[str]) -> str:
     """For a single op, whose caller never saw the function that it calls."""
     message = re.sub(r"output 0( of '\w+')?", "out", message)
-    return re.sub(r"argument (\d+)( of '\w+')?", lambda n: names[int(n[1])], message)
+    return re.sub(
+        r"(?:donated )?argument (\d+)( of '\w+')?", lambda n: names[int(n[1])], message
+    )

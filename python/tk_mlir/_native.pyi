@@ -82,10 +82,10 @@ class Function:
     _address: int
     _context_address: int
     def __call__(self, *arguments: Any, out: Any = None) -> Any: ...
-    def _call_if_plain(self, out: Any, /, *arguments: Any) -> Any:
-        """NotImplemented, unless all are plain and of the right dtype and rank."""
     def _call_within_pytorch(self, *arguments: Any) -> Any:
-        """Likewise, but gives a tuple of PyTorch tensors, and ignores autograd."""
+        """Gives a tuple of PyTorch tensors, and ignores autograd. NotImplemented,
+        unless all are plain and of the right dtype and rank.
+        """
     def _run(
         self,
         operands: tuple[Operand, ...],
@@ -103,6 +103,16 @@ class Function:
         device: DeviceContext | None,
         /,
     ) -> tuple[tuple[int, ...], ...]: ...
+
+def make_dispatcher(
+    shortcuts: dict[Any, list[Any]], fallback: Callable[..., Any], /
+) -> Callable[..., Any]:
+    """`dispatch(plan, out, *operands, **options)`, which tries the functions under its
+    key, and then `fallback(key, plan, out, operands, options)`. The key may be None.
+    """
+
+def try_shortcut(function: Function, out: Any, /, *operands: Any) -> Any:
+    """NotImplemented if the operands do not fit as they are, or the call fails."""
 
 def create_memory_file() -> int: ...
 def connect_pytorch(

@@ -1,17 +1,19 @@
 """Reads the arguments of the single ops as NumPy and SciPy do."""
 
-import operator
+import math
 from typing import Any
 
 import numpy as np
 
 from ._dlpack import Imported
 from ._error import Error
-from ._tensors import Tensor, as_array, as_tensor, is_on_host
+from ._ir import kind_of
+from ._meanings import find_common_type
+from ._tensors import Tensor, as_array, as_output, as_tensor, is_on_host, is_plain
 from ._types import DType
 
-_INT64 = np.dtype(np.int64)
-_INDEX_TYPES = (_INT64, np.dtype(np.int32))
+# The kinds of element type that hold each of Python's numbers.
+_NUMBER_KINDS = {bool: "biufc", int: "iufc", float: "fc", complex: "c"}
 
 
 def read_tensor(name: str, value: Any, dtype: DType | None = None) -> Tensor:
@@ -27,75 +29,96 @@ def read_tensor(name: str, value: Any, dtype: DType | None = None) -> Tensor:
     return tensor
 
 
-def read_integer(name: str, value: Any) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise Error(f"{name} must be an integer, but is {value!r}") from None
+def read_terms(**terms: Any) -> list[Tensor]:
+    """Of one formula. As in NumPy 2, Python's numbers give way to the tensors' type."""
+    numbers = [x for x in terms.values() if type(x) in _NUMBER_KINDS]
+    tensors = {
+        name: read_tensor(name, x)
+        for name, x in terms.items()
+        if type(x) not in _NUMBER_KINDS
+    }
+    dtype = np.dtype(bool)
+    for k, (name, tensor) in enumerate(tensors.items()):
+        earlier = " with ".join(list(tensors)[:k])
+        dtype = find_common_type(earlier, dtype, name, tensor.dtype)
+    for number in numbers:
+        if kind_of(dtype) not in _NUMBER_KINDS[type(number)]:
+            keeps_precision = kind_of(dtype) == "f"
+            dtype = np.promote_types(
+                dtype, np.complex64 if keeps_precision else type(number)
+            )
+    return [
+        tensors[name] if name in tensors else read_tensor(name, x, dtype)
+        for name, x in terms.items()
+    ]
 
 
-def read_axis(axis: int | None, x: Tensor) -> int | None:
-    if axis is None:
-        return None
+def read_out(value: Any) -> Tensor:
     try:
-        number = operator.index(axis)
-    except TypeError:
-        raise Error(f"axis must be an integer or None, but is {axis!r}") from None
-    if not -x.ndim <= number < x.ndim:
-        raise Error(f"axis {axis} is out of range for a tensor of rank {x.ndim}")
-    return number % x.ndim
+        return as_output(value)
+    except Error as error:
+        raise Error(f"out: {error}") from None
 
 
 def read_indices(name: str, value: Any, may_stray: bool = False) -> Tensor:
-    """With `may_stray`, what int64 cannot hold is out of bounds."""
-    indices = value if type(value) is np.ndarray else read_tensor(name, value)
-    if indices.dtype in _INDEX_TYPES:
-        return indices
-    # An empty list has no type of its own.
-    if indices.dtype.kind not in "iu" and 0 not in indices.shape:
-        raise Error(f"{name} must be integers, but are {indices.dtype}")
-    if 0 in indices.shape and indices.dtype.kind not in "iu":
-        return np.empty(indices.shape, _INT64)
-    is_checked = (
-        indices.dtype.name == "uint64" and not may_stray and is_on_host(indices)
-    )
-    if is_checked and (largest := int(as_array(indices).max(initial=0))) >= 2**63:
-        raise Error(f"{name}: {largest} is out of bounds")
+    """With `may_stray`, what int64 cannot hold is out of bounds like any other."""
+    indices = read_tensor(name, value)
+    kind = indices.dtype.kind
+    if kind not in "iu":
+        if 0 not in indices.shape:
+            raise Error(f"{name} must be integers, but are {indices.dtype}")
+        # An empty list has no type of its own.
+        return np.empty(indices.shape, np.int64)
+    # The program would quote the largest int64 in its place.
+    if (kind, indices.dtype.itemsize) == ("u", 8) and is_on_host(indices):
+        largest = int(as_array(indices).max(initial=0))
+        if largest >= 2**63 and not may_stray:
+            raise Error(f"{name}: {largest} is out of bounds")
     return indices
 
 
-def read_points(indices: Any, may_stray: bool) -> Tensor:
-    """A tuple has an array for each component; others have them in the last axis."""
-    if not isinstance(indices, tuple):
-        return read_indices("indices", indices, may_stray)
-    components = [
-        read_indices(f"indices[{i}]", component, may_stray)
-        for i, component in enumerate(indices)
-    ]
-    if not components:
-        return np.empty(0, np.int64)
-    shapes = [component.shape for component in components]
-    try:
-        np.broadcast_shapes(*shapes)
-    except ValueError:
-        raise Error(f"indices have the shapes {shapes}, which disagree") from None
-    if all(map(is_on_host, components)):
-        arrays = np.broadcast_arrays(*map(as_array, components))
-        arrays = [
-            np.minimum(x, 2**63 - 1) if x.dtype.name == "uint64" else x for x in arrays
-        ]
-        return np.stack([x.astype(_INT64) for x in arrays], axis=-1)
-    return as_tensor(_stack_on_device(components))
+def native_dtype(tensor: Tensor) -> DType:
+    dtype = tensor.dtype
+    return dtype if dtype.isnative else dtype.newbyteorder("=")
 
 
-def _stack_on_device(components: list[Tensor]) -> Any:
-    imported = [tensor for tensor in components if isinstance(tensor, Imported)]
-    places = {tensor.place() for tensor in imported}
-    framework = places.pop().framework
-    if len(imported) < len(components) or places or not framework:
-        raise Error(
-            "indices must all be on the host, or PyTorch's or CuPy's on one GPU"
-        )
-    module, producers = framework.module, [tensor.producer for tensor in imported]
-    broadcast = getattr(module, "broadcast_tensors", None) or module.broadcast_arrays
-    return module.stack(broadcast(*producers), -1)
+def find_order(tensor: Tensor) -> tuple[int, ...]:
+    """The axes from the outermost in memory to the innermost, or () if row-major.
+
+    A host tensor with gaps has one too, since it is quickest to copy in that order.
+    """
+    if tensor.ndim < 2 or is_plain(tensor) or not (strides := tensor.strides):
+        return ()
+    order = tuple(sorted(range(tensor.ndim), key=lambda axis: -abs(strides[axis])))
+    long = [axis for axis in order if tensor.shape[axis] != 1]
+    if long == sorted(long) or not strides[long[-1]]:
+        return ()
+    return order if is_on_host(tensor) or is_plain(tensor.transpose(order)) else ()
+
+
+def are_same(x: Tensor, y: Tensor) -> bool:
+    """Whether two views show the same elements in the same places."""
+    return (x.dtype, x.shape) == (y.dtype, y.shape) and _locate(x) == _locate(y)
+
+
+def _locate(tensor: Tensor) -> tuple[object, ...]:
+    if isinstance(tensor, Imported) and not tensor.is_on_host():
+        return tensor.device, tensor.address, tensor.strides
+    array = as_array(tensor)
+    return array.ctypes.data, array.strides
+
+
+def may_overlap(x: Tensor, y: Tensor) -> bool:
+    """Tensors on a device count as having no gaps: a call copies those that have."""
+    if is_on_host(x) and is_on_host(y):
+        return np.may_share_memory(as_array(x), as_array(y))
+    return (
+        isinstance(x, Imported)
+        and isinstance(y, Imported)
+        and x.address < _end_of(y)
+        and y.address < _end_of(x)
+    )
+
+
+def _end_of(tensor: Imported) -> int:
+    return tensor.address + math.prod(tensor.shape) * tensor.dtype.itemsize

@@ -4,88 +4,62 @@ import re
 import sys
 from typing import Any, NamedTuple
 
+from ._checks import Shape
+from ._dispatch import Call
 from ._error import Error
-from ._messages import with_argument_names
 from ._operands import read_indices
-from ._programs import type_of
 from ._pytorch import is_pytorch
 from ._tensors import Tensor
-from ._types import TensorType
+
+# Whose matrix it is, its form, and the two lists that say where its entries lie.
+Lists = tuple[str, str, Any, Any]
+
+# What the two lists and the values are called, with {} for the matrix.
+_NAMES = {
+    ("scipy", "csr"): ("{}.indptr", "{}.indices", "{}.data"),
+    ("scipy", "csc"): ("{}.indptr", "{}.indices", "{}.data"),
+    ("scipy", "coo"): ("{}.row", "{}.col", "{}.data"),
+    ("torch", "csr"): ("{}.crow_indices()", "{}.col_indices()", "{}.values()"),
+    ("torch", "csc"): ("{}.ccol_indices()", "{}.row_indices()", "{}.values()"),
+    ("torch", "coo"): ("{}.indices()[0]", "{}.indices()[1]", "{}.values()"),
+    ("tuple", "coo"): ("rows", "columns", ""),
+}
 
 
-class Pattern(NamedTuple):
-    """Where the entries of a sparse matrix lie. A vector is a matrix of one row."""
+def split_sparse(name: str, a: Any, needs_order: bool) -> tuple[Lists, Any, Shape]:
+    """The lists, the values and the shape. A vector is a matrix of one row.
 
-    form: str
-    first: Tensor
-    second: Tensor
-    names: tuple[str, str]
-
-    @property
-    def type(self) -> tuple[str, TensorType, TensorType]:
-        return self.form, type_of(self.first), type_of(self.second)
-
-    def reword(self, error: Error, others: list[str], matrix: str) -> Error:
-        """For a call on the two lists and `others`. `matrix` describes the whole."""
-        first, second = self.names
-        message = re.sub(r"\b(offsets|rows)\b", first, str(error))
-        message = re.sub(r"\bcolumns\b", second, message)
-        message = with_argument_names(message, [first, second, *others])
-        return Error(re.sub(r"for shape \[.*\]", f"for {matrix}", message))
-
-
-class SparseMatrix(NamedTuple):
-    pattern: Pattern
-    shape: tuple[int, ...]
-    values: Any
-    values_name: str
-
-
-def read_sparse(name: str, a: Any, needs_order: bool) -> SparseMatrix:
-    """With `needs_order`, the caller lists something by the entries of `a`."""
-    if hasattr(a, "tocoo"):
-        return _read_scipy(name, a, needs_order)
-    if is_pytorch(a) and a.layout is not sys.modules["torch"].strided:
-        return _read_pytorch(name, a)
-    raise Error(
-        f"{name} must be a SciPy sparse matrix or a sparse tensor of PyTorch, "
-        f"but is {type(a).__name__}"
-    )
-
-
-def read_lists(
-    form: str, names: tuple[str, str], first: Any, second: Any, may_stray: bool = False
-) -> Pattern:
-    """`form` is csr, csc or coo."""
-    return Pattern(
-        form,
-        read_indices(names[0], first, may_stray),
-        read_indices(names[1], second, may_stray),
-        names,
-    )
-
-
-def _read_scipy(name: str, a: Any, needs_order: bool) -> SparseMatrix:
-    if a.ndim > 2:
-        raise Error(f"{name} must be a matrix or a vector, but has the shape {a.shape}")
-    if needs_order and a.format not in ("csr", "csc", "coo"):
+    With `needs_order`, the caller lists something by the entries of `a`. Every call
+    comes through here, so the usual forms do little.
+    """
+    if not hasattr(a, "tocoo"):
+        return _split_pytorch(name, a)
+    form, shape = a.format, a.shape
+    if form == "csr" or form == "csc":
+        offsets, indices, values = a.indptr, a.indices, a.data
+        if not len(indices) == len(values) == (nnz := offsets.item(-1)):
+            indices, values = indices[:nnz], values[:nnz]
+        return ("scipy", form, offsets, indices), values, shape
+    if len(shape) > 2:
+        raise Error(f"{name} must be a matrix or a vector, but has the shape {shape}")
+    if form == "coo":
+        return ("scipy", form, a.row, a.col), a.data, shape
+    if needs_order:
         raise Error(
             f"{name} must be CSR, CSC or COO, whose entries have an order, "
-            f"but is {a.format.upper()}"
+            f"but is {form.upper()}"
         )
-    if a.format == "bsr":  # Its tocoo fails on entries past indptr[-1].
-        a = a.tocsr()
-    if a.format in ("csr", "csc"):
-        names, used = (f"{name}.indptr", f"{name}.indices"), slice(a.nnz)
-        pattern = read_lists(a.format, names, a.indptr, a.indices[used])
-        return SparseMatrix(pattern, a.shape, a.data[used], f"{name}.data")
-    a = a.tocoo(copy=False)
-    pattern = read_lists("coo", (f"{name}.row", f"{name}.col"), a.row, a.col)
-    return SparseMatrix(pattern, a.shape, a.data, f"{name}.data")
+    # The tocoo of BSR fails on entries past indptr[-1].
+    return split_sparse(name, a.tocsr() if form == "bsr" else a.tocoo(), needs_order)
 
 
-def _read_pytorch(name: str, a: Any) -> SparseMatrix:
+def _split_pytorch(name: str, a: Any) -> tuple[Lists, Any, Shape]:
     """A dense dimension after the two sparse ones holds heads."""
+    if not is_pytorch(a) or a.layout is sys.modules["torch"].strided:
+        raise Error(
+            f"{name} must be a SciPy sparse matrix or a sparse tensor of PyTorch, "
+            f"but is {type(a).__name__}"
+        )
     form = str(a.layout).removeprefix("torch.sparse_")
     if form not in ("csr", "csc", "coo"):
         raise Error(f"{name} must be CSR, CSC or COO, but is {a.layout}")
@@ -96,12 +70,40 @@ def _read_pytorch(name: str, a: Any) -> SparseMatrix:
         )
     if form == "coo":
         # Unlike indices() and values(), these take duplicates, but drop the gradient.
-        names, lists = (f"{name}.indices()[0]", f"{name}.indices()[1]"), a._indices()
+        first, second = a._indices()
         values = a._values().detach().requires_grad_(a.requires_grad)
+    elif form == "csr":
+        first, second, values = a.crow_indices(), a.col_indices(), a.values()
     else:
-        major, minor = ("row", "col") if form == "csr" else ("col", "row")
-        getters = f"c{major}_indices", f"{minor}_indices"
-        names = f"{name}.{getters[0]}()", f"{name}.{getters[1]}()"
-        lists, values = [getattr(a, getter)() for getter in getters], a.values()
-    pattern = read_lists(form, names, lists[0], lists[1])
-    return SparseMatrix(pattern, tuple(a.shape[:2]), values, f"{name}.values()")
+        first, second, values = a.ccol_indices(), a.row_indices(), a.values()
+    return ("torch", form, first, second), values, tuple(a.shape[:2])
+
+
+class Pattern(NamedTuple):
+    """Lists that have been read, and the caller's names for them and the values."""
+
+    form: str
+    first: Tensor
+    second: Tensor
+    names: list[str]
+
+    @staticmethod
+    def read(name: str, lists: Lists, may_stray: bool = False) -> "Pattern":
+        owner, form, first, second = lists
+        names = [part.format(name) for part in _NAMES[owner, form]]
+        first = read_indices(names[0], first, may_stray)
+        return Pattern(form, first, read_indices(names[1], second, may_stray), names)
+
+    def pass_to(self, call: Call, matrix: str, shape: Shape) -> tuple[object, ...]:
+        """Messages will speak of the `matrix`, which has the `shape`."""
+        first, second, _ = self.names
+
+        def reword(message: str) -> str:
+            message = re.sub(r"\b(offsets|rows)\b", first, message)
+            message = re.sub(r"\bcolumns\b", second, message)
+            return re.sub(
+                r"for shape \[.*\]", f"for {matrix}, of shape {shape}", message
+            )
+
+        call.reword = reword
+        return self.form, call.take(first, self.first), call.take(second, self.second)

@@ -72,7 +72,7 @@ def as_input(value: Any, dtype: DType) -> Tensor:
 
 def _as_writable(value: Any) -> Tensor:
     """A view of `value` through which a call may write."""
-    if not hasattr(value, "__dlpack__"):
+    if not (hasattr(value, "__dlpack__") or isinstance(value, Imported)):
         raise Error(f"expected an array to write to, but got {type(value).__name__}")
     tensor = as_tensor(value)
     if isinstance(tensor, Imported):

@@ -111,8 +111,25 @@ def test_a_tuple_of_indices():
         return tk_mlir.scatter_nd(dest, indices, [5, 6], target="cuda-sim").host
 
     assert scatter(Array([0, 1]), Array([2])).tolist() == [[0, 0, 5], [0, 0, 6]]
-    with pytest.raises(tk_mlir.Error, match="indices must all be on the host, or"):
-        scatter(Array([0, 1]), [2])
+    assert scatter(Array([0, 1]), [2]).tolist() == [[0, 0, 5], [0, 0, 6]]
+
+
+def test_permuted_tensors_are_used_in_place():
+    x, options = floats([1, 2, 3], [4, 5, 6]), {"target": "cuda-sim"}
+    sums = tk_mlir.cumsum(Array(x.T), **options)
+    assert_array_equal(sums.host, x.T.cumsum(1))
+    assert sums.host.flags.f_contiguous
+    assert tk_mlir.cumsum(Array(2 * x.T), out=sums, **options) is sums
+    assert_array_equal(sums.host, 2 * x.T.cumsum(1))
+
+    dest, updates = Array(x.T), Array(x[0, :2])
+    with pytest.raises(tk_mlir.Error, match="out of bounds"):
+        tk_mlir.scatter_nd(dest, rows(0, 3), updates, "add", out=dest, **options)
+    assert (
+        tk_mlir.scatter_nd(dest, rows(0, 1), updates, "add", out=dest, **options)
+        is dest
+    )
+    assert x.tolist() == [[2, 3, 3], [6, 7, 6]]
 
 
 def test_segments_and_patterns():

@@ -35,6 +35,9 @@ class Array(Foreign):
     def copy(self, order="C"):
         return type(self)(self.host.copy(order), self.label)
 
+    def transpose(self, axes):
+        return type(self)(self.host.transpose(axes), self.label)
+
     def reshape(self, shape):
         return type(self)(self.host.reshape(shape), self.label)
 
@@ -47,8 +50,6 @@ def make_cupy(stream):
             get_current_stream=lambda device: stream, Device=contextlib.nullcontext
         ),
         empty=lambda shape, dtype: Array(np.empty(shape, dtype)),
-        broadcast_arrays=lambda *arrays: np.broadcast_arrays(*(x.host for x in arrays)),
-        stack=lambda arrays, axis: Array(np.stack(arrays, axis)),
     )
 
 

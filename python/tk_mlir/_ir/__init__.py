@@ -29,14 +29,17 @@ from .program import DynamicSize, Program, Shape, Size
 from .reductions import identity, reduce, widen
 from .scalars import BOOL, FLOAT32, FLOAT64, INT32, INT64, Number, kind_of, signless
 from .shapes import concatenate, count_elements, flatten, narrow, reshape, stack
+from .strides import is_strided, order_in_memory, row_major, transpose
 from .tensor import (
     Operand,
     Tensor,
     apply,
     argument,
+    as_size,
     broadcast_shapes,
     full,
     positions,
+    scalar_argument,
     size_argument,
     where,
 )
@@ -60,6 +63,7 @@ __all__ = [
     "Tensor",
     "apply",
     "argument",
+    "as_size",
     "associative_scan",
     "broadcast_shapes",
     "concatenate",
@@ -68,13 +72,17 @@ __all__ = [
     "full",
     "gather_nd",
     "identity",
+    "is_strided",
     "kind_of",
     "linear_recurrence",
     "narrow",
+    "order_in_memory",
     "positions",
     "reduce",
     "reshape",
+    "row_major",
     "sampled_matmul",
+    "scalar_argument",
     "scan",
     "scatter_nd",
     "segment_softmax",
@@ -84,6 +92,7 @@ __all__ = [
     "softmax",
     "sparse_matmul",
     "stack",
+    "transpose",
     "where",
     "widen",
 ]

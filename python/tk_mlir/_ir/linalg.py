@@ -12,7 +12,7 @@ ACCUMULATOR = "%out"
 def write_elementwise(
     program: Program, shape: Shape, body: Body, result: Scalar
 ) -> Value:
-    if not body.lines:
+    if body.inputs and not body.lines:
         ((source, point),) = body.inputs
         loops = [place.loop for place in point if place]
         if loops == _long_axes(shape) and len(loops) == len(_long_axes(source.shape)):

@@ -111,14 +111,13 @@ def associative_scan(
     program, values = inputs[0].program, [x.value for x in inputs]
     dtypes = [x.dtype for x in inputs]
 
+    def state(x: Tensor | Number, dtype: DType) -> tuple[object, object]:
+        if not isinstance(x, Tensor):
+            return program.add(spell_constant(x, dtype)), element_type(dtype)
+        return (x.scalar, element_type(dtype)) if x.scalar else (x.value, x.value.type)
+
     def states(given: Sequence[Tensor | Number]) -> str:
-        typed = [
-            (x.value, x.value.type)
-            if isinstance(x, Tensor)
-            else (program.add(spell_constant(x, dtype)), element_type(dtype))
-            for x, dtype in zip(given, dtypes, strict=True)
-        ]
-        return " : ".join(map(list_of, zip(*typed, strict=True)))
+        return " : ".join(map(list_of, zip(*map(state, given, dtypes), strict=True)))
 
     keywords = _keywords(
         exclusive=exclusive, reverse=reverse, deterministic=deterministic

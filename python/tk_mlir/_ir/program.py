@@ -104,6 +104,11 @@ class Program:
             return size
         return self.size(f"arith.constant {size} : index")
 
+    def require_equal(self, x: Size, y: Size, message: str) -> None:
+        """Fails the call unless the two sizes are equal."""
+        equal = self.add(f"arith.cmpi eq, {self.index(x)}, {self.index(y)} : index")
+        self._lines.append(f'cf.assert {equal}, "{message}"')
+
     def value(self, op: str, dtype: DType, shape: Shape) -> Value:
         """`op` lacks only the result's type."""
         return Value(self.add(f"{op} {type_of(dtype, shape)}"), dtype, shape)

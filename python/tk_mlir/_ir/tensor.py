@@ -13,6 +13,7 @@ from .scalars import (
     Number,
     Point,
     Scalar,
+    element_type,
     kind_of,
     result_type,
     signless,
@@ -69,6 +70,12 @@ class Tensor:
     @property
     def signless_value(self) -> Value:
         return _cast(self.program, self.value, signless(self.dtype))
+
+    @property
+    def scalar(self) -> Scalar | None:
+        """The argument that every element is, if there is one."""
+        body, element = self._trace
+        return None if body.inputs or body.lines else element
 
     def stored(self) -> "Tensor":
         return Tensor.of(self.program, self.value)
@@ -189,6 +196,18 @@ def argument(
         for axis, size in enumerate(shape)
     )
     return Tensor.of(program, Value(name, dtype, tuple(sizes)))
+
+
+def scalar_argument(program: Program, dtype: DType) -> Tensor:
+    """The program's next argument, a number that is not unsigned."""
+    scalar = Scalar(program.add_argument(element_type(dtype)), dtype)
+    return Tensor(program, dtype, (), lambda body, point: scalar)
+
+
+def as_size(x: Tensor) -> DynamicSize:
+    """The value of an int64 of rank 0."""
+    element = x.program.add(f"tensor.extract {x.value}[] : {x.value.type}")
+    return x.program.size(f"arith.index_cast {element} : i64 to index")
 
 
 def size_argument(program: Program) -> DynamicSize:
