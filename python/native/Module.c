@@ -55,6 +55,7 @@ static PyObject *prefersPyTorchThreads(PyObject *module, PyObject *unused) {
 
 static PyMethodDef functions[] = {
     {"connect_pytorch", connectPyTorch, METH_VARARGS, NULL},
+    {"connect_xla", connectXla, METH_O, NULL},
     {"create_memory_file", createMemoryFile, METH_NOARGS, NULL},
     {"make_dispatcher", makeDispatcher, METH_VARARGS, NULL},
     {"prefers_pytorch_threads", prefersPyTorchThreads, METH_NOARGS, NULL},

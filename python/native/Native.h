@@ -214,4 +214,10 @@ bool arePyTorchThreadsDefault(void);
 /// Does nothing if PyTorch is too old to lend them.
 void usePyTorchThreads(TkContext *context);
 
+//===----------------------------------------------------------------------===//
+// XlaPrograms.c
+//===----------------------------------------------------------------------===//
+
+PyObject *connectXla(PyObject *module, PyObject *compile);
+
 #endif // TK_PYTHON_NATIVE_H

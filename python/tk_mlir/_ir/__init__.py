@@ -25,7 +25,7 @@ from .ops import (
     softmax,
     sparse_matmul,
 )
-from .program import DynamicSize, Program, Shape, Size
+from .program import DynamicSize, Program, Shape, Size, compile_function
 from .reductions import identity, reduce, widen
 from .scalars import BOOL, FLOAT32, FLOAT64, INT32, INT64, Number, kind_of, signless
 from .shapes import concatenate, count_elements, flatten, narrow, reshape, stack
@@ -66,6 +66,7 @@ __all__ = [
     "as_size",
     "associative_scan",
     "broadcast_shapes",
+    "compile_function",
     "concatenate",
     "count_elements",
     "flatten",

@@ -129,11 +129,17 @@ class Program:
         )
 
     def compile(self, results: Sequence[Value], target: str) -> Function:
-        try:
-            return compile(self.text(results), target)[self._name]
-        except Error as error:
-            # The caller never saw the program that the verifier quotes.
-            pattern = r"'tk\.\w+' op (?:\([CG]\d+\) )?(.*)"
-            if refusal := re.search(pattern, str(error)):
-                raise Error(f"{self._name}: {with_numpy_names(refusal[1])}") from None
-            raise
+        return compile_function(self.text(results), target)
+
+
+def compile_function(text: str, target: str) -> Function:
+    """Takes what `Program.text` gives."""
+    name = text[text.find("@") + 1 : text.find("(")]
+    try:
+        return compile(text, target)[name]
+    except Error as error:
+        # The caller never saw the program that the verifier quotes.
+        pattern = r"'tk\.\w+' op (?:\([CG]\d+\) )?(.*)"
+        if refusal := re.search(pattern, str(error)):
+            raise Error(f"{name}: {with_numpy_names(refusal[1])}") from None
+        raise
