@@ -1,7 +1,7 @@
 //===- XlaABI.h - The part of XLA's FFI that tk uses --------------*- C -*-===//
 //
 // Declared here, so that building tk needs no jaxlib. XLA refuses a handler
-// whose version it no longer serves, and test/Jax/Ops/Inputs/abi.c holds each
+// whose version it no longer serves, and test/Jax/Ops/Inputs/xla.c holds each
 // field and number to jaxlib's xla/ffi/api/c_api.h.
 //
 // A structure that XLA makes may go on past the last field that is named.
@@ -160,6 +160,6 @@ typedef struct XlaCall {
 } XlaCall;
 
 /// A structure of `type`, with its header filled in.
-#define XLA_STRUCT(type, ...) ((type){.header.size = sizeof(type), __VA_ARGS__})
+#define XLA_STRUCT(type, ...) ((type){{sizeof(type), NULL}, __VA_ARGS__})
 
 #endif // TK_PYTHON_XLAABI_H

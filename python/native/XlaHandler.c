@@ -86,8 +86,8 @@ static XlaError *runOnCpu(XlaCall *call, const TkFunction *function) {
 }
 
 static XlaError *runOnCuda(XlaCall *call, const TkFunction *function) {
-  XlaStream stream = XLA_STRUCT(XlaStream, call->context);
-  XlaDevice device = XLA_STRUCT(XlaDevice, call->context);
+  XlaStream stream = XLA_STRUCT(XlaStream, call->context, NULL);
+  XlaDevice device = XLA_STRUCT(XlaDevice, call->context, 0);
   XlaError *error = call->api->getStream(&stream);
   if (error || (error = call->api->getDevice(&device)))
     return error;

@@ -17,7 +17,7 @@
 typedef struct Job {
   SharedLoop loop;
   _Atomic size_t references, arrivals, workingHelpers;
-  Range ranges[];
+  TaskRange ranges[];
 } Job;
 
 static void release(Job *job) {
@@ -55,7 +55,7 @@ static void parallelFor(void *pool, size_t count, void (*task)(void *, size_t),
   size_t threads = countThreads(pool);
   if (threads > count)
     threads = count;
-  Job *job = aligned_alloc(kCacheLine, sizeof(Job) + threads * sizeof(Range));
+  Job *job = aligned_alloc(kCacheLine, sizeof(Job) + threads * sizeof(TaskRange));
   if (!job) {
     for (size_t i = 0; i < count; ++i)
       task(closure, i);

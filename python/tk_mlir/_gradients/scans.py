@@ -30,7 +30,7 @@ def scan(
         return xp.scan(dy, kind, axis, exclusive=exclusive, **backwards)
 
     def following(z: Array, last: Any = None) -> Array:
-        return _shift(xp, z, axis, -1 if reverse else 1, last)
+        return shift(xp, z, axis, -1 if reverse else 1, last)
 
     def pull_back(carry: Array) -> Array:
         terms = xp.cast(following(dy) if exclusive else dy, carry)
@@ -71,7 +71,7 @@ def linear_recurrence(
     """Those of a, b and `initial`. `h` is the result, and `a` has its shape."""
     step = -1 if reverse else 1
     g = xp.linear_recurrence(
-        xp.conj(xp.widen(_shift(xp, a, axis, step))),
+        xp.conj(xp.widen(shift(xp, a, axis, step))),
         xp.widen(dy),
         axis,
         reverse=not reverse,
@@ -81,7 +81,7 @@ def linear_recurrence(
     if wanted[0]:
         if initial is not None:
             initial = xp.reshape(initial, (*h.shape[:axis], 1, *h.shape[axis + 1 :]))
-        previous = _shift(xp, h, axis, -step, initial)
+        previous = shift(xp, h, axis, -step, initial)
         da = xp.cast(g * xp.conj(xp.widen(previous)), dy)
     if wanted[2]:
         first = xp.arange(h, 1) + (h.shape[axis] - 1 if reverse else 0)
@@ -90,7 +90,7 @@ def linear_recurrence(
     return da, xp.cast(g, dy) if wanted[1] else None, d_initial
 
 
-def _shift(xp: Arrays, x: Array, axis: int, step: int, outside: Any = None) -> Array:
+def shift(xp: Arrays, x: Array, axis: int, step: int, outside: Any = None) -> Array:
     """x[t + step]. Past the ends, that is `outside`, or else 0."""
     places = xp.arange(x, x.shape[axis]) + step
     shifted = xp.gather_nd(x, as_column(xp, places), axis, out_of_bounds="skip")

@@ -20,11 +20,10 @@ CALL_TARGET = "tk"
 Formula = Callable[..., Sequence[_ir.Tensor]]
 
 _compile = cache(_ir.compile_function)
-_handlers = _native.connect_xla(_compile)
-# JAX's name for each is tk's.
-PLATFORMS = tuple(_handlers)
+# By platform, whose name in JAX is that of a target of tk.
+HANDLERS = _native.connect_xla(_compile)
 
-for _platform, _handler in _handlers.items():
+for _platform, _handler in HANDLERS.items():
     jax.ffi.register_ffi_target(
         CALL_TARGET,
         {"instantiate": _handler, "execute": _handler},
@@ -47,6 +46,9 @@ def lower(
     for platform in context.platforms or context.module_context.platforms:
         # The handler would too, but could not raise tk's own error.
         _compile(program, platform)
+    if isinstance(context.module_context.axis_context, mlir.SPMDAxisContext):
+        # Within a shard_map, XLA hides the devices' numbers, which a sum needs.
+        dimensions = dimensions.without_sums()
     rule = jax.ffi.ffi_lowering(
         CALL_TARGET,
         operand_output_aliases={0: 0} if is_in_place else None,

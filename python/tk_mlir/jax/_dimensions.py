@@ -36,6 +36,17 @@ class Dimensions(NamedTuple):
         sides = ([x.split() for x in side.split(",")] for side in text.split("->"))
         return Dimensions(*sides)
 
+    def without_sums(self) -> "Dimensions":
+        """Needs each dimension whole that some result lacks."""
+
+        def rename(names: Names) -> Names:
+            return [
+                name if all(name in x for x in self.results) else name.capitalize()
+                for name in names
+            ]
+
+        return Dimensions(*(list(map(rename, side)) for side in self))
+
     def by_name(self, lists: Iterable[Iterable[T]]) -> dict[str, T]:
         """`lists` has an item for each dimension of each operand."""
         return {

@@ -67,8 +67,6 @@ class _Grid(NamedTuple):
 
     devices: Array
     axes: dict[str, int]
-    manual_axes: list[int]
-    """Those of a shard_map over a part of the mesh: none, or one."""
 
     @staticmethod
     def read(names: Names, shape: Shape, sharding: HloSharding) -> "_Grid":
@@ -83,11 +81,6 @@ class _Grid(NamedTuple):
                 if is_independent(name) and 1 < counts[axis] <= sizes[axis]
                 if sizes[axis] % counts[axis] == 0
             },
-            [
-                axis
-                for axis, type in enumerate(sharding.subgroup_types(), len(names))
-                if type == OpSharding.Type.MANUAL
-            ],
         )
 
     def count_shares(self, names: Names) -> list[int]:
@@ -96,12 +89,10 @@ class _Grid(NamedTuple):
 
     def find_sharding(self, names: Names) -> HloSharding:
         axes = [self.axes[name] for name in names if name in self.axes]
-        axes += self.manual_axes
-        manual = [self.devices.shape[axis] for axis in self.manual_axes]
         devices = np.moveaxis(self.devices, axes, range(len(axes)))
         return HloSharding.subgroup_with_device_ordering(
-            devices.reshape(*self.count_shares(names), *manual, -1).astype(np.int64),
-            [OpSharding.Type.MANUAL] * len(manual) + [OpSharding.Type.REPLICATED],
+            devices.reshape(*self.count_shares(names), -1).astype(np.int64),
+            [OpSharding.Type.REPLICATED],
         )
 
     def find_sums(self, names: Names) -> Array:
@@ -206,14 +197,17 @@ def _write_module(
 
     arguments = [f"%x{i}" for i in range(len(operands))]
     values = [f"%y#{i}" for i in range(len(results))]
-    alias = "#stablehlo.output_operand_alias<operand_index = 0>" * is_in_place
+    alias = (
+        "#stablehlo.output_operand_alias<"
+        "output_tuple_indices = [], operand_index = 0, operand_tuple_indices = []>"
+    )
     lines = [
         f"%y:{len(results)} = stablehlo.custom_call @{call_target}",
         f"  ({list_of(arguments)}) {{",
         f"  api_version = 4 : i32, backend_config = {attributes},",
         f"  operand_layouts = [{list_of(map(row_major, operands))}],",
         f"  result_layouts = [{list_of(map(row_major, results))}],",
-        f"  output_operand_aliases = [{alias}]",
+        f"  output_operand_aliases = [{alias * is_in_place}]",
         f"}} : ({list_of(operands)}) -> ({list_of(results)})",
     ]
     for i, groups in enumerate(sums):

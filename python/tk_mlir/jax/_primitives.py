@@ -136,7 +136,7 @@ def _lower_pullback(
     return _lower(context, operands, f"{op.name}_gradient", formula, dimensions)
 
 
-for _platform in _custom_call.PLATFORMS:
+for _platform in _custom_call.HANDLERS:
     mlir.register_lowering(op_p, _lower_op, _platform)
     mlir.register_lowering(pullback_p, _lower_pullback, _platform)
 
