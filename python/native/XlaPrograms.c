@@ -19,8 +19,8 @@ typedef struct Program {
 enum { kLists = 1021 };
 static const Program *_Atomic lists[kLists];
 
-static const char *const targetNames[] = {
-    [kXlaCpu] = "cpu", [kXlaCuda] = "cuda"};
+static const char *const targetNames[] = {[kXlaCpu] = "cpu",
+                                          [kXlaCuda] = "cuda"};
 
 /// Takes a program's text and a target, and returns a Function.
 static PyObject *compileProgram;

@@ -55,7 +55,8 @@ static void parallelFor(void *pool, size_t count, void (*task)(void *, size_t),
   size_t threads = countThreads(pool);
   if (threads > count)
     threads = count;
-  Job *job = aligned_alloc(kCacheLine, sizeof(Job) + threads * sizeof(TaskRange));
+  Job *job =
+      aligned_alloc(kCacheLine, sizeof(Job) + threads * sizeof(TaskRange));
   if (!job) {
     for (size_t i = 0; i < count; ++i)
       task(closure, i);

@@ -122,13 +122,9 @@ def _along(name, function, expected, x=None):
     case(name, function, expected, x or normal(4, 6), independent=[(0,)])
 
 
-def _exclusive(scan, identity):
-    def exclusive(x):
-        return jnp.pad(scan(x, 1, True), ((0, 0), (0, 1)), constant_values=identity)[
-            :, 1:
-        ]
-
-    return exclusive
+def _exclusive(scan, identity, x):
+    y = jnp.pad(scan(x, 1, True), ((0, 0), (0, 1)), constant_values=identity)
+    return y[:, 1:].clip(min=-9)
 
 
 def _recurrence(a, b, initial=0, reverse=False):
@@ -152,7 +148,7 @@ for _kind, _scan, _identity, _x in (
     _along(
         f"exclusive_{_kind}",
         lambda x, k=_kind: tk.scan(x, k, exclusive=True, reverse=True).clip(min=-9),
-        lambda x, f=_exclusive(_scan, _identity): f(x).clip(min=-9),
+        partial(_exclusive, _scan, _identity),
         _x,
     )
 case(

@@ -120,7 +120,9 @@ def _transpose_op(cotangents: Sequence[Any], *operands: Any, op: Op) -> Any:
     (dy,) = map(ad.instantiate_zeros, cotangents)
     unknown = {*compress(range(len(wanted)), wanted), len(wanted)}
     if not unknown <= {*op.find_unread(wanted)}:
-        raise Error(f"cannot transpose {op.name}, which is not linear in those operands")
+        raise Error(
+            f"cannot transpose {op.name}, which is not linear in those operands"
+        )
     pullback = bind_pullback if op.fuses_gradient else _unfold_pullback
     gradients = pullback(*_keep(op, wanted, [*known, dy]), dy, op=op, wanted=wanted)
     return _spread(gradients, wanted, [None] * len(wanted))

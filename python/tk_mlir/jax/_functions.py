@@ -9,8 +9,8 @@ import numpy as np
 from .. import _checks
 from .._error import Error
 from .._ir import OutOfBounds, ScanKind, ScatterKind
-from ._ops import GatherNd, LinearRecurrence, Scan, ScatterNd, SegmentSoftmax, Softmax
 from ._operands import promote, read_array, read_indices
+from ._ops import GatherNd, LinearRecurrence, Scan, ScatterNd, SegmentSoftmax, Softmax
 from ._primitives import call, outline
 
 

@@ -70,7 +70,9 @@ def sampled_matmul(
         form, shape, first, second = _read_sparse("pattern", pattern)
         _checks.check_pattern(shape, product)
         out_of_bounds = "skip"
-    return call(SampledMatmul(0, out_of_bounds, deterministic, form), a, b, first, second)
+    return call(
+        SampledMatmul(0, out_of_bounds, deterministic, form), a, b, first, second
+    )
 
 
 def _read_sparse(name: str, a: Any) -> tuple[str, _checks.Shape, jax.Array, jax.Array]:

@@ -14,7 +14,7 @@ import jax
 import numpy as np
 import tk_mlir.jax as tk
 from jax.extend.mlir import ir
-from stand_in import StandIn
+from stand_ins import driver, take_calls
 from tk_mlir.jax._custom_call import HANDLERS
 
 HERE, FOLDER = Path(__file__).parent, Path(os.environ["LD_LIBRARY_PATH"])
@@ -30,17 +30,16 @@ def build_xla():
 
 def test_kernels_run_on_xlas_stream_and_device_into_its_buffer():
     traced = jax.jit(tk.softmax).trace(np.zeros(16, np.float32))
-    text = traced.lower(lowering_platforms=["cuda"]).as_text()
+    text = traced.lower(lowering_platforms=("cuda",)).as_text()
     with ir.Context():
         program = ir.Attribute.parse(re.search(r'program = (".*?")', text)[1]).value
     get_pointer = ctypes.pythonapi.PyCapsule_GetPointer
     execute = build_xla().execute
     get_pointer.restype, execute.restype = ctypes.c_void_p, ctypes.c_char_p
     handler = ctypes.c_void_p(get_pointer(ctypes.py_object(HANDLERS["cuda"]), None))
-    driver = StandIn.in_dll(ctypes.CDLL(FOLDER / "libcuda.so.1"), "standIn")
 
     assert execute(handler, program.encode()) is None
-    calls = driver.calls.decode().split()
+    calls = take_calls()
     assert "cuLaunchKernel@5700" in calls
     assert driver.last_device == 1
     assert not [x for x in calls if re.search("Synchronize|Memcpy|Alloc", x)]

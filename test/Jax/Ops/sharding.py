@@ -66,7 +66,9 @@ def check(function, case, arguments, placed, axes):
 def list_splits():
     usual = [("recurrence", (2, 2)), ("gather", (None, 0))]
     every = [(name, axes) for name, x in CASES.items() for axes in x.independent]
-    return pytest.mark.parametrize(("name", "axes"), every if SWEEPS else usual, ids=str)
+    return pytest.mark.parametrize(
+        ("name", "axes"), every if SWEEPS else usual, ids=str
+    )
 
 
 @list_splits()

@@ -162,7 +162,9 @@ def test_bfloat16(case):
 def test_x64(case):
     with jax.enable_x64():
         arguments = case.draw(dtype=np.float64)
-        arguments = [x.astype(np.int64) if x.dtype == np.int32 else x for x in arguments]
+        arguments = [
+            x.astype(np.int64) if x.dtype == np.int32 else x for x in arguments
+        ]
         compare(case, with_gradient, arguments, 1e-10)
 
 
