@@ -2,6 +2,14 @@
 # in the build tree and the installed tree, that folder is a link.
 
 set(package ${PROJECT_BINARY_DIR}/python/tk_mlir)
+# A source that has been deleted must leave no link behind.
+file(GLOB_RECURSE links ${package}/*.py)
+foreach(link ${links})
+  if(NOT EXISTS ${link})
+    file(REMOVE ${link})
+  endif()
+endforeach()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   tk_mlir/*.py tk_mlir/*.pyi tk_mlir/py.typed)
 foreach(source ${sources})

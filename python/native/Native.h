@@ -220,4 +220,11 @@ void usePyTorchThreads(TkContext *context);
 
 PyObject *connectXla(PyObject *module, PyObject *compile);
 
+//===----------------------------------------------------------------------===//
+// Pages.c
+//===----------------------------------------------------------------------===//
+
+/// Readies memory that is about to be written in full. Needs no GIL.
+void populatePages(void *data, size_t bytes, const TkContext *context);
+
 #endif // TK_PYTHON_NATIVE_H

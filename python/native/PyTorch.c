@@ -16,27 +16,30 @@ typedef struct Handle Handle;
 
 /// The references are held for as long as the process lives.
 static struct {
-  /// Null unless `exchange` can describe a tensor. A subclass of these two may
-  /// override anything.
+  /// Null if PyTorch lacks anything below. A subclass of these two may override
+  /// anything.
   PyObject *tensorType, *parameterType;
-  const ExchangeApi *exchange;
   PyObject *forwardMode, *incrementVersion;
+  const ExchangeApi *exchange;
 
-  /// All return 0 on success. Null before PyTorch 2.14.
+  /// These return 0 on success.
+  int32_t (*unwrap)(PyObject *object, Handle **tensor);
   int32_t (*wrap)(Handle *tensor, void *type, PyObject **object);
   int32_t (*allocate)(int64_t rank, const int64_t *shape,
                       const int64_t *strides, int32_t dtype, int32_t deviceType,
                       int32_t deviceId, Handle **tensor);
-  int32_t (*getData)(Handle *tensor, void **data);
   int32_t (*release)(Handle *tensor);
+  int32_t (*getData)(Handle *tensor, void **data);
+  int32_t (*getOffset)(Handle *tensor, int64_t *elements);
+  int32_t (*getStorageSize)(Handle *tensor, int64_t *bytes);
+
   int32_t (*cpu)(void);
   /// By DLPack's code and the number of bytes.
   int32_t (*dtypes[kDLBool + 1][17])(void);
 } torch;
 
 static struct {
-  PyObject *currentLevel, *dataPtr, *isConj, *isNeg, *nbytes, *requiresGrad,
-      *untypedStorage;
+  PyObject *currentLevel, *isConj, *isNeg, *requiresGrad;
 } names;
 
 //===----------------------------------------------------------------------===//
@@ -45,16 +48,13 @@ static struct {
 
 static bool internNames(void) {
   names.currentLevel = PyUnicode_InternFromString("_current_level");
-  names.dataPtr = PyUnicode_InternFromString("data_ptr");
   names.isConj = PyUnicode_InternFromString("is_conj");
   names.isNeg = PyUnicode_InternFromString("is_neg");
-  names.nbytes = PyUnicode_InternFromString("nbytes");
   names.requiresGrad = PyUnicode_InternFromString("requires_grad");
-  names.untypedStorage = PyUnicode_InternFromString("untyped_storage");
   return !PyErr_Occurred();
 }
 
-static void findAllocator(void *library) {
+static void findDTypes(void *library) {
   static const char *const kinds[] = {[kDLInt] = "int",
                                       [kDLUInt] = "uint",
                                       [kDLFloat] = "float",
@@ -68,11 +68,19 @@ static void findAllocator(void *library) {
       torch.dtypes[code][bytes] = dlsym(library, name);
     }
   torch.dtypes[kDLBool][1] = dlsym(library, "aoti_torch_dtype_bool");
+}
+
+static bool findFunctions(void *library) {
   torch.cpu = dlsym(library, "aoti_torch_device_type_cpu");
   torch.allocate = dlsym(library, "aoti_torch_empty_strided");
-  torch.getData = dlsym(library, "aoti_torch_get_data_ptr");
   torch.release = dlsym(library, "aoti_torch_delete_tensor_object");
+  torch.getData = dlsym(library, "aoti_torch_get_data_ptr");
+  torch.getOffset = dlsym(library, "aoti_torch_get_storage_offset");
+  torch.getStorageSize = dlsym(library, "aoti_torch_get_storage_size");
+  // These two are the newest, from PyTorch 2.14.
+  torch.unwrap = dlsym(library, "torch_tensor_from_pyobject");
   torch.wrap = dlsym(library, "torch_tensor_to_pyobject");
+  return torch.unwrap && torch.wrap;
 }
 
 static const ExchangeApi *findExchangeApi(PyObject *type) {
@@ -100,12 +108,12 @@ PyObject *connectPyTorch(PyObject *module, PyObject *arguments) {
   torch.forwardMode = Py_NewRef(forwardMode);
   torch.incrementVersion = Py_NewRef(incrementVersion);
   void *library = dlopen(PyBytes_AsString(path), RTLD_LAZY | RTLD_NOLOAD);
-  if (library) {
-    findAllocator(library);
-    findPyTorchThreads(library, areThreadsDefault);
-  }
+  if (!library)
+    Py_RETURN_NONE;
+  findPyTorchThreads(library, areThreadsDefault);
+  findDTypes(library);
   torch.exchange = findExchangeApi(tensor);
-  if (torch.exchange) {
+  if (torch.exchange && findFunctions(library)) {
     torch.tensorType = Py_NewRef(tensor);
     torch.parameterType = Py_NewRef(parameter);
   }
@@ -147,21 +155,28 @@ static bool isLazyView(PyObject *tensor, DLDataType dtype) {
           takeNumber(callMethod(tensor, names.isConj), true));
 }
 
+/// PyTorch has made sure that this does not overflow.
+static int64_t countElements(const DLTensor *tensor) {
+  uint64_t count = 1;
+  for (int32_t i = 0; i < tensor->ndim; ++i)
+    count *= tensor->shape[i];
+  return (int64_t)count;
+}
+
 /// A tensor without memory exports its offset as if that were an address.
 static bool isInStorage(PyObject *object, const DLTensor *tensor) {
-  uint64_t bytes = tensor->dtype.bits / 8;
-  for (int32_t i = 0; i < tensor->ndim; ++i)
-    bytes *= tensor->shape[i];
-  if (bytes == 0)
+  int64_t count = countElements(tensor), elementBytes = tensor->dtype.bits / 8;
+  if (count == 0)
     return true;
-  OWNED PyObject *storage = callMethod(object, names.untypedStorage);
-  if (!storage) {
-    PyErr_Clear();
+  Handle *handle;
+  if (torch.unwrap(object, &handle))
     return false;
-  }
-  uint64_t start = takeNumber(callMethod(storage, names.dataPtr), 0);
-  uint64_t size = takeNumber(callMethod(storage, names.nbytes), 0);
-  return start && (uintptr_t)dataOf(tensor) - start + bytes <= size;
+  int64_t offset, size;
+  bool isKnown =
+      !torch.getOffset(handle, &offset) && !torch.getStorageSize(handle, &size);
+  torch.release(handle);
+  return isKnown && count <= size / elementBytes - offset &&
+         (intptr_t)dataOf(tensor) != offset * elementBytes;
 }
 
 bool readPyTorchTensor(Operand *operand, const Parameter *parameter) {
@@ -199,7 +214,8 @@ static Handle *allocateOutput(Frame *frame, uint32_t index) {
     if (__builtin_mul_overflow(stride, shape[i] ? shape[i] : 1, &stride))
       return NULL;
   }
-  int32_t (*dtype)(void) = torch.dtypes[type->dtype.code][type->dtype.bits / 8];
+  unsigned elementBytes = type->dtype.bits / 8;
+  int32_t (*dtype)(void) = torch.dtypes[type->dtype.code][elementBytes];
   Handle *handle;
   if (!dtype || torch.allocate(type->rank, shape, strides, dtype(), torch.cpu(),
                                -1, &handle))
@@ -212,6 +228,8 @@ static Handle *allocateOutput(Frame *frame, uint32_t index) {
                        .dtype = type->dtype,
                        .shape = shape};
   torch.getData(handle, &output->data);
+  populatePages(output->data, countElements(output) * elementBytes,
+ &frame->context);
   frame->tensors[position] = output;
   return handle;
 }
@@ -228,7 +246,7 @@ static PyObject *wrapOutputs(uint32_t count, Handle *const *handles) {
 }
 
 PyObject *runIntoPyTorchTensors(Frame *frame) {
-  if (!torch.wrap)
+  if (!torch.tensorType)
     Py_RETURN_NOTIMPLEMENTED;
   uint32_t count = frame->function->entry->num_results, allocated = 0;
   Handle *handles[count + 1];
