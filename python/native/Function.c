@@ -51,7 +51,7 @@ bool readOperands(Frame *frame, bool isWithinPyTorch) {
       isPlain = readArray(operand, parameter);
     } else if (isPyTorchTensor(operand->object)) {
       hasPyTorchTensor = true;
-      isPlain = (isWithinPyTorch || !mayHaveDerivative(operand->object)) &&
+      isPlain = (isWithinPyTorch || !requiresGradient(operand->object)) &&
                 readPyTorchTensor(operand, parameter);
     } else {
       isPlain = readScalar(operand, parameter);
@@ -60,6 +60,8 @@ bool readOperands(Frame *frame, bool isWithinPyTorch) {
       return false;
     frame->tensors[i] = &operand->tensor;
   }
+  if (hasPyTorchTensor && !isWithinPyTorch && mayTensorsBeDual())
+    return false;
   if (isWithinPyTorch || (hasPyTorchTensor && arePyTorchThreadsDefault()))
     usePyTorchThreads(&frame->context);
   return true;

@@ -195,7 +195,9 @@ PyObject *tryShortcut(PyObject *module, PyObject *const *items,
 PyObject *connectPyTorch(PyObject *module, PyObject *arguments);
 /// False of every object until PyTorch is connected.
 bool isPyTorchTensor(PyObject *object);
-bool mayHaveDerivative(PyObject *tensor);
+bool requiresGradient(PyObject *tensor);
+/// Whether forward-mode differentiation is under way.
+bool mayTensorsBeDual(void);
 /// Like `readArray`.
 bool readPyTorchTensor(Operand *operand, const Parameter *parameter);
 /// Lets autograd know that the tensor is about to change.

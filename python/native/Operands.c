@@ -52,7 +52,25 @@ static bool readInteger(PyObject *object, DLDataType dtype, void *element) {
   return high == 0 || high == (dtype.code == kDLInt ? -1 : 1);
 }
 
-static bool readFloat(PyObject *object, unsigned bits, void *element) {
+/// PyArray_ScalarAsCtype would give a pointer for bf16.
+static bool copyScalar(PyObject *scalar, unsigned bits, void *element) {
+  OWNED PyObject *array = scalar ? PyArray_FromScalar(scalar, NULL) : NULL;
+  if (array)
+    memcpy(element, PyArray_DATA((PyArrayObject *)array), bits / 8);
+  else
+    PyErr_Clear();
+  return array;
+}
+
+/// C has no 16-bit floats, so their own scalar types round.
+static bool roundTo16Bits(double value, PyArray_Descr *dtype, void *element) {
+  OWNED PyObject *scalar =
+      PyObject_CallFunction((PyObject *)dtype->typeobj, "d", value);
+  return copyScalar(scalar, 16, element);
+}
+
+static bool readFloat(PyObject *object, const Parameter *parameter,
+                      void *element) {
   long long integer;
   double value;
   if (PyFloat_CheckExact(object) || Py_IS_TYPE(object, &PyDoubleArrType_Type))
@@ -62,24 +80,27 @@ static bool readFloat(PyObject *object, unsigned bits, void *element) {
   else
     return false;
 
-  if (bits == 64) {
+  const double maxHalf = 65504;
+  double magnitude = isfinite(value) ? fabs(value) : 0;
+  switch (parameter->type->dtype.bits) {
+  case 16:
+    return magnitude <= maxHalf &&
+           roundTo16Bits(value, parameter->dtype, element);
+  case 32:
+    memcpy(element, &(float){(float)value}, sizeof(float));
+    return magnitude <= FLT_MAX;
+  default:
     memcpy(element, &value, sizeof value);
     return true;
   }
-  if (bits != 32 || (isfinite(value) && fabs(value) > FLT_MAX))
-    return false;
-  memcpy(element, &(float){(float)value}, sizeof(float));
-  return true;
 }
 
 /// Takes only what plainly fits. _literals.py has the rules for the rest.
 static bool readElement(PyObject *object, const Parameter *parameter,
                         char *element) {
-  if (Py_IS_TYPE(object, parameter->dtype->typeobj)) {
-    PyArray_ScalarAsCtype(object, element);
-    return true;
-  }
   DLDataType dtype = parameter->type->dtype;
+  if (Py_IS_TYPE(object, parameter->dtype->typeobj))
+    return copyScalar(object, dtype.bits, element);
   switch (dtype.code) {
   case kDLBool:
     *element = (char)(object == Py_True);
@@ -88,7 +109,8 @@ static bool readElement(PyObject *object, const Parameter *parameter,
   case kDLUInt:
     return readInteger(object, dtype, element);
   case kDLFloat:
-    return readFloat(object, dtype.bits, element);
+  case kDLBfloat:
+    return readFloat(object, parameter, element);
   default:
     return false;
   }

@@ -16,7 +16,7 @@ typedef struct Handle Handle;
 
 /// The references are held for as long as the process lives.
 static struct {
-  /// Null if PyTorch lacks anything below. A subclass of these two may override
+  /// Null if PyTorch is older than 2.14. A subclass of these two may override
   /// anything.
   PyObject *tensorType, *parameterType;
   PyObject *forwardMode, *incrementVersion;
@@ -32,6 +32,8 @@ static struct {
   int32_t (*getData)(Handle *tensor, void **data);
   int32_t (*getOffset)(Handle *tensor, int64_t *elements);
   int32_t (*getStorageSize)(Handle *tensor, int64_t *bytes);
+  /// Null before PyTorch 2.16.
+  int32_t (*isNeg)(Handle *tensor, bool *isNeg);
 
   int32_t (*cpu)(void);
   /// By DLPack's code and the number of bytes.
@@ -77,7 +79,8 @@ static bool findFunctions(void *library) {
   torch.getData = dlsym(library, "aoti_torch_get_data_ptr");
   torch.getOffset = dlsym(library, "aoti_torch_get_storage_offset");
   torch.getStorageSize = dlsym(library, "aoti_torch_get_storage_size");
-  // These two are the newest, from PyTorch 2.14.
+  torch.isNeg = dlsym(library, "torch_is_neg");
+  // The rest are older than these two, which came with PyTorch 2.14.
   torch.unwrap = dlsym(library, "torch_tensor_from_pyobject");
   torch.wrap = dlsym(library, "torch_tensor_to_pyobject");
   return torch.unwrap && torch.wrap;
@@ -143,16 +146,23 @@ static int64_t takeNumber(PyObject *answer, int64_t otherwise) {
   return otherwise;
 }
 
-bool mayHaveDerivative(PyObject *tensor) {
-  return takeNumber(PyObject_GetAttr(tensor, names.requiresGrad), true) ||
-         takeNumber(PyObject_GetAttr(torch.forwardMode, names.currentLevel),
-                    0) >= 0;
+bool requiresGradient(PyObject *tensor) {
+  return takeNumber(PyObject_GetAttr(tensor, names.requiresGrad), true);
 }
 
-static bool isLazyView(PyObject *tensor, DLDataType dtype) {
-  return takeNumber(callMethod(tensor, names.isNeg), true) ||
-         (dtype.code == kDLComplex &&
-          takeNumber(callMethod(tensor, names.isConj), true));
+bool mayTensorsBeDual(void) {
+  PyObject *level = PyObject_GetAttr(torch.forwardMode, names.currentLevel);
+  return takeNumber(level, 0) >= 0;
+}
+
+static bool isLazyView(PyObject *object, Handle *handle, DLDataType dtype) {
+  bool isNeg = true;
+  if (torch.isNeg)
+    torch.isNeg(handle, &isNeg);
+  else
+    isNeg = takeNumber(callMethod(object, names.isNeg), true);
+  return isNeg || (dtype.code == kDLComplex &&
+                   takeNumber(callMethod(object, names.isConj), true));
 }
 
 /// PyTorch has made sure that this does not overflow.
@@ -164,19 +174,13 @@ static int64_t countElements(const DLTensor *tensor) {
 }
 
 /// A tensor without memory exports its offset as if that were an address.
-static bool isInStorage(PyObject *object, const DLTensor *tensor) {
+static bool isInStorage(Handle *handle, const DLTensor *tensor) {
   int64_t count = countElements(tensor), elementBytes = tensor->dtype.bits / 8;
-  if (count == 0)
-    return true;
-  Handle *handle;
-  if (torch.unwrap(object, &handle))
-    return false;
   int64_t offset, size;
-  bool isKnown =
-      !torch.getOffset(handle, &offset) && !torch.getStorageSize(handle, &size);
-  torch.release(handle);
-  return isKnown && count <= size / elementBytes - offset &&
-         (intptr_t)dataOf(tensor) != offset * elementBytes;
+  return count == 0 || (!torch.getOffset(handle, &offset) &&
+                        !torch.getStorageSize(handle, &size) &&
+                        count <= size / elementBytes - offset &&
+                        (intptr_t)dataOf(tensor) != offset * elementBytes);
 }
 
 bool readPyTorchTensor(Operand *operand, const Parameter *parameter) {
@@ -186,12 +190,16 @@ bool readPyTorchTensor(Operand *operand, const Parameter *parameter) {
     return false;
   }
   const TkType *type = parameter->type;
-  return tensor->device.device_type == kDLCPU && tensor->ndim == type->rank &&
-         tensor->dtype.code == type->dtype.code &&
-         tensor->dtype.bits == type->dtype.bits &&
-         isContiguousAndAligned(tensor) &&
-         !isLazyView(operand->object, tensor->dtype) &&
-         isInStorage(operand->object, tensor);
+  Handle *handle;
+  if (tensor->device.device_type != kDLCPU || tensor->ndim != type->rank ||
+      tensor->dtype.code != type->dtype.code ||
+      tensor->dtype.bits != type->dtype.bits ||
+      !isContiguousAndAligned(tensor) || torch.unwrap(operand->object, &handle))
+    return false;
+  bool isPlain = !isLazyView(operand->object, handle, tensor->dtype) &&
+                 isInStorage(handle, tensor);
+  torch.release(handle);
+  return isPlain;
 }
 
 bool announceWrite(PyObject *tensor) {
@@ -229,7 +237,7 @@ static Handle *allocateOutput(Frame *frame, uint32_t index) {
                        .shape = shape};
   torch.getData(handle, &output->data);
   populatePages(output->data, countElements(output) * elementBytes,
- &frame->context);
+                &frame->context);
   frame->tensors[position] = output;
   return handle;
 }

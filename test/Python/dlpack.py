@@ -9,6 +9,7 @@ import pytest
 import tk_mlir
 from capsules import tensor_in
 from numpy.testing import assert_array_equal
+from tk_mlir._dlpack import Imported
 
 
 class Legacy:
@@ -47,6 +48,17 @@ def test_layouts(module, producer):
     x = matrix()
     for part in x, x.T, x[::-1], x[1:, ::2], x[:, 1:2], x[:0], x[:1].T:
         assert_array_equal(module.cumsum(producer(part)), part.cumsum(1))
+
+
+def test_transposing(module):
+    def drop_strides(tensor):
+        tensor.strides = None
+
+    x = matrix()
+    for producer in Legacy(x), Legacy(x, drop_strides):
+        view = Imported(producer).transpose([1, 0])
+        assert view.strides == (1, 6) and view.transpose([1, 0]).is_plain()
+        assert_array_equal(module.cumsum(view), x.T.cumsum(1))
 
 
 def test_byte_offset(module):
@@ -95,6 +107,10 @@ def test_refusals(module):
     def to_float8(tensor):
         tensor.code, tensor.bits = 10, 8
 
+    with pytest.raises(tk_mlir.Error, match="gave no capsule"):
+        module.cumsum(type("Broken", (), {"__dlpack__": lambda *_, **__: None})())
+    with pytest.raises(tk_mlir.Error, match="no valid rank"):
+        module.cumsum(Legacy(matrix(), lambda tensor: setattr(tensor, "ndim", -1)))
     with pytest.raises(tk_mlir.Error, match="not in host memory"):
         module.cumsum(Legacy(matrix(), to_device))
     with pytest.raises(tk_mlir.Error, match="device tensor is not contiguous"):

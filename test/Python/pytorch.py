@@ -40,8 +40,9 @@ def assert_refused_everywhere(module, x, message):
 
 @pytest.fixture(autouse=True)
 def take_the_fast_path(module):
-    """A type's first tensor takes another way."""
+    """The first tensor takes another way."""
     module.cumsum(torch.ones(2, 2))
+    assert module.cumsum._call_if_plain(None, torch.ones(2, 2)) is not NotImplemented
 
 
 def test_layouts(module):

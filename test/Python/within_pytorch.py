@@ -1,11 +1,13 @@
 # RUN: %{pytest}
 """Calls on PyTorch's behalf: its memory and its threads."""
 
+import ctypes
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tk_mlir
 import torch
@@ -96,6 +98,12 @@ def test_donation(module, step):
     assert_ordinary(sums)
 
 
+def test_a_result_in_new_pages(module):
+    """malloc maps a block of over 32 MiB anew each time."""
+    (y,) = call(module.cumsum, torch.ones(3001, 3001))
+    assert torch.equal(y, torch.arange(1.0, 3002).expand_as(y))
+
+
 def test_failures(module):
     x, freed = matrix(), matrix()
     part = freed[1:, ::2]
@@ -151,9 +159,7 @@ def in_child(check):
 
 def make_ones():
     """Without starting PyTorch's threads."""
-    return torch.frombuffer(bytearray(b"\1\0\0\0" * 2**19), dtype=torch.int32).view(
-        64, -1
-    )
+    return torch.from_numpy(np.ones((64, 8192), np.int32))
 
 
 def assert_counts(y):
@@ -186,6 +192,21 @@ def test_other_threads_and_workers(cumsum):
         range(2), num_workers=1, collate_fn=count, timeout=120
     )
     for y in *results, *loader:
+        assert_counts(y)
+
+
+def test_within_a_parallel_region(cumsum):
+    torch.set_num_threads(2)
+    results, size = [], ctypes.c_int64
+
+    @ctypes.CFUNCTYPE(None, size, size, ctypes.c_void_p)
+    def body(*_):
+        results.extend(call(cumsum, make_ones()))
+
+    parallel_for = ctypes.CDLL(torch._C.__file__).torch_parallel_for
+    assert parallel_for(size(0), size(2), size(1), body, None) == 0
+    assert len(results) == 2
+    for y in results:
         assert_counts(y)
 
 
