@@ -1,5 +1,6 @@
 # tk_mlir._native. Built with NumPy 2's headers, one binary serves Python 3.10
-# and later, and NumPy 1.25 and later.
+# and later, and NumPy 1.25 and later. Py_RETURN_NONE and its kin would break
+# that: newer headers leave out the reference that an older Python needs.
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 Python3_add_library(TkPython MODULE ${sources})

@@ -59,9 +59,18 @@ TkStatus findShapes(Frame *frame) {
       entry, frame->tensors, frame->shapes, &frame->context, &frame->error);
 }
 
+PyObject *callHook(Function *function, const char *name, PyObject *first,
+                   PyObject *second) {
+  OWNED PyObject *key = PyUnicode_InternFromString(name);
+  return key ? PyObject_CallMethodObjArgs(&function->base, key, first, second,
+                                          NULL)
+             : NULL;
+}
+
 PyObject *raiseFailure(const Frame *frame) {
-  OWNED PyObject *message = PyObject_CallMethod(
-      &frame->function->base, "_reword", "N", decode(frame->error.message));
+  OWNED PyObject *text = decode(frame->error.message);
+  OWNED PyObject *message =
+      text ? callHook(frame->function, "_reword", text, NULL) : NULL;
   if (message)
     PyErr_SetObject(errorType, message);
   return NULL;

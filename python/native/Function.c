@@ -85,8 +85,7 @@ static bool announceWrites(const Frame *frame) {
       if (!announceWrite(object))
         return false;
     } else if (mayViewTensor(object)) {
-      OWNED PyObject *none =
-          PyObject_CallMethod(&function->base, "_will_write", "O", object);
+      OWNED PyObject *none = callHook(function, "_will_write", object, NULL);
       if (!none)
         return false;
     }
@@ -99,7 +98,7 @@ PyObject *finishPlainCall(Frame *frame) {
     return NULL;
   switch (frame->function->entry->num_results) {
   case 0:
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
   case 1:
     return takeResult(frame, 0);
   default:
@@ -132,8 +131,7 @@ static PyObject *call(Function *self, PyObject *arguments, PyObject *keywords) {
     if (setOutputs(&frame, out) && readOperands(&frame, false))
       return finishPlainCall(&frame);
   }
-  return PyObject_CallMethod(&self->base, "_prepare_and_call", "OO", arguments,
-                             out);
+  return callHook(self, "_prepare_and_call", arguments, out);
 }
 
 static PyObject *callWithinPyTorch(Function *self, PyObject *const *arguments,
@@ -144,7 +142,7 @@ static PyObject *callWithinPyTorch(Function *self, PyObject *const *arguments,
   if (!self->hasDonation && setArguments(&frame, arguments, count) &&
       readOperands(&frame, true))
     return runIntoPyTorchTensors(&frame);
-  Py_RETURN_NOTIMPLEMENTED;
+  return Py_NewRef(Py_NotImplemented);
 }
 
 //===----------------------------------------------------------------------===//

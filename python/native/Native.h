@@ -161,6 +161,9 @@ void closeFrame(Frame *frame);
 /// These two need no GIL.
 TkStatus runFunction(Frame *frame);
 TkStatus findShapes(Frame *frame);
+/// Calls a method of the subclass in Python. `second` may be null.
+PyObject *callHook(Function *function, const char *name, PyObject *first,
+                   PyObject *second);
 /// Raises what the runtime reported, and returns null.
 PyObject *raiseFailure(const Frame *frame);
 /// The output, an array, or for a result on a device, a DLPack capsule.

@@ -105,14 +105,14 @@ PyObject *connectPyTorch(PyObject *module, PyObject *arguments) {
     return NULL;
   // Threads may race to be first.
   if (torch.forwardMode)
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
   if (!internNames())
     return NULL;
   torch.forwardMode = Py_NewRef(forwardMode);
   torch.incrementVersion = Py_NewRef(incrementVersion);
   void *library = dlopen(PyBytes_AsString(path), RTLD_LAZY | RTLD_NOLOAD);
   if (!library)
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
   findPyTorchThreads(library, areThreadsDefault);
   findDTypes(library);
   torch.exchange = findExchangeApi(tensor);
@@ -120,7 +120,7 @@ PyObject *connectPyTorch(PyObject *module, PyObject *arguments) {
     torch.tensorType = Py_NewRef(tensor);
     torch.parameterType = Py_NewRef(parameter);
   }
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }
 
 //===----------------------------------------------------------------------===//
@@ -255,7 +255,7 @@ static PyObject *wrapOutputs(uint32_t count, Handle *const *handles) {
 
 PyObject *runIntoPyTorchTensors(Frame *frame) {
   if (!torch.tensorType)
-    Py_RETURN_NOTIMPLEMENTED;
+    return Py_NewRef(Py_NotImplemented);
   uint32_t count = frame->function->entry->num_results, allocated = 0;
   Handle *handles[count + 1];
   PyThreadState *thread = PyEval_SaveThread();

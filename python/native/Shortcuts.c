@@ -97,14 +97,14 @@ static PyObject *tryFunction(PyObject *object, const Call *call) {
       !setArguments(&frame, call->arguments, call->numArguments) ||
       !setOutputs(&frame, inPlace ? Py_None : call->out) ||
       !readOperands(&frame, false) || !areBoolsCanonical(&frame))
-    Py_RETURN_NOTIMPLEMENTED;
+    return Py_NewRef(Py_NotImplemented);
   OWNED PyObject *result = finishPlainCall(&frame);
   if (result)
     return Py_NewRef(inPlace ? call->out : result);
   if (!PyErr_ExceptionMatches(errorType))
     return NULL;
   PyErr_Clear();
-  Py_RETURN_NOTIMPLEMENTED;
+  return Py_NewRef(Py_NotImplemented);
 }
 
 /// Another thread may have changed the list, but not shortened it.
@@ -125,7 +125,7 @@ static PyObject *tryShortcuts(PyObject *shortcuts, const Call *call) {
     }
     Py_DECREF(result);
   }
-  Py_RETURN_NOTIMPLEMENTED;
+  return Py_NewRef(Py_NotImplemented);
 }
 
 /// The key has each option's class too, since 1.0 == 1, and is no axis.
@@ -188,6 +188,6 @@ PyObject *tryShortcut(PyObject *module, PyObject *const *items,
     return PyErr_Format(PyExc_TypeError, "expected a function and out");
   Call call;
   if (!readCall(&call, items + 1, count - 1))
-    Py_RETURN_NOTIMPLEMENTED;
+    return Py_NewRef(Py_NotImplemented);
   return tryFunction(items[0], &call);
 }

@@ -69,7 +69,9 @@ PyObject *viewAsArray(const DLTensor *tensor, PyArray_Descr *dtype,
   for (int32_t i = 0; hasStrides && i < tensor->ndim; ++i)
     strides[i] = (uint64_t)tensor->strides[i] * (tensor->dtype.bits / 8);
 
-  Py_INCREF((PyObject *)dtype);
+  // Unlike the macro, this knows whether the running Python has made it
+  // immortal.
+  Py_IncRef((PyObject *)dtype);
   OWNED PyObject *array = PyArray_NewFromDescr(
       &PyArray_Type, dtype, tensor->ndim, (npy_intp *)tensor->shape,
       hasStrides ? strides : NULL, data,

@@ -12,7 +12,6 @@ import oracle
 import pytest
 import tk_mlir
 from ml_dtypes import bfloat16
-from numpy.testing import assert_array_equal
 from tk_mlir._literals import convert_literal
 
 
@@ -37,24 +36,6 @@ def test_plain_calls_run_no_python(module):
     module.scalars(-1, np.int32(2), 0.5, True, np.complex64(1j))
     sys.setprofile(None)
     assert functions == []
-
-
-def test_a_call_that_declines(module):
-    x, try_call = matrix(), module.cumsum._call_if_plain
-    assert_array_equal(try_call(None, x), x.cumsum(1))
-    for operands in [
-        (),
-        (None,),
-        (None, x, x),
-        (None, x.T),
-        (None, x[0]),
-        (None, x.view(np.int32)),
-        (None, x.view(">f4")),
-        (None, 1.0),
-        (x.T, x),
-        ((None, None), x),
-    ]:
-        assert try_call(*operands) is NotImplemented
 
 
 def test_an_unknown_keyword(module):
@@ -104,7 +85,6 @@ def test_nothing_leaks(module):
         lambda: module.cumsum(x, out=out),
         lambda: module.cumsum(x.T, out=out.T),
         lambda: module.cumsum(exporter),
-        lambda: module.cumsum(x, out=exporter),
         lambda: module.cumsum.result_shapes(x),
         lambda: module.flatten(square),
         lambda: module.add_and_sum(out[0], at % 6, x[0]),

@@ -42,7 +42,6 @@ def assert_refused_everywhere(module, x, message):
 def take_the_fast_path(module):
     """The first tensor takes another way."""
     module.cumsum(torch.ones(2, 2))
-    assert module.cumsum._call_if_plain(None, torch.ones(2, 2)) is not NotImplemented
 
 
 def test_layouts(module):

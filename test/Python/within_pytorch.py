@@ -76,6 +76,13 @@ def test_a_subclass_and_a_default_device(module):
         assert_close(y, x.cumsum(1))
 
 
+def test_plain_tensors_are_read_natively(module, monkeypatch):
+    monkeypatch.setattr(tk_mlir.Function, "_prepare_and_call", None)
+    x, out = torch.nn.Parameter(matrix(), False)[1:], matrix()[1:]
+    assert_close(module.cumsum(x, out=out), x.cumsum(1))
+    assert_close(*call(module.cumsum, x.clone().requires_grad_()), out)
+
+
 def test_inference_mode(module):
     with torch.inference_mode():
         assert call(module.cumsum, matrix())[0].is_inference()

@@ -24,7 +24,7 @@ def numpy_dtype(dtype: torch.dtype) -> DType:
 
 
 def target_of(device: torch.device) -> str:
-    return device.type
+    return str(device.type)
 
 
 def call(function: Function, *arguments: Any) -> tuple[torch.Tensor, ...]:
