@@ -1,8 +1,9 @@
 """Finds a segment softmax that is spelled out, as graph libraries do:
 
-    high = x.new_zeros(shape).scatter_reduce_(0, wide_ids, x, "amax", include_self=False)
+    wide = ids.view(-1, 1).expand_as(x)
+    high = x.new_zeros(shape).scatter_reduce_(0, wide, x, "amax", include_self=False)
     e = (x - high.index_select(0, ids)).exp()
-    total = e.new_zeros(shape).scatter_add_(0, wide_ids, e) + 1e-16
+    total = e.new_zeros(shape).scatter_add_(0, wide, e) + 1e-16
     y = e / total.index_select(0, ids)
 
 It works on Dynamo's graph, before autograd would derive a gradient for each step.
