@@ -33,16 +33,21 @@ static bool addToKey(Call *call, void *object) {
 static bool addOperand(Call *call, PyObject *operand) {
   if (operand == Py_None || PyUnicode_CheckExact(operand))
     return addToKey(call, operand);
-  if (!addToKey(call, Py_TYPE(operand)))
-    return false;
   if (!PyTuple_CheckExact(operand)) {
+    if (!addToKey(call, Py_TYPE(operand)))
+      return false;
     call->arguments[call->numArguments++] = operand;
     return true;
   }
-  for (Py_ssize_t i = 0, size = PyTuple_Size(operand); i < size; ++i)
+  Py_ssize_t size = PyTuple_Size(operand);
+  // Python keeps such small ints for ever.
+  OWNED PyObject *number = size < kMaxKeySize ? PyLong_FromLong(size) : NULL;
+  if (!number || !addToKey(call, number))
+    return false;
+  for (Py_ssize_t i = 0; i < size; ++i)
     if (!addOperand(call, PyTuple_GetItem(operand, i)))
       return false;
-  return addToKey(call, Py_Ellipsis);
+  return true;
 }
 
 /// `items` are the output and then the operands. False if there are too many.
@@ -128,11 +133,15 @@ static PyObject *tryShortcuts(PyObject *shortcuts, const Call *call) {
   return Py_NewRef(Py_NotImplemented);
 }
 
-/// The key has each option's class too, since 1.0 == 1, and is no axis.
+/// An unusual option brings its class, since 1.0 == 1, and is no axis.
 static bool addOptions(Call *call, PyObject *const *values, Py_ssize_t count) {
-  for (Py_ssize_t i = 0; i < count; ++i)
-    if (!addToKey(call, values[i]) || !addToKey(call, Py_TYPE(values[i])))
+  for (Py_ssize_t i = 0; i < count; ++i) {
+    PyObject *value = values[i];
+    bool isUsual = PyBool_Check(value) || PyLong_CheckExact(value) ||
+                   PyUnicode_CheckExact(value);
+    if (!addToKey(call, value) || !(isUsual || addToKey(call, Py_TYPE(value))))
       return false;
+  }
   return true;
 }
 

@@ -1,10 +1,12 @@
 """Reads the arguments of the single ops as NumPy and SciPy do."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from ._checks import Shape
 from ._dlpack import Imported
 from ._error import Error
 from ._ir import kind_of
@@ -87,13 +89,20 @@ def find_order(tensor: Tensor) -> tuple[int, ...]:
 
     A host tensor with gaps has one too, since it is quickest to copy in that order.
     """
-    if tensor.ndim < 2 or is_plain(tensor) or not (strides := tensor.strides):
+    if tensor.ndim < 2 or not tensor.strides:
         return ()
-    order = tuple(sorted(range(tensor.ndim), key=lambda axis: -abs(strides[axis])))
-    long = [axis for axis in order if tensor.shape[axis] != 1]
-    if long == sorted(long) or not strides[long[-1]]:
+    order = _sort_axes(tensor.shape, tensor.strides)
+    if order and not is_on_host(tensor) and not is_plain(tensor.transpose(order)):
         return ()
-    return order if is_on_host(tensor) or is_plain(tensor.transpose(order)) else ()
+    return order
+
+
+@lru_cache
+def _sort_axes(shape: Shape, strides: Shape) -> tuple[int, ...]:
+    order = tuple(sorted(range(len(shape)), key=lambda axis: -abs(strides[axis])))
+    long = [axis for axis in order if shape[axis] != 1]
+    is_broadcast = not all(strides[axis] for axis in long)
+    return () if long == sorted(long) or is_broadcast or 0 in shape else order
 
 
 def are_same(x: Tensor, y: Tensor) -> bool:
