@@ -65,17 +65,11 @@ def test_out_in_any_order(target):
 
 def find_places(shape, points, axis, batch_dims):
     """The place in the flattened table of each element of a gather's result."""
-    places = np.arange(np.prod(shape)).reshape(shape)
-    if batch_dims:
-        rest = shape[1:], axis - 1, batch_dims - 1
-        each = [find_places(rest[0], x, *rest[1:]) for x in points]
-        return np.stack([x.ravel()[at] for x, at in zip(places, each, strict=True)])
-    leading, depth = (slice(None),) * axis, points.shape[-1]
-    if not depth:
-        return np.take(
-            np.expand_dims(places, axis), np.zeros(points.shape[:-1], int), axis
-        )
-    return places[leading + tuple(np.moveaxis(points, -1, 0))]
+    *positions, depth = points.shape[batch_dims:]
+    grid = np.indices((*shape[:axis], *positions, *shape[axis + depth :]))
+    before, at, after = np.split(grid, [axis, axis + len(positions)])
+    named = np.moveaxis(points[(*before[:batch_dims], *at)], -1, 0)
+    return np.ravel_multi_index((*before, *named, *after), shape)
 
 
 INDEXINGS = [

@@ -19,7 +19,7 @@ class _Transposed(Tensor):
         )
         self.source, self.axes = source, axes
         long = [i for i in axes if i is not None and source.shape[i] != 1]
-        self.is_strided = long != sorted(long)
+        self.is_strided = long != sorted(long) and 0 not in source.shape
 
     @cached_property
     def _resolved(self) -> Tensor:
