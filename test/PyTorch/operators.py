@@ -83,8 +83,6 @@ def test_vmap(case):
     if not IS_SWEEP:
         choices = choices[0], (-1, *[None] * (len(inputs) - 1))
     for dims in choices:
-        if dims[1:2] == (None,) and case is OTHERS["scatter_max_into"]:
-            continue  # vmap lets nothing write a batch into a tensor that has none.
         second = [
             y if dim else x for x, y, dim in zip(inputs, twins, dims, strict=True)
         ]
@@ -125,10 +123,10 @@ def test_per_sample_and_second_gradients(case):
     samples = torch.stack([x, 0.5 - x])
 
     def first(function):
-        return torch.func.grad(lambda x: function(x, *rest).sin().real.sum())
+        return torch.func.grad(lambda x: function(x, *rest).real.sin().sum())
 
     def second(function):
-        return torch.func.grad(lambda x: first(function)(x).sin().real.sum())
+        return torch.func.grad(lambda x: first(function)(x).real.sin().sum())
 
     expected = torch.stack(list(map(first(case.reference), samples)))
     assert_close(torch.vmap(first(case.function))(samples), expected)

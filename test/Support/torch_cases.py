@@ -307,7 +307,7 @@ OTHERS = {
         (GRID,),
     ),
     "scatter_max_into": Case(
-        lambda x, d, i: tk.scatter(x, i, 0, d.clone(), reduce="max"),
+        lambda x, d, i: tk.scatter(x, i, 0, d + 0 * (x + i[:, None])[:4], reduce="max"),
         lambda x, d, i: d.scatter_reduce(0, i[:, None].expand(6, 2), x, "amax"),
         (real(6, 2), real(4, 2)),
         (IDS,),

@@ -140,6 +140,7 @@ def _read_sparse(name: str, a: Any, like: Tensor, needs_values: bool) -> Sparse:
     return Sparse(a.form, first, second, a.values, (a.shape[0], a.shape[1]))
 
 
+@torch.compiler.disable
 def _unpack(name: str, a: Any, needs_values: bool) -> Sparse:
     """A dense dimension after the two sparse ones holds heads."""
     layouts = (torch.sparse_csr, torch.sparse_csc, torch.sparse_coo)
@@ -152,13 +153,16 @@ def _unpack(name: str, a: Any, needs_values: bool) -> Sparse:
             f"but has the shape {shape_of(a)}"
         )
     shape = a.shape[0], a.shape[1]
+    has_gradient = needs_values and a.requires_grad and torch.is_grad_enabled()
     if a.layout == torch.sparse_csr:
-        return Sparse("csr", a.crow_indices(), a.col_indices(), a.values(), shape)
-    if a.layout == torch.sparse_csc:
-        return Sparse("csc", a.ccol_indices(), a.row_indices(), a.values(), shape)
-    # Only coalesced values have a gradient, but coalescing sorts.
-    if needs_values and a.requires_grad and torch.is_grad_enabled():
-        a = a.coalesce()
-    rows, columns = a._indices()
-    values = a.values() if a.is_coalesced() else a._values()
-    return Sparse("coo", rows, columns, values, shape)
+        form, lists, values = "csr", (a.crow_indices(), a.col_indices()), a.values()
+    elif a.layout == torch.sparse_csc:
+        form, lists, values = "csc", (a.ccol_indices(), a.row_indices()), a.values()
+    else:
+        # Only coalesced values have a gradient, but coalescing sorts.
+        a = a.coalesce() if has_gradient else a
+        form, lists = "coo", a._indices()
+        values = a.values() if has_gradient else a._values()
+    # torch.compile fails on a view of a sparse tensor.
+    values = values.clone() if has_gradient else values.detach()
+    return Sparse(form, lists[0], lists[1], values, shape)

@@ -1,5 +1,6 @@
 """Runs an operator's program, which compiles once for each kind of call."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -37,9 +38,9 @@ class Kernel:
     ) -> None:
         self._reword = reword
         self._name, self._program, self._names = op._opname, program, names_of(op)
-        types = {x.name: str(x.real_type) for x in op._schema.arguments}
-        self._is_size = ["SymInt" in types[name] for name in self._names]
-        self._can_race = "deterministic" in types
+        sizes = re.findall(r"SymInt\S* (\w+)", str(op._schema))
+        self._is_size = [name in sizes for name in self._names]
+        self._can_race = any(x.name == "deterministic" for x in op._schema.arguments)
         self._returns_list = self._name.endswith("_backward")
         self._functions: dict[Any, tuple[Function, list[str]]] = {}
 
@@ -77,7 +78,10 @@ class Kernel:
                 passed += _compress(x, broadcast) if broadcast else (x,)
             elif is_size and x is not None:
                 kinds.append(_Sizes(len(x) if isinstance(x, list) else None))
-                passed += x if isinstance(x, list) else (x,)
+                sizes = x if isinstance(x, list) else [x]
+                if min(sizes, default=0) < 0:
+                    raise Error(f"{name} must not be negative, but is {x}")
+                passed += sizes
             else:
                 kinds.append(tuple(x) if isinstance(x, list) else x)
         return kinds, passed, device

@@ -23,7 +23,8 @@ class Scatter(Operator):
 
     name = "scatter"
     arguments = (
-        "Tensor src, Tensor index, SymInt size, str reduce, int axis, int batch_dims"
+        "Tensor src, Tensor index, SymInt dim_size, "
+        "str reduce, int axis, int batch_dims"
     )
     keywords = _KEYWORDS
     operands = ("src",)

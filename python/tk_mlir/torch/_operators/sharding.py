@@ -55,6 +55,8 @@ def _register(
             call,
             choices,
             input_index=len(results),
+            # This tells a list of one result from a tensor.
+            output_tensor_meta=[None] * len(results),
             allow_uneven_sharding=True,
         )
 
