@@ -12,12 +12,13 @@ import tempfile
 from pathlib import Path
 
 import tk_mlir
+from tk_mlir._module import open_copy
 
 from .archive import Archive
 from .cases import CALLED, LARGE, SMALL, TUNED_IN_DYNAMIC_FORM, select
-from .compiler import BuildError, Compiler, Field
+from .compiler import BuildError, Compiler, Field, Request
 from .indexed import Gather, OnGraph
-from .kit import DYNAMIC, STATIC, Kit
+from .kit import DEFAULT_CHIP, DYNAMIC, STATIC, Kit
 from .ops import Scan, Scatter, Softmax, Sparse
 from .variants import Budget, Form, Variants
 
@@ -78,6 +79,32 @@ def _add_variants(
         variants.add_schedules(form)
 
 
+def _add_operators(kit: Kit, archive: Archive, words: list[str]) -> None:
+    # Only this needs PyTorch and JAX.
+    from . import operators
+
+    compilers = {target: Compiler(target) for target in ("cuda-sim", kit.target)}
+
+    def compile(program: str, target: str) -> tuple[str, bytes]:
+        (compiled,) = compilers[target].compile([Request(program, DEFAULT_CHIP)])
+        if not compiled.library:
+            raise BuildError(compiled.diagnostics)
+        return compiled.library, compilers[target].libraries[compiled.library]
+
+    def keep(program: str) -> tk_mlir.Module:
+        name, library = compile(program, kit.target)
+        archive.add({name: library})
+        kit.programs[operators.digest_of(program)] = name
+        return open_copy(compile(program, "cuda-sim")[1])
+
+    print("Compiling the operators", flush=True)
+    with operators.compiling_with(keep):
+        for operator in select(operators.OPERATORS, words):
+            kit.operators.append(operator.name)
+            for kind in operator.kinds:
+                operators.run_ours(operator, kind, kit.target, "cpu")
+
+
 def _warn_of_gaps(kit: Kit, variants: Variants, is_whole: bool) -> None:
     if variants.left_out:
         settings = " ".join(dict.fromkeys(variants.left_out))
@@ -106,6 +133,8 @@ def _build(folder: Path, options: argparse.Namespace) -> Kit:
     budget = Budget(limit - _count_bytes(folder), options.variants)
     fields = [field for field in fields if options.fields in field.key]
     with contextlib.closing(Archive(folder)) as archive:
+        if not options.cases:
+            _add_operators(kit, archive, options.operators)
         variants = Variants(kit, compiler, archive, budget)
         _add_variants(kit, variants, fields, options.cases)
     kit.write(folder)
@@ -135,6 +164,13 @@ def _parse_arguments() -> argparse.Namespace:
         default=[],
         metavar="WORDS",
         help="only the cases whose names hold all of these",
+    )
+    add(
+        "--operators",
+        type=str.split,
+        default=[],
+        metavar="WORDS",
+        help="only the operators whose names hold all of these; none with --cases",
     )
     add("--fields", default="", metavar="WORD", help="only fields whose names hold it")
     add("--variants", type=int, default=1000, help="most tuned ones (default: 1000)")

@@ -1,5 +1,8 @@
 """The cases. Each list is in the order in which it runs."""
 
+from collections.abc import Iterable
+from typing import TypeVar
+
 from .indexed import (
     Attention,
     Gather,
@@ -8,7 +11,9 @@ from .indexed import (
     ScatterAlong,
     SegmentSoftmax,
 )
-from .ops import Case, Linalg, Recurrence, Scan, Scatter, Softmax, Sparse
+from .ops import Case, Linalg, Named, Recurrence, Scan, Scatter, Softmax, Sparse
+
+_Named = TypeVar("_Named", bound=Named)
 
 # Large cases whose dynamic form is tuned too: some fields act only there.
 TUNED_IN_DYNAMIC_FORM: list[Case] = [
@@ -99,5 +104,5 @@ SMALL: list[Case] = [
 ]
 
 
-def select(cases: list[Case], words: list[str]) -> list[Case]:
+def select(cases: Iterable[_Named], words: list[str]) -> list[_Named]:
     return [case for case in cases if all(word in case.name for word in words)]

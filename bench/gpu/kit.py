@@ -44,6 +44,10 @@ class Kit:
     # The values of fields that variants try, as KEY=VALUE.
     fields: list[str] = field(default_factory=list)
     variants: list[Variant] = field(default_factory=list)
+    # The names of the operators that it can run, and a library for the digest of each
+    # of their programs.
+    operators: list[str] = field(default_factory=list)
+    programs: dict[str, str] = field(default_factory=dict)
     # Where a run has unpacked the libraries.
     unpacked: Path = Path()
 

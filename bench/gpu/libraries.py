@@ -110,10 +110,10 @@ class CuPy(Library):
         return lambda: graph.launch()
 
 
-def import_jax() -> Any:
-    """By default, JAX would take most of the GPU's memory."""
+def import_jax(place: str) -> Any:
+    # By default, JAX would take most of the GPU's memory.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     jax = importlib.import_module("jax")
-    if jax.default_backend() != "gpu":
+    if place != "cpu" and jax.default_backend() != "gpu":
         raise NotRunError("this JAX has no GPU")
     return jax

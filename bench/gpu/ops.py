@@ -7,7 +7,7 @@ needs only the programs, so PyTorch is imported where it is used.
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 Tensor = Any
 Shape = tuple[int, ...]
@@ -51,6 +51,11 @@ class Random:
         if spread == "skewed":
             share = share**5
         return self.order(size)[(share * size).long().clamp(max=size - 1)]
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
 
 
 class Case(ABC):

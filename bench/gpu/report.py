@@ -15,6 +15,7 @@ from .results import (
     CHECK,
     COMPILE,
     CUB,
+    OPERATORS,
     PEERS,
     PYTORCH,
     STAGES,
@@ -205,7 +206,7 @@ def report(kit: Kit, results: Results, summary: Path) -> bool:
     _print_coverage(kit, results)
     ours = [
         each
-        for each in results.of(CHECK, STREAMS, CALLS, TUNE)
+        for each in results.of(CHECK, STREAMS, OPERATORS, CALLS, TUNE)
         if not each.is_peer and (each.status in ("ok", "failed") or each.stage == CHECK)
     ]
     right = sum(each.status == "ok" for each in ours)

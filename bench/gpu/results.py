@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 # The stages of a run, in order.
-CHECK, STREAMS, CALLS, PEERS, TUNE, COMPILE = STAGES = (
+CHECK, STREAMS, OPERATORS, CALLS, PEERS, TUNE, COMPILE = STAGES = (
     "check",
     "streams",
+    "operators",
     "calls",
     "peers",
     "tune",

@@ -15,6 +15,7 @@ from .archive import unpack
 from .cases import CALLED, LARGE, SMALL, select
 from .kit import DEFAULT_CHIP, DYNAMIC, UNCHECKED, Kit
 from .measure import can_compile, list_peers, run_peers, run_variants, time_calls
+from .operators import CAPTURED, list_operators, run_operator
 from .ops import Case
 from .preload import preload
 from .report import report
@@ -22,6 +23,7 @@ from .results import (
     CALLS,
     CHECK,
     COMPILE,
+    OPERATORS,
     PEERS,
     PYTORCH,
     STREAMS,
@@ -64,7 +66,7 @@ def _parse_arguments() -> argparse.Namespace:
         "--skip",
         action="append",
         default=[],
-        choices=[STREAMS, CALLS, PEERS, TUNE, COMPILE],
+        choices=[STREAMS, OPERATORS, CALLS, PEERS, TUNE, COMPILE],
         help="leave out a stage",
     )
     add(
@@ -97,11 +99,17 @@ def _list_callers(kit: Kit, case: Case) -> list[str]:
 
 def _plan(kit: Kit, cases: list[Case], options: argparse.Namespace) -> list[_Stage]:
     timed = not options.check_only
+    # PyTorch cannot capture a graph without the cache that --small turns off.
+    can_capture = kit.is_simulated or not options.small
     called = [
         case for case in select(CALLED, options.words) if kit.variants_of(case.name)
     ]
     check = [Job(run_variants, c, _list_untuned(kit, c, timed)) for c in cases]
     streams = [Job(run_checks, c, list_checks(kit, c)) for c in called]
+    operators = [
+        Job(run_operator, each, [k for k in each.kinds if can_capture or k != CAPTURED])
+        for each in select(list_operators(kit), options.words)
+    ]
     calls = [Job(time_calls, c, _list_callers(kit, c)) for c in called]
     peers = [Job(run_peers, c, list_peers(c)) for c in cases]
     tune = [Job(run_variants, c, _list_tuned(kit, c, timed)) for c in cases]
@@ -109,14 +117,14 @@ def _plan(kit: Kit, cases: list[Case], options: argparse.Namespace) -> list[_Sta
     stages = [
         _Stage(CHECK, check, 1),
         _Stage(STREAMS, streams, 0.2),
+        _Stage(OPERATORS, operators, 0.2, patience=3),
         _Stage(CALLS, calls, 0.1),
         _Stage(PEERS, peers, 0.25),
         _Stage(TUNE, tune, 0.8 if timed and COMPILE not in options.skip else 1),
         _Stage(COMPILE, compiled, 1, patience=3),
     ]
     skipped = options.skip + [CALLS, PEERS, COMPILE] * options.check_only
-    # PyTorch cannot capture a graph without the cache that --small turns off.
-    skipped += [STREAMS] * (options.small and not kit.is_simulated)
+    skipped += [STREAMS] * (not can_capture)
     return [stage for stage in stages if stage.name not in skipped]
 
 

@@ -215,7 +215,7 @@ def _check_cupy_operand(caller: _Caller) -> None:
 
 
 def _check_jax_operand(caller: _Caller) -> None:
-    jax = import_jax()
+    jax = import_jax("cuda")
 
     def make(values: Any, is_late: bool) -> Tensor:
         source, ballast = jax.device_put(values), jax.numpy.zeros(PyTorch.ballast, "f")

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.context import ForkContext, SpawnContext
 from multiprocessing.process import BaseProcess
+from typing import Any
 
 from .devices import Gpu, Simulator
 from .kit import Kit
-from .ops import Case
+from .ops import Named
 from .results import Result, Status
 
 
@@ -44,8 +45,8 @@ Report = Iterator[Step | Interim | Result]
 class Job:
     """`run` gives a result for each name."""
 
-    run: Callable[[Bench, Case, list[str]], Report]
-    case: Case
+    run: Callable[[Bench, Any, list[str]], Report]
+    case: Named
     names: list[str]
 
 

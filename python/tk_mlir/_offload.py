@@ -86,10 +86,11 @@ class Offload:
     ) -> Any:
         result = DeviceResult(capsule)
         if index in self._allocated:
-            return _reshape(self._allocated[index][-1], result.shape)
+            tensor = self._allocated[index][-1]
+            return _reshape(tensor, tuple(tensor.shape), result.shape)
         for donor in donors:
             if donor.address == result.address:
-                return _reshape(donor.producer, result.shape)
+                return _reshape(donor.producer, donor.shape, result.shape)
         # An older library knows no allocator. Its memory is freed on the stream.
         self._allocate(index, result.shape)
         tensor = self._allocated[index][-1]
@@ -99,5 +100,5 @@ class Offload:
         return tensor
 
 
-def _reshape(tensor: Any, shape: tuple[int, ...]) -> Any:
-    return tensor if tuple(tensor.shape) == shape else tensor.reshape(shape)
+def _reshape(tensor: Any, shape: tuple[int, ...], wanted: tuple[int, ...]) -> Any:
+    return tensor if shape == wanted else tensor.reshape(wanted)

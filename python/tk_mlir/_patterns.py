@@ -4,6 +4,8 @@ import re
 import sys
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ._checks import Shape
 from ._dispatch import Call
 from ._error import Error
@@ -37,7 +39,9 @@ def split_sparse(name: str, a: Any, needs_order: bool) -> tuple[Lists, Any, Shap
     form, shape = a.format, a.shape
     if form == "csr" or form == "csc":
         offsets, indices, values = a.indptr, a.indices, a.data
-        if not len(indices) == len(values) == (nnz := offsets.item(-1)):
+        # SciPy's nnz is slow, and reading CuPy's offsets would wait for the GPU.
+        nnz = offsets.item(-1) if type(offsets) is np.ndarray else a.nnz
+        if not len(indices) == len(values) == nnz:
             indices, values = indices[:nnz], values[:nnz]
         return ("scipy", form, offsets, indices), values, shape
     if len(shape) > 2:

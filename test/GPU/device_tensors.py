@@ -2,9 +2,11 @@
 """Device tensors from Python, through a stand-in for CuPy on the simulator."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import scipy.sparse
 import tk_mlir
 from device_arrays import CUDA, MANAGED, SIMULATOR, Array, Foreign
 from numpy.testing import assert_array_equal
@@ -130,6 +132,47 @@ def test_permuted_tensors_are_used_in_place():
         is dest
     )
     assert x.tolist() == [[2, 3, 3], [6, 7, 6]]
+
+
+def test_indices_of_any_integer_type():
+    x, options = (
+        np.arange(16, dtype=np.float32).reshape(2, 2, 2, 2),
+        {"target": "cuda-sim"},
+    )
+    kinds = np.uint32, np.int8, np.uint16, np.uint64
+    indices = tuple(Array(np.array([1, 0], kind)) for kind in kinds)
+    assert tk_mlir.gather_nd(Array(x), indices, **options).host.tolist() == [15, 0]
+    # It must not wrap around to -1.
+    indices[0].host[1] = 2**32 - 1
+    with pytest.raises(tk_mlir.Error, match=r"4294967295.*out of bounds"):
+        tk_mlir.gather_nd(Array(x), indices, **options)
+
+
+def test_a_sparse_matrix_times_a_vector():
+    host = scipy.sparse.csr_array(floats([1, 0, 2], [0, 3, 0]))
+    lists = {name: Array(getattr(host, name)) for name in ("indptr", "indices", "data")}
+    cupyx = SimpleNamespace(format="csr", shape=(2, 3), nnz=3, tocoo=None, **lists)
+    for a in host, cupyx:
+        y = tk_mlir.sparse_matmul(a, Array(floats(1, 2, 3)), target="cuda-sim")
+        assert y.host.tolist() == [7, 6]
+
+
+def test_results_that_view_their_buffers():
+    """The framework allocates a buffer before the result's own shape is known."""
+    module = tk_mlir.compile(
+        """
+        func.func @main(%x: tensor<2x?xf32>) -> (tensor<?xf32>, tensor<1x1xf32>) {
+          %y = tk.scan add %x axis(1) : tensor<2x?xf32>
+          %flat = tensor.collapse_shape %y [[0, 1]] : tensor<2x?xf32> into tensor<?xf32>
+          %z = tk.scan mul %x axis(0) : tensor<2x?xf32>
+          %part = tensor.extract_slice %z[0, 0][1, 1][1, 1]
+              : tensor<2x?xf32> to tensor<1x1xf32>
+          return %flat, %part : tensor<?xf32>, tensor<1x1xf32>
+        }""",
+        "cuda-sim",
+    )
+    flat, part = module.main(Array(floats([5, 2], [3, 4])))
+    assert (flat.host.tolist(), part.host.tolist()) == ([5, 7, 3, 7], [[5]])
 
 
 def test_segments_and_patterns():

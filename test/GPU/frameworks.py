@@ -263,7 +263,7 @@ def test_the_kit_does_nothing_illegal(module, monkeypatch, case, name):
             return self
 
     jax = SimpleNamespace(device_put=Lazy, numpy=np)
-    monkeypatch.setattr(streams, "import_jax", lambda: jax)
+    monkeypatch.setattr(streams, "import_jax", lambda place: jax)
     monkeypatch.setattr(Trial, "measure_error", lambda self, result: 0)
     for library in streams.PyTorch, streams.CuPy:
         monkeypatch.setattr(library, "ballast", 1)

@@ -5,7 +5,6 @@
 """What a run of the GPU kit on the simulator does not reach, or cannot judge."""
 
 import contextlib
-import ctypes
 import dataclasses
 import json
 import math
@@ -27,6 +26,7 @@ from gpu.results import TUNE, Result, Results
 from gpu.trial import Trial
 from gpu.variants import Budget, Form, Variants
 from gpu.worker import Interim, Job, Step, Worker
+from stand_ins import take_calls
 
 A, B = Softmax((2, 3)), Softmax((4, 5))
 
@@ -87,9 +87,8 @@ def test_the_driver_is_given_the_ptx_of_a_library(tmp_path):
         subprocess.run(["tk-compile", program, "--target=cuda", *options], check=True)
     assert find_ptx(library) == ptx.read_bytes()
     load_ptx(library)
-    stand_in = ctypes.CDLL(os.environ["LD_LIBRARY_PATH"] + "/libcuda.so.1")
-    calls = (ctypes.c_char * 2**16).in_dll(stand_in, "calls").value.split()
-    assert calls[-2:] == [b"cuCtxPushCurrent_v2", b"cuModuleLoadDataEx"]
+    calls = take_calls()
+    assert calls[-2:] == ["cuCtxPushCurrent_v2", "cuModuleLoadDataEx"]
 
 
 def misbehave(bench, case, names):

@@ -32,6 +32,9 @@ class Array(Foreign):
     data = property(lambda self: SimpleNamespace(ptr=self.host.ctypes.data))
     device = property(lambda self: SimpleNamespace(id=self.label[1]))
 
+    def __len__(self):
+        return len(self.host)
+
     def copy(self, order="C"):
         return type(self)(self.host.copy(order), self.label)
 
