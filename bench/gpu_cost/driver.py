@@ -41,11 +41,10 @@ def _build_stand_in(folder: Path) -> Path:
     runtime, library = here.parents[1] / "runtime", folder / "libcuda.so.1"
     source = here / "libcuda.c"
     symbols = re.findall(r", (cu\w+),", (runtime / "cuda/Driver.def").read_text())
+    defined = re.findall(r"\bcu\w+", source.read_text())
     options = [f"-I{runtime}", f"-Wl,-soname,{library.name}"]
     options += [
-        f"-Wl,--defsym={name}=succeed"
-        for name in symbols
-        if name not in source.read_text()
+        f"-Wl,--defsym={name}=succeed" for name in symbols if name not in defined
     ]
     run("cc", "-shared", "-fPIC", source, *options, "-o", library)
     return library

@@ -25,6 +25,13 @@ CUresult cuGetErrorString(CUresult result, const char **text) {
   return 0;
 }
 
+/// The runtime asks only whether there are memory pools.
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute name,
+                              CUdevice device) {
+  *value = 1;
+  return 0;
+}
+
 CUresult cuCtxGetDevice(CUdevice *device) { return kCudaInvalidContext; }
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
@@ -70,7 +77,8 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t bytes,
   return 0;
 }
 
-CUresult cuMemAllocAsync(CUdeviceptr *data, size_t bytes, CUstream stream) {
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *data, size_t bytes,
+                                 CUmemoryPool pool, CUstream stream) {
   if (!isDry && bytes > memoryBytes - usedBytes)
     return kCudaOutOfMemory;
   *data = (uintptr_t)memory + usedBytes;
