@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(TkMLIR VERSION 0.1.0 LANGUAGES C CXX)
+project(TkMLIR VERSION 0.1.0 LANGUAGES NONE)
+
+include(cmake/FindDependencies.cmake)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -13,11 +15,6 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-if(NOT LLVM_VERSION_MAJOR EQUAL 22)
-  message(FATAL_ERROR "tk needs MLIR 22, but found ${LLVM_PACKAGE_VERSION} "
-                      "in ${MLIR_DIR}; set MLIR_DIR.")
-endif()
 list(APPEND CMAKE_MODULE_PATH
   ${PROJECT_SOURCE_DIR}/cmake ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
 include(TableGen)
@@ -32,6 +29,7 @@ add_subdirectory(runtime/onednn)
 add_subdirectory(python)
 add_subdirectory(tools)
 include(InstallTk)
+include(EntryPoints)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(test)
 endif()

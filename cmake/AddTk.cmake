@@ -60,6 +60,10 @@ function(tk_tablegen source)
   add_dependencies(TkGeneratedHeaders ${target})
 endfunction()
 
+# For tools/self-contained, which links the archives in its own way.
+add_custom_target(TkArchives)
+set(TK_ARCHIVES "" CACHE INTERNAL "The compiler's archives")
+
 # tk_add_private_library(<name> <source>... [LINK_LIBS <library>...])
 function(tk_add_private_library name)
   cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
@@ -70,6 +74,9 @@ function(tk_add_private_library name)
   target_compile_options(${name} PRIVATE ${TK_COMPILE_OPTIONS})
   target_precompile_headers(${name} REUSE_FROM TkPrecompiled)
   add_dependencies(${name} TkGeneratedHeaders)
+  add_dependencies(TkArchives ${name})
+  set(TK_ARCHIVES ${TK_ARCHIVES} ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/lib${name}.a
+    CACHE INTERNAL "")
 endfunction()
 
 # tk_add_folder(<folder> <name> [FLAT] [USES <library>...])

@@ -23,6 +23,12 @@ install_packages() {
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
 }
 
+require_micromamba() {
+  command -v micromamba > /dev/null && return 0
+  echo "error: install micromamba, which fetches packages from conda-forge" >&2
+  return 1
+}
+
 # Installs a requirements file into build/venv, unless it is there already.
 install_requirements() {
   local installed="build/venv/$(basename "$1")"
@@ -32,4 +38,10 @@ install_requirements() {
   /usr/bin/python3 -m venv build/venv
   "$python" -m pip install -q --disable-pip-version-check -r "$1"
   cp "$1" "$installed"
+}
+
+# What `scripts/wheel --from` needs.
+install_wheel_requirements() {
+  install_packages liblld-22-dev libpolly-22-dev
+  install_requirements scripts/requirements-wheel.txt
 }

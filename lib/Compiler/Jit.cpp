@@ -64,7 +64,8 @@ static llvm::Error addSharedLibrary(LLJIT &jit, llvm::StringRef name) {
 }
 
 llvm::Expected<std::shared_ptr<const TkLibrary>>
-mlir::tk::loadObject(llvm::StringRef object, llvm::StringRef sharedRuntime) {
+mlir::tk::loadObject(llvm::StringRef object, llvm::StringRef sharedRuntime,
+                     llvm::StringRef builtins) {
   auto created =
       LLJITBuilder().setPlatformSetUp(setUpInactivePlatform).create();
   if (!created)
@@ -75,6 +76,10 @@ mlir::tk::loadObject(llvm::StringRef object, llvm::StringRef sharedRuntime) {
     return error;
   if (!sharedRuntime.empty())
     if (llvm::Error error = addSharedLibrary(*jit, sharedRuntime))
+      return error;
+  if (!builtins.empty())
+    if (llvm::Error error = jit->linkStaticLibraryInto(jit->getMainJITDylib(),
+                                                       builtins.str().c_str()))
       return error;
   if (llvm::Error error =
           jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))

@@ -14,6 +14,11 @@ std::string tk::getInstalledPath(const llvm::Twine &relativePath) {
       .str();
 }
 
+std::string tk::findLinkerFile(llvm::StringRef name) {
+  std::string file = getInstalledPath("libexec/tk/" + name);
+  return llvm::sys::fs::exists(file) ? file : "";
+}
+
 llvm::StringRef tk::getSharedRuntime(llvm::StringRef target) {
   return target == "onednn" ? "libTkOneDNNRuntime.so" : "";
 }

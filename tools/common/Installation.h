@@ -12,6 +12,10 @@ namespace mlir::tk {
 /// A path in the build tree or installed tree that the running tool is in.
 std::string getInstalledPath(const llvm::Twine &relativePath);
 
+/// The path of the linker, or of one of the files that it adds to a library.
+/// Only the self-contained tools come with these; for others it is empty.
+std::string findLinkerFile(llvm::StringRef name);
+
 /// The file name of the shared library in lib/ that code for `target` needs, or
 /// nothing.
 llvm::StringRef getSharedRuntime(llvm::StringRef target);

@@ -29,6 +29,11 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+// The wheel is built with headers older than Linux 5.8, which brought this.
+#ifndef STATX_ATTR_MOUNT_ROOT
+#define STATX_ATTR_MOUNT_ROOT 0x2000
+#endif
+
 using namespace mlir;
 using namespace mlir::tk;
 using llvm::errnoAsErrorCode;

@@ -21,7 +21,8 @@ llvm::Expected<std::string> makeHeader(StringRef name,
 llvm::Expected<std::string> readInstalledFile(StringRef relativePath);
 
 /// Links `objects` and the runtime into a shared library, with the C compiler
-/// `cc`, or the usual one for `triple` if that is empty.
+/// `cc`. If that is empty, the tool's own linker does it where it can, or else
+/// the usual C compiler for `triple`.
 llvm::Expected<std::string>
 linkSharedLibrary(ArrayRef<std::string> objects, StringRef soname,
                   StringRef triple, StringRef sharedRuntime, StringRef cc);

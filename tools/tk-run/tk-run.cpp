@@ -233,8 +233,8 @@ static Error run(StringRef path, CompileOptions options) {
       compile(source.getModule(), options, CodeFormat::Object);
   if (!object)
     return object.takeError();
-  Expected<std::shared_ptr<const TkLibrary>> library =
-      loadObject(*object, getSharedRuntime(options.target));
+  Expected<std::shared_ptr<const TkLibrary>> library = loadObject(
+      *object, getSharedRuntime(options.target), findLinkerFile("libgcc.a"));
   if (!library)
     return library.takeError();
 
