@@ -56,6 +56,15 @@ def make(name: str, contestant: str, data: Data) -> Step:
     def draw(*shape: int, deviation: float = 1) -> Any:
         return jnp.asarray(rng.normal(0, deviation, shape), jnp.float32)
 
+    rng = np.random.default_rng(0)
+    shape, features = scale_largest(SEQUENCES, data.scale), SEQUENCES[-1]
+    x, wanted = draw(*shape), draw(*shape)
+    weights = draw(features, 2 * features, deviation=features**-0.5)
+    start, update, parameters_of = optimizers.adam(LEARNING_RATE)
+    count, state = 0, start([weights, draw(2 * features)])
+    gradients: list[Any] = []
+    differentiate = jax.value_and_grad(partial(_loss, _RECURRENCES[contestant]))
+
     def advance(count: int, state: Any, x: Any, wanted: Any) -> Any:
         loss, gradients = differentiate(parameters_of(state), x, wanted)
         return loss, gradients, update(count, gradients, state)
@@ -66,12 +75,5 @@ def make(name: str, contestant: str, data: Data) -> Step:
         count += 1
         return loss
 
-    rng = np.random.default_rng(0)
-    shape, features = scale_largest(SEQUENCES, data.scale), SEQUENCES[-1]
-    x, wanted = draw(*shape), draw(*shape)
-    weights = draw(features, 2 * features, deviation=features**-0.5)
-    start, update, parameters_of = optimizers.adam(LEARNING_RATE)
-    count, gradients, state = 0, [], start([weights, draw(2 * features)])
-    differentiate = jax.value_and_grad(partial(_loss, _RECURRENCES[contestant]))
     jitted = jax.jit(advance)
     return Step(run, lambda: gradients)
