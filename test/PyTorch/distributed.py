@@ -31,7 +31,7 @@ SPLITS = [
     ("sampled_matmul", [2, 2, None, None], SUM),
     ("segment_csr", [1, None], 1),
 ]
-if "TK_SWEEP" in os.environ:
+if "TK_PYTORCH_SWEEP" in os.environ:
     SPLITS += [
         ("log_softmax", [2], 0),
         ("cumsum", [0], 0),
@@ -76,6 +76,16 @@ def check_split(mesh, name, dims, result_dim):
     assert_close([x.full_tensor() for x in (y, *found)], [expected, *gradients])
 
 
+def check_plain_operands(mesh):
+    """A sparse matrix and indices, beside a tensor whose columns are split."""
+    whole, ids = MAIN["sparse_matmul"].operands[1], torch.tensor([1, 1, 0])
+    a, b = (whole @ whole.T).to_sparse_csr(), distribute_tensor(whole, mesh, [Shard(1)])
+    with CommDebugMode() as mode:
+        y = tk.scatter(tk.sparse_matmul(a, b), ids, 0)
+    assert mode.get_total_counts() == 0
+    assert_close(y.full_tensor(), whole.new_zeros(2, 2).index_add(0, ids, a @ whole))
+
+
 class Model(torch.nn.Module):
     def __init__(self, namespace):
         super().__init__()
@@ -116,6 +126,7 @@ def run(rank, store):
     mesh = init_device_mesh("cpu", (2,))
     for split in SPLITS:
         check_split(mesh, *split)
+    check_plain_operands(mesh)
     # A split along the axis itself has to be undone.
     x = MAIN["softmax"].operands[0]
     with CommDebugMode() as mode:

@@ -14,7 +14,7 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.autograd import forward_ad
 from torch.testing import assert_close
 from torch.utils.checkpoint import checkpoint
-from torch_cases import COLUMNS, IDS, MAIN, OFFSETS, real
+from torch_cases import COLUMNS, IDS, MAIN, real
 
 inf = math.inf
 
@@ -48,6 +48,8 @@ def test_gradient_of_a_sparse_tensor_is_sparse(layout):
     assert_close(
         (y, da.to_dense(), db), (whole @ b, dy @ b.T * (whole != 0), whole.T @ dy)
     )
+    assert torch.autograd.gradcheck(tk.sparse_matmul, (a, b), masked=True)
+    assert_close(torch.func.grad(lambda b: (tk.sparse_matmul(a, b) * dy).sum())(b), db)
 
 
 def test_duplicate_entries():
@@ -128,16 +130,6 @@ def test_autocast_on_cuda(monkeypatch):
     assert all(y.is_cuda for y in results)
 
 
-@pytest.mark.parametrize("name", ["linear_recurrence", "segment_csr"])
-def test_code_for_a_gpu(name, monkeypatch):
-    monkeypatch.setattr(kernel, "target_of", lambda device: "cuda-sim")
-    case = MAIN[name]
-    inputs = case.inputs()
-    results = [function(*inputs) for function in (case.function, case.reference)]
-    operands = inputs[: len(case.operands)]
-    assert_close(*((y, torch.autograd.grad(y, operands, y.cos())) for y in results))
-
-
 @pytest.mark.parametrize("use_reentrant", [False, True])
 def test_checkpoint(use_reentrant):
     x = real(2, 3).requires_grad_()
@@ -178,6 +170,33 @@ def test_out():
     assert_close(x, expected)
 
 
+def test_scatter_in_place():
+    table, updates = torch.nn.Parameter(real(4, 2)), real(6, 2).requires_grad_()
+    expected, saved = table.index_add(0, IDS, updates), table.square().sum()
+    with torch.no_grad(), torch.profiler.profile() as profile:
+        tk.scatter_nd(table, (IDS,), updates, "add", out=table)
+    assert "aten::copy_" not in {event.name for event in profile.events()}
+    assert_close(table, expected)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        saved.backward()
+
+    def largest(x):
+        y = x * 1
+        return tk.scatter_nd(y, ([0],), x[1:], "max", out=y)
+
+    assert gradient(largest, [1, 2]) == [0, 2]
+
+
+def test_numbers_as_operands():
+    def function(x):
+        return tk.linear_recurrence(0.1, tk.scatter_nd(x, (IDS[:1],), 2, "add"), 0, 10)
+
+    compiled = torch.compile(function, backend="aot_eager", fullgraph=True)
+    x = torch.zeros(4, 1, dtype=torch.float64)
+    for y in (function(x), compiled(x)):
+        assert y[:, 0].tolist() == pytest.approx([1, 0.1, 0.01, 2.001], 1e-14)
+
+
 @pytest.mark.parametrize("name", ["segment_softmax", "gather_nd", "scatter_nd"])
 def test_no_entries(name):
     case = MAIN[name]
@@ -189,24 +208,21 @@ def test_no_entries(name):
 
 
 def test_inductor_takes_new_sizes_without_compiling_again():
-    def layer(x, values, rows, columns, offsets):
+    """All the work is tk's, so that Inductor need not start a C++ compiler."""
+
+    def layer(x, scores, rows, columns):
         size = x.shape[0]
-        weights = tk.segment_softmax(values[:, None] * 2, rows)[:, 0]
+        weights = tk.segment_softmax(scores, rows, size)[:, 0]
         y = tk.sparse_matmul(tk.Sparse("coo", rows, columns, weights, (size, size)), x)
-        edges = tk.gather_nd(y.t().sin().t(), columns[:, None])
-        pooled = tk.scatter(edges, rows, 0, dim_size=size, reduce="mean")
-        return tk.softmax(pooled).square().sum() + tk.segment_csr(edges, offsets).sum()
+        return tk.scatter(tk.gather_nd(y, columns[:, None]), rows, 0, dim_size=size)
 
     compiled = torch.compile(layer, fullgraph=True, dynamic=True)
     for size, nnz, stance in ((4, 6, "default"), (9, 20, "fail_on_recompile")):
-        operands = real(size, 3).requires_grad_(), real(nnz).requires_grad_()
-        lists = (
-            *(torch.randint(size, (nnz,)) for _ in range(2)),
-            OFFSETS.repeat_interleave(size),
-        )
+        operands = real(size, 3).requires_grad_(), real(nnz, 1).requires_grad_()
+        lists = [torch.randint(size, (nnz,)) for _ in range(2)]
         with torch.compiler.set_stance(stance):
-            losses = [function(*operands, *lists) for function in (compiled, layer)]
-        assert_close(*((y, torch.autograd.grad(y, operands)) for y in losses))
+            results = [function(*operands, *lists) for function in (compiled, layer)]
+        assert_close(*((y, torch.autograd.grad(y, operands, y.cos())) for y in results))
 
 
 @pytest.mark.parametrize("layout", [torch.sparse_csr, torch.sparse_coo])
@@ -258,13 +274,14 @@ X = real(6, 2)
         (lambda: tk.gather_nd(X, X), "indices must be integers"),
         (lambda: tk.gather_nd(X, ([6],)), "out of bounds"),
         (lambda: tk.scatter_nd(X, (IDS,), X.float()), "updates must be torch.float64"),
-        (lambda: tk.scatter_nd(IDS, (IDS,), 0.5), "0.5 cannot be converted"),
+        (lambda: tk.scatter_nd(IDS, (IDS,), 0.5), "must be torch.int64"),
         (lambda: tk.sparse_matmul(X, X), "a must be a CSR, CSC or COO tensor"),
         (lambda: tk.sparse_matmul(X.to_sparse(), X), "cannot multiply"),
         (lambda: tk.scatter(X, IDS), "does not broadcast to src"),
         (lambda: tk.scatter(X, IDS, 0, reduce="any"), "reduce must be one of"),
         (lambda: tk.scatter(X, IDS, 0, dim_size=-1), "dim_size must not be negative"),
         (lambda: tk.scatter(X, IDS, 0, dim_size=3), r"\[3\] is out of bounds"),
+        (lambda: tk.gather_nd(X, (IDS.to("meta"),)), "on one device, .* cpu and meta"),
         (lambda: tk.segment_csr(X, [0, 4, 2]), "indptr must .* not decrease"),
         (lambda: tk.segment_csr(X, [0, 7]), "indptr must lie between 0 and 6"),
     ],

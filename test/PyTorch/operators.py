@@ -6,13 +6,16 @@ import os
 
 import pytest
 import torch
+from tk_mlir.torch._operators import kernel
 from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch_cases import MAIN, OTHERS
 
-IS_SWEEP = "TK_SWEEP" in os.environ
+IS_SWEEP = "TK_PYTORCH_SWEEP" in os.environ
 CASES = MAIN | OTHERS if IS_SWEEP else MAIN
 each_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+SOME = CASES if IS_SWEEP else ["linear_recurrence"]
+some_cases = pytest.mark.parametrize("case", [CASES[name] for name in SOME], ids=SOME)
 
 
 def with_gradients(function, inputs):
@@ -31,6 +34,24 @@ def test_agrees_with_pytorch(case):
             y = case.function(*inputs)
         assert not y.requires_grad
         assert_close(y, expected[0])
+
+
+@some_cases
+def test_code_for_a_gpu(case, monkeypatch):
+    monkeypatch.setattr(kernel, "target_of", lambda device: "cuda-sim")
+    inputs = case.inputs(torch.float32)
+    assert_close(*(with_gradients(f, inputs) for f in (case.function, case.reference)))
+
+
+@some_cases
+def test_bfloat16(case):
+    """It computes what float64 does of the same numbers, but for roundings."""
+    inputs = case.inputs(torch.bfloat16)
+    actual = with_gradients(case.function, inputs)
+    assert [y.dtype for y in actual] == [inputs[0].dtype] * len(actual)
+    wide = case._replace(operands=[x.detach() for x in inputs[: len(case.operands)]])
+    expected = with_gradients(case.reference, wide.inputs())
+    assert_close(actual, expected, rtol=2**-6, atol=2**-5, check_dtype=False)
 
 
 @each_case
@@ -133,11 +154,12 @@ def test_per_sample_and_second_gradients(case):
     assert_close(second(case.function)(samples[1]), second(case.reference)(samples[1]))
 
 
-@each_case
-def test_compile(case):
+@some_cases
+@pytest.mark.parametrize("backend", ["aot_eager", "inductor"][: 1 + IS_SWEEP])
+def test_compile(case, backend):
     inputs = case.inputs()
     function = torch.compile(
-        case.function, backend="aot_eager", fullgraph=True, dynamic=True
+        case.function, backend=backend, fullgraph=True, dynamic=True
     )
     assert_close(
         with_gradients(function, inputs), with_gradients(case.reference, inputs)

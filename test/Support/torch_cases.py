@@ -16,8 +16,9 @@ class Case(NamedTuple):
     indices: tuple = ()
 
     def inputs(self, dtype=torch.float64):
+        complex_type = torch.promote_types(dtype, torch.complex64)
         operands = [
-            x.to(dtype.to_complex() if x.is_complex() else dtype, copy=True)
+            x.to(complex_type if x.is_complex() else dtype, copy=True)
             for x in self.operands
         ]
         return [x.requires_grad_() for x in operands] + list(self.indices)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 from .._error import Error
 from .._types import DType
 from .linalg import declare
-from .program import Program, Shape, Size, Value, list_of, types_of
+from .program import DynamicSize, Program, Shape, Size, Value, list_of, types_of
 from .reductions import widen
 from .scalars import Body, Number, Scalar, element_type, kind_of, spell_constant
 from .tensor import Tensor, apply
@@ -198,7 +198,7 @@ def shape_of_slices(
 ) -> Shape:
     """That of a gather's result, and of a scatter's updates."""
     *positions, depth = indices.shape[batch_dims:]
-    assert isinstance(depth, int)
+    assert not isinstance(depth, DynamicSize)
     return (*table.shape[:axis], *positions, *table.shape[axis + depth :])
 
 

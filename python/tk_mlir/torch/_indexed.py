@@ -7,6 +7,7 @@ from torch import Tensor
 
 from .. import _checks
 from .._error import Error
+from .._indexed import scatter_nd as _scatter_in_place
 from .._ir import OutOfBounds, ScatterKind
 from . import _operators
 from ._operands import (
@@ -21,6 +22,7 @@ from ._operands import (
     read_indices,
     shape_of,
 )
+from ._operators.registration import is_recorded
 
 
 def gather_nd(
@@ -99,21 +101,37 @@ def scatter_nd(
         batch_dims,
         isinstance(indices, tuple),
     )
-    if out is dest and kind in ("mul", "min", "max") and torch.is_grad_enabled():
+    keywords: dict[str, Any] = {
+        "out_of_bounds": out_of_bounds,
+        "wrap_negative": wrap_negative,
+        "unique": unique,
+        "deterministic": deterministic,
+    }
+    if out is dest and _can_bypass_operator(dest, points, updates):
+        table = dest.detach()
+        keywords |= {"axis": axis, "batch_dims": batch_dims, "out": table}
+        _scatter_in_place(table, points, updates.detach(), kind, **keywords)
+        return dest
+    if out is dest and kind in ("mul", "min", "max"):
         dest = dest.clone()  # The gradients need its old elements.
-    y = _operators.scatter_nd(
-        dest,
-        points,
-        expand(updates, shape),
-        kind,
-        axis,
-        batch_dims,
-        out_of_bounds=out_of_bounds,
-        wrap_negative=wrap_negative,
-        unique=unique,
-        deterministic=deterministic,
+    tensors = dest, points, expand(updates, shape)
+    return deliver(
+        _operators.scatter_nd(*tensors, kind, axis, batch_dims, **keywords), out
     )
-    return deliver(y, out)
+
+
+def _can_bypass_operator(*tensors: Tensor) -> bool:
+    """Whether nothing traces, transforms or differentiates a call."""
+    return not (
+        torch.compiler.is_compiling()
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._len_torch_dispatch_stack()
+        or torch.are_deterministic_algorithms_enabled()
+        or is_recorded(tensors)
+        or any(
+            type(x) not in (Tensor, torch.nn.Parameter) or x.is_meta for x in tensors
+        )
+    )
 
 
 def _read_points(

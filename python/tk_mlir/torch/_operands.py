@@ -25,15 +25,20 @@ def check_dense(name: str, x: Any) -> None:
 
 
 def read_beside(name: str, x: Any, like: Tensor) -> Tensor:
-    """A number or a list takes the type of `like`, as it does in arithmetic."""
+    """A number or a list takes the type of `like` where it would in arithmetic."""
     if isinstance(x, Tensor):
         check_dense(name, x)
         return x
-    is_number = isinstance(x, bool | int | float | complex)
-    given = x if is_number else _convert(name, x, like, None)
-    if not torch.can_cast(torch.result_type(like, given), like.dtype):
-        raise Error(f"{name}: {x!r} cannot be converted to {like.dtype}")
-    return beside(like, _convert(name, x, like, like.dtype))
+    dtype = _convert(name, x, like, None).dtype
+    is_higher = _rank_kind(dtype) > _rank_kind(like.dtype)
+    dtype = torch.promote_types(dtype, like.dtype) if is_higher else like.dtype
+    return beside(like, _convert(name, x, like, dtype))
+
+
+def _rank_kind(dtype: torch.dtype) -> int:
+    return (
+        3 if dtype.is_complex else 2 if dtype.is_floating_point else dtype != torch.bool
+    )
 
 
 def _convert(name: str, x: Any, like: Tensor, dtype: torch.dtype | None) -> Tensor:
@@ -46,8 +51,9 @@ def _convert(name: str, x: Any, like: Tensor, dtype: torch.dtype | None) -> Tens
 def read_indices(name: str, x: Any, like: Tensor) -> Tensor:
     """In int32 or int64. What is no tensor yet goes to the device of `like`."""
     if not isinstance(x, Tensor):
-        x = beside(like, _convert(name, x, like, None))
+        x = _convert(name, x, like, None)
     check_dense(name, x)
+    x = beside(like, x)
     if x.dtype in (torch.int64, torch.int32):
         return x
     # An empty list has no type of its own.

@@ -17,6 +17,7 @@ from ._operands import (
     read_indices,
     shape_of,
 )
+from ._operators.sharding import beside
 
 
 class Sparse(NamedTuple):
@@ -35,7 +36,8 @@ class Sparse(NamedTuple):
     @staticmethod
     def of(a: Tensor) -> "Sparse":
         """The parts of a sparse tensor, to which their gradient flows back."""
-        return _unpack("a", a, needs_values=True)
+        parts: Sparse = _unpack("a", a, needs_values=True)
+        return parts
 
 
 def sparse_matmul(
@@ -53,13 +55,27 @@ def sparse_matmul(
     `values` stand in for those of `a`, in the order of its entries. If they are
     nnz x H, then `b` is K x H x N, and the result M x H x N.
     """
+    # torch.compile gives up on a function that has a sparse tensor, so no more is here.
+    matrix = a if isinstance(a, Sparse) else _unpack("a", a, values is None)
+    return _multiply(matrix, b, values, adjoint_a, adjoint_b, deterministic, out)
+
+
+def _multiply(
+    a: Sparse,
+    b: Tensor,
+    values: Tensor | None,
+    adjoint_a: bool,
+    adjoint_b: bool,
+    deterministic: bool,
+    out: Tensor | None,
+) -> Tensor:
     check_dense("b", b)
-    form, first, second, stored, shape = _read_sparse("a", a, b, values is None)
+    form, first, second, stored, shape = _read_sparse("a", a, b)
     name, values = ("a.values", stored) if values is None else ("values", values)
     check_dense(name, values)
     _checks.check_values(name, shape_of(values), second.shape[0], shape, shape_of(b))
     _checks.check_inner_size(shape, shape_of(b), adjoint_a, adjoint_b)
-    values, b = _promote(values, b)
+    values, b = _promote(beside(b, values), b)
     if form == "csc":  # That is CSR of the transpose.
         form, shape, adjoint_a = "csr", (shape[1], shape[0]), not adjoint_a
         values = values.conj()
@@ -92,13 +108,26 @@ def sampled_matmul(
     `pattern` is a sparse matrix, whose values are ignored, or a tuple of rows and
     columns. If `a` is M x H x D and `b` is K x H x D, the result is nnz x H.
     """
+    if not isinstance(pattern, tuple):
+        pattern = _unpack("pattern", pattern, False)
+    return _sample(pattern, a, b, out_of_bounds, deterministic, out)
+
+
+def _sample(
+    pattern: tuple[Any, ...],
+    a: Tensor,
+    b: Tensor,
+    out_of_bounds: str,
+    deterministic: bool,
+    out: Tensor | None,
+) -> Tensor:
     check_dense("a", a)
     check_dense("b", b)
     product = _checks.check_factors(shape_of(a), shape_of(b))
-    if isinstance(pattern, tuple) and not isinstance(pattern, Sparse):
+    if not isinstance(pattern, Sparse):
         _checks.check_pair(pattern)
         pattern = Sparse("coo", pattern[0], pattern[1], None, (product[0], product[1]))
-    form, first, second, _, shape = _read_sparse("pattern", pattern, a, False)
+    form, first, second, _, shape = _read_sparse("pattern", pattern, a)
     _checks.check_pattern(shape, product)
     a, b = _promote(a, b)
     if form == "csc":
@@ -121,9 +150,7 @@ def _promote(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     return cast(a, dtype), cast(b, dtype)
 
 
-def _read_sparse(name: str, a: Any, like: Tensor, needs_values: bool) -> Sparse:
-    if not isinstance(a, Sparse):
-        return _unpack(name, a, needs_values)
+def _read_sparse(name: str, a: Sparse, like: Tensor) -> Sparse:
     if a.form not in ("csr", "csc", "coo"):
         raise Error(f"{name}.form must be csr, csc or coo, but is {a.form!r}")
     if len(a.shape) != 2:
@@ -140,19 +167,26 @@ def _read_sparse(name: str, a: Any, like: Tensor, needs_values: bool) -> Sparse:
     return Sparse(a.form, first, second, a.values, (a.shape[0], a.shape[1]))
 
 
-@torch.compiler.disable
+@torch.compiler.disable  # type: ignore[misc]
 def _unpack(name: str, a: Any, needs_values: bool) -> Sparse:
-    """A dense dimension after the two sparse ones holds heads."""
     layouts = (torch.sparse_csr, torch.sparse_csc, torch.sparse_coo)
     if not isinstance(a, Tensor) or a.layout not in layouts:
         what = a.layout if isinstance(a, Tensor) else type(a).__name__
         raise Error(f"{name} must be a CSR, CSC or COO tensor, but is {what}")
+    if a.is_sparse:
+        return _take_apart(name, a, needs_values)
+    # torch.func can wrap only COO, but would try with any operand.
+    with torch._C._DisableFuncTorch():
+        return _take_apart(name, a, needs_values)
+
+
+def _take_apart(name: str, a: Tensor, needs_values: bool) -> Sparse:
+    """A dense dimension after the two sparse ones holds heads."""
     if a.sparse_dim() != 2 or a.ndim != 2 + a.dense_dim():
         raise Error(
             f"{name} must have two sparse dimensions and no batch, "
             f"but has the shape {shape_of(a)}"
         )
-    shape = a.shape[0], a.shape[1]
     has_gradient = needs_values and a.requires_grad and torch.is_grad_enabled()
     if a.layout == torch.sparse_csr:
         form, lists, values = "csr", (a.crow_indices(), a.col_indices()), a.values()
@@ -165,4 +199,4 @@ def _unpack(name: str, a: Any, needs_values: bool) -> Sparse:
         values = a.values() if has_gradient else a._values()
     # torch.compile fails on a view of a sparse tensor.
     values = values.clone() if has_gradient else values.detach()
-    return Sparse(form, lists[0], lists[1], values, shape)
+    return Sparse(form, lists[0], lists[1], values, (a.shape[0], a.shape[1]))

@@ -79,16 +79,31 @@ def read_reduce(reduce: str) -> str:
 def read_groups(
     src: Tensor, index: Any, dim: int, out: Tensor | None, dim_size: int | None
 ) -> Groups:
-    """A vector of indices lies along `dim`, and any other starts at dimension 0."""
     check_dense("src", src)
     axis = _checks.check_axis(dim, src.ndim)
-    given = index = read_indices("index", index, src)
+    given = read_indices("index", index, src)
+    index, batch_dims = _drop_broadcasts(given, src, axis)
+    if out is None:
+        return Groups(index, read_size("dim_size", dim_size, given), axis, batch_dims)
+    check_dense("out", out)
+    size = out.shape[axis] if out.ndim == src.ndim else 0
+    check_out(out, (*src.shape[:axis], size, *src.shape[axis + 1 :]), src.dtype)
+    return Groups(index, size, axis, batch_dims)
+
+
+def _drop_broadcasts(index: Tensor, src: Tensor, axis: int) -> tuple[Tensor, int]:
+    """The index that tk::scatter takes, and its batch_dims.
+
+    A vector lies along the axis, and any other index starts at dimension 0.
+    """
+    if shape_of(index) == (src.shape[axis],):
+        return index, 0
     sizes = [1] * (axis if index.ndim == 1 else 0) + list(index.shape)
     sizes += [1] * (src.ndim - len(sizes))
     if _checks.broadcast(tuple(sizes), shape_of(src)) != shape_of(src):
         raise Error(
             f"index, of shape {shape_of(index)}, does not broadcast to src, "
-            f"of shape {shape_of(src)}, along dim {dim}"
+            f"of shape {shape_of(src)}, along dim {axis}"
         )
     index = index.reshape(sizes)
     varies = [
@@ -97,13 +112,7 @@ def read_groups(
     batch_dims = max([i + 1 for i in varies if i < axis], default=0)
     kept = [*range(batch_dims), *range(axis, max([axis, *varies]) + 1)]
     index = index[tuple(slice(None) if i in kept else 0 for i in range(src.ndim))]
-    index = expand(index, tuple(src.shape[i] for i in kept))
-    if out is None:
-        return Groups(index, read_size("dim_size", dim_size, given), axis, batch_dims)
-    check_dense("out", out)
-    size = out.shape[axis] if out.ndim == src.ndim else 0
-    check_out(out, (*src.shape[:axis], size, *src.shape[axis + 1 :]), src.dtype)
-    return Groups(index, size, axis, batch_dims)
+    return expand(index, tuple(src.shape[i] for i in kept)), batch_dims
 
 
 def _is_expanded(index: Tensor, dim: int) -> bool:

@@ -10,12 +10,6 @@ from .operator import Mapped, Operator, Shape, Split
 _KEYWORDS = "str out_of_bounds='error', bool wrap_negative=False"
 
 
-def shape_of_slices(table: Array, indices: Array, axis: int, batch_dims: int) -> Shape:
-    """That of a gather's result, and of a scatter's updates."""
-    *positions, depth = indices.shape[batch_dims:]
-    return (*table.shape[:axis], *positions, *table.shape[axis + int(depth) :])
-
-
 def _split_slices(
     names: tuple[str, ...], axis: int, batch_dims: int, trailing: int
 ) -> Iterator[Split]:
@@ -34,7 +28,7 @@ class GatherNd(Operator):
     operands = ("source",)
     residuals = "Tensor indices, SymInt[] sizes, int axis, int batch_dims"
 
-    shape = staticmethod(shape_of_slices)
+    shape = staticmethod(_ir.shape_of_slices)
 
     def program(self, *rest: Any, deterministic: bool = False, **keywords: Any) -> Any:
         return _ir.gather_nd(*rest, **keywords)
@@ -103,9 +97,6 @@ class ScatterNd(Operator):
 
     program = staticmethod(_ir.scatter_nd)
 
-    def shape(self, dest: Array, *_: Any) -> Any:
-        return dest.shape
-
     def save(
         self,
         y: Array,
@@ -129,12 +120,12 @@ class ScatterNd(Operator):
         return [dy, *super().pull_back([False, True], *arguments, **keywords)]
 
     def gradients(self, xp: Arrays, wanted: Any, *rest: Any, **keywords: Any) -> Any:
-        return _gradients.scatter_nd(xp, *rest, wanted, **keywords)
+        return _gradients.scatter_nd(xp, *rest, **keywords | {"wanted": wanted})
 
     def gradient_shapes(
         self, dy: Array, dest: Array, indices: Array, *rest: Any
     ) -> list[Shape]:
-        return [dy.shape, shape_of_slices(dy, indices, *rest[-2:])]
+        return [dy.shape, _ir.shape_of_slices(dy, indices, *rest[-2:])]
 
     def batch(
         self,

@@ -45,8 +45,8 @@ class Kernel:
         self._functions: dict[Any, tuple[Function, list[str]]] = {}
 
     def run(self, *arguments: Any, **keywords: Any) -> Any:
-        kinds, passed, device = self._read(arguments)
-        target = target_of(device)
+        kinds, passed = self._read(arguments)
+        target = target_of(find_device(arguments))
         if self._can_race and target != "cpu":
             is_asked = torch.are_deterministic_algorithms_enabled()
             keywords["deterministic"] = is_asked or keywords.get("deterministic", False)
@@ -61,17 +61,12 @@ class Kernel:
             raise Error(self._reword(message, *arguments)) from None
         return list(results) if self._returns_list else results[0]
 
-    def _read(self, arguments: tuple[Any, ...]) -> tuple[list[Any], list[Any], Any]:
-        """What the program depends on, what the call passes, and the device."""
+    def _read(self, arguments: tuple[Any, ...]) -> tuple[list[Any], list[Any]]:
+        """What the program depends on, and what the call passes."""
         kinds: list[Any] = []
         passed: list[Any] = []
-        device = None
         for x, name, is_size in zip(arguments, self._names, self._is_size, strict=True):
             if isinstance(x, torch.Tensor):
-                if device is None:
-                    device = x.device
-                elif x.device != device:
-                    raise Error(f"{name} is on {x.device}, and others on {device}")
                 depth = x.shape[-1] if name == "indices" else None
                 broadcast = () if x.is_contiguous() else _find_broadcast(x, depth)
                 kinds.append(_TensorKind(x.dtype, x.ndim, depth, broadcast))
@@ -84,7 +79,7 @@ class Kernel:
                 passed += sizes
             else:
                 kinds.append(tuple(x) if isinstance(x, list) else x)
-        return kinds, passed, device
+        return kinds, passed
 
     def _compile(
         self, target: str, kinds: list[Any], keywords: dict[str, Any]
@@ -107,6 +102,14 @@ class Kernel:
         results = self._program(*arguments, **keywords)
         values = [y.value for y in (results if self._returns_list else [results])]
         return program.compile(values, target), names
+
+
+def find_device(arguments: tuple[Any, ...]) -> torch.device:
+    device, *others = {x.device for x in arguments if isinstance(x, torch.Tensor)}
+    if others:
+        names = " and ".join(sorted(map(str, (device, *others))))
+        raise Error(f"the tensors must be on one device, but are on {names}")
+    return device
 
 
 def _find_broadcast(x: torch.Tensor, depth: int | None) -> tuple[int, ...]:

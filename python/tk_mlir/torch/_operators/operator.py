@@ -51,14 +51,10 @@ class Operator:
 
     program: Callable[..., Array]
     """Takes the arguments and keywords, as in PROGRAMS."""
-    shape: Callable[..., Shape]
-    """That of the result. Takes the arguments."""
     save: Callable[..., tuple[Any, ...]]
     """The residuals. Takes the result and the arguments."""
     gradients: Callable[..., Sequence[Array | None]]
     """Takes `Arrays`, and then all that the backward operator does."""
-    gradient_shapes: Callable[..., Sequence[Shape]]
-    """Takes dy and the residuals."""
     batch: Callable[..., tuple[torch.Tensor, int]]
     """The result under vmap, and its batch's dimension. Tensors come as `Mapped`."""
     splits: Callable[..., Iterable[Split]]
@@ -71,6 +67,14 @@ class Operator:
     @cached_property
     def backward(self) -> torch._ops.OpOverload:
         return getattr(torch.ops.tk, f"{self.name}_backward").default
+
+    def shape(self, *arguments: Any, **_: Any) -> Shape:
+        """That of the result."""
+        return tuple(arguments[0].shape)
+
+    def gradient_shapes(self, *arguments: Any, **_: Any) -> Sequence[Shape]:
+        """Takes dy and the residuals."""
+        return [arguments[0].shape]
 
     def pull_back(
         self, wanted: list[bool], *arguments: Any, **keywords: Any

@@ -12,7 +12,7 @@ from torch.autograd import forward_ad
 from ..._error import Error
 from ..._gradients import IR, Arrays
 from .arrays import TORCH
-from .kernel import Kernel
+from .kernel import Kernel, find_device
 from .operator import PROGRAMS, Mapped, Operator, names_of
 from .sharding import register_splits
 
@@ -37,10 +37,11 @@ def _register_forward(operator: Operator) -> None:
 
     def fake(*arguments: Any, **keywords: Any) -> torch.Tensor:
         dtype = arguments[positions[0]].dtype if positions else torch.int64
-        return arguments[0].new_empty(operator.shape(*arguments), dtype=dtype)
+        shape = operator.shape(*arguments)
+        return torch.empty(shape, dtype=dtype, device=find_device(arguments))
 
     def differentiate(keys: Any, *arguments: Any, **keywords: Any) -> Any:
-        if not positions or not _is_recorded(arguments):
+        if not positions or not is_recorded(arguments):
             return descend(keys, arguments, keywords)
         if not torch._C._are_functorch_transforms_active():
             return function.apply(*arguments, (keys, keywords, None))
@@ -78,7 +79,7 @@ def _register_backward(operator: Operator) -> None:
         return [dy.new_empty(shape) for shape in compress(shapes, wanted)]
 
     def differentiate(keys: Any, *arguments: Any, **keywords: Any) -> Any:
-        if _is_recorded(arguments):
+        if is_recorded(arguments):
             return decompose(*arguments, **keywords)
         return descend(keys, arguments, keywords)
 
@@ -123,7 +124,8 @@ def _implement(
     return descend
 
 
-def _is_recorded(arguments: tuple[Any, ...]) -> bool:
+def is_recorded(arguments: tuple[Any, ...]) -> bool:
+    """Whether autograd, in either mode, follows a call."""
     if torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments):
         return True
     return forward_ad._current_level >= 0 and any(
@@ -150,9 +152,12 @@ def _make_function(
         residuals = operator.save(y, *arguments)
         ctx.save_for_backward(*(x if torch.is_tensor(x) else None for x in residuals))
         ctx.constants = [None if torch.is_tensor(x) else x for x in residuals]
+        ctx.set_materialize_grads(False)
         return y
 
-    def backward(ctx: Any, dy: torch.Tensor) -> tuple[Any, ...]:
+    def backward(ctx: Any, dy: torch.Tensor | None) -> tuple[Any, ...]:
+        if dy is None:
+            return (None,) * len(ctx.needs_input_grad)
         saved = zip(ctx.saved_tensors, ctx.constants, strict=True)
         residuals = [constant if x is None else x for x, constant in saved]
         wanted = [ctx.needs_input_grad[i] for i in positions]

@@ -19,17 +19,11 @@ class Scan(Operator):
     def program(self, x: Array, kind: str, axis: int, **keywords: Any) -> Array:
         return _meanings.scan(x, kind, axis, **keywords).astype(x.dtype)
 
-    def shape(self, x: Array, *_: Any) -> Any:
-        return x.shape
-
     def save(self, y: Array, x: Array, kind: str, axis: int) -> tuple[Any, ...]:
         return None if kind == "add" else x, kind, axis
 
     def gradients(self, xp: Arrays, _: Any, *rest: Any, **keywords: Any) -> list[Array]:
         return [_gradients.scan(xp, *rest, **keywords)]
-
-    def gradient_shapes(self, dy: Array, *_: Any) -> list[Shape]:
-        return [dy.shape]
 
     def batch(self, x: Mapped, kind: str, axis: int, **keywords: Any) -> Any:
         assert x.dim is not None
@@ -52,14 +46,14 @@ class LinearRecurrence(Operator):
     ) -> Array:
         return _meanings.linear_recurrence(a, b, initial, axis=axis, **keywords)
 
-    def shape(self, a: Array, *_: Any) -> Any:
-        return a.shape
-
     def save(self, y: Array, a: Array, b: Array, *rest: Any) -> tuple[Any, ...]:
         return a, y, *rest
 
     def gradients(self, xp: Arrays, wanted: Any, *rest: Any, **keywords: Any) -> Any:
-        return _gradients.linear_recurrence(xp, *rest, wanted, **keywords)
+        dy, a, y, initial, axis = rest
+        return _gradients.linear_recurrence(
+            xp, dy, a, y, initial, axis, wanted, **keywords
+        )
 
     def gradient_shapes(
         self, dy: Array, a: Array, y: Array, initial: Array, axis: int

@@ -64,12 +64,11 @@ class Scatter(Operator):
         if reduce == "mean":
             return [places.gather(xp.cast(_divide_by_count(places, xp.widen(dy)), dy))]
         if reduce == "mul":
-            saved = xp.full(dy, dy.shape, 1), places.indices, src, None
-            return list(
-                _gradients.scatter_nd(
-                    xp, dy, *saved, "mul", *axes, [False, True], **keywords
-                )[1:]
+            saved = [xp.full(dy, dy.shape, 1), places.indices, src, None, "mul", *axes]
+            _, d_src = _gradients.scatter_nd(
+                xp, dy, *saved, **keywords | {"wanted": [False, True]}
             )
+            return [d_src]
         first = places.gather(_find_first(places, src, y))
         return [xp.where(xp.equal(first, _number(places, src)), places.gather(dy), 0)]
 
@@ -98,7 +97,7 @@ class ScatterArgument(Operator):
     keywords = _KEYWORDS
 
     def program(
-        self, src: Array, index: Array, extremes: Array, *axes: int, **keywords: Any
+        self, src: Array, index: Array, extremes: Array, *axes: Any, **keywords: Any
     ) -> Array:
         return _find_first(_locate(IR, index, *axes, **keywords), src, extremes)
 

@@ -8,14 +8,15 @@ import torch
 
 from .operator import Operator, Shape, Split, names_of
 
-if torch.distributed.is_available():
+_IS_AVAILABLE = torch.distributed.is_available()
+if _IS_AVAILABLE:
     from torch.distributed.tensor import DTensor, Partial, Replicate, Shard
     from torch.distributed.tensor._op_schema import OpStrategy, RuntimeSchemaInfo
     from torch.distributed.tensor._ops.utils import expand_to_full_mesh_op_strategy
 
 
 def register_splits(operator: Operator) -> None:
-    if not torch.distributed.is_available():
+    if not _IS_AVAILABLE:
         return
 
     def result(*arguments: Any) -> dict[str, Shape]:
@@ -71,7 +72,7 @@ def _place(split: Split, name: str, shape: Shape) -> Any:
 
 
 def beside(like: torch.Tensor, x: torch.Tensor) -> torch.Tensor:
-    """`x`, which every process has made alike, in a form that mixes with `like`."""
-    if torch.distributed.is_available() and isinstance(like, DTensor):
+    """`x` in a form that mixes with `like`. A plain one is alike in every process."""
+    if _IS_AVAILABLE and isinstance(like, DTensor) and not isinstance(x, DTensor):
         return DTensor.from_local(x, like.device_mesh, run_check=False)
     return x

@@ -6,7 +6,7 @@ from typing import Any
 from ... import _gradients, _ir
 from ..._gradients import Array, Arrays
 from .blocks import join_indices, rows_of_batches
-from .operator import Mapped, Operator, Shape, Split
+from .operator import Mapped, Operator, Split
 
 
 class Softmax(Operator):
@@ -19,17 +19,11 @@ class Softmax(Operator):
 
     program = staticmethod(_ir.softmax)
 
-    def shape(self, x: Array, *_: Any) -> Any:
-        return x.shape
-
     def save(self, y: Array, x: Array, *rest: Any) -> tuple[Any, ...]:
         return y, *rest
 
     def gradients(self, xp: Arrays, _: Any, *rest: Any, **keywords: Any) -> list[Array]:
         return [_gradients.softmax(xp, *rest, **keywords)]
-
-    def gradient_shapes(self, dy: Array, *_: Any) -> list[Shape]:
-        return [dy.shape]
 
     def batch(self, x: Mapped, axis: int, **keywords: Any) -> Any:
         assert x.dim is not None
@@ -52,17 +46,11 @@ class SegmentSoftmax(Operator):
 
     program = staticmethod(_ir.segment_softmax)
 
-    def shape(self, x: Array, *_: Any) -> Any:
-        return x.shape
-
     def save(self, y: Array, x: Array, *rest: Any) -> tuple[Any, ...]:
         return y, *rest
 
     def gradients(self, xp: Arrays, _: Any, *rest: Any, **keywords: Any) -> list[Array]:
         return [_gradients.segment_softmax(xp, *rest, **keywords)]
-
-    def gradient_shapes(self, dy: Array, *_: Any) -> list[Shape]:
-        return [dy.shape]
 
     def batch(
         self, x: Mapped, segments: Mapped, count: int | None, **keywords: Any
