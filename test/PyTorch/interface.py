@@ -137,6 +137,13 @@ def test_checkpoint(use_reentrant):
     assert_close(x.grad, torch.autograd.grad(x.softmax(1), x, x)[0])
 
 
+def test_compiled_autograd():
+    x = real(2, 3).requires_grad_()
+    with torch._dynamo.compiled_autograd._enable(torch.compile(backend="eager")):
+        tk.softmax(x).backward(x.detach())
+    assert_close(x.grad, torch.autograd.grad(x.softmax(1), x, x)[0])
+
+
 def test_a_saved_result_may_not_change():
     y = tk.softmax(real(2, 3).requires_grad_())
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):

@@ -33,7 +33,7 @@ def _register_forward(operator: Operator) -> None:
     op = operator.forward
     positions = [names_of(op).index(name) for name in operator.operands]
     descend = _implement(operator, op, operator.program)
-    function = _make_function(operator, positions, descend)
+    function, single_level = _make_functions(operator, positions, descend)
 
     def fake(*arguments: Any, **keywords: Any) -> torch.Tensor:
         dtype = arguments[positions[0]].dtype if positions else torch.int64
@@ -48,7 +48,7 @@ def _register_forward(operator: Operator) -> None:
         # Each transform of torch.func comes here in turn, as to ATen's operators.
         modes = torch.is_grad_enabled(), forward_ad._is_fwd_grad_enabled()
         with enable_single_level_autograd_function():
-            return function.apply(*arguments, (keys, keywords, modes))
+            return single_level.apply(*arguments, (keys, keywords, modes))
 
     def batch(info: Any, dims: Any, *arguments: Any, **keywords: Any) -> Any:
         mapped = (
@@ -134,10 +134,10 @@ def is_recorded(arguments: tuple[Any, ...]) -> bool:
     )
 
 
-def _make_function(
+def _make_functions(
     operator: Operator, positions: list[int], descend: Callable[..., Any]
 ) -> Any:
-    """Unlike register_autograd's, it works under torch.func, and sees tangents."""
+    """For autograd, and for torch.func, under which register_autograd's fails."""
 
     def forward(ctx: Any, *inputs: Any) -> Any:
         *arguments, (keys, ctx.keywords, modes) = inputs
@@ -169,5 +169,5 @@ def _make_function(
         raise Error(f"{operator.name} has no forward-mode gradient; use reverse mode")
 
     methods = {f.__name__: staticmethod(f) for f in (forward, backward, jvp)}
-    base = torch.autograd.function._SingleLevelFunction
-    return type(f"Tk{type(operator).__name__}", (base,), methods)
+    bases = torch.autograd.Function, torch.autograd.function._SingleLevelFunction
+    return [type(f"Tk{type(operator).__name__}", (base,), methods) for base in bases]
