@@ -126,5 +126,6 @@ def connect_pytorch(
 ) -> None: ...
 def prefers_pytorch_threads() -> bool:
     """Whether any call on a PyTorch tensor should run on PyTorch's threads."""
+
 def connect_xla(compile: Callable[[str, str], Function], /) -> dict[str, object]:
     """Each target's handler, in a capsule. `compile` takes a program and a target."""

@@ -109,12 +109,51 @@ def test_random_numbers_keep_their_order(compare):
 
 def test_sizes_that_depend_on_data(compare):
     def positive(x, rows):
+        sums = x.new_zeros(rows.max().item() + 1, 3).index_add(0, rows, x[rows])
         rows = rows[rows > 0]
-        return x.index_add(0, rows - 1, x[rows].exp()), x[rows].numel() * x
+        return (
+            sums / rows.shape[0],
+            x.index_add(0, rows - 1, x[rows].exp()),
+            x[rows].softmax(0)[1:].sum(0),
+        )
 
-    x = torch.randn(5, 3, requires_grad=True)
-    inputs = [(x, torch.tensor(rows)) for rows in ([1, 0, 4], [0, 0, 2], [0, 0, 0])]
+    x = torch.randn(3, 3, requires_grad=True)
+    inputs = [(x, torch.tensor(rows)) for rows in ([1, 0, 2, 2], [0, 0, 2, 0], [0] * 4)]
     assert "index_add" in compare(positive, *inputs, fullgraph=True)
+
+
+def test_a_table_may_change_before_the_backward_pass():
+    def read(memory, rows, weights):
+        return (memory[rows] * weights).sum(0)
+
+    memory, weights = torch.ones(2, 3), torch.ones(3, requires_grad=True)
+    y = torch.compile(read, backend="tk")(memory, torch.tensor([0, 1, 1]), weights)
+    memory.mul_(5)
+    y.sum().backward()
+    assert weights.grad.tolist() == [3, 3, 3]
+
+
+def test_results_may_be_written_to():
+    def function(x, ids):
+        softmax = torch_geometric.utils.softmax(x, ids, num_nodes=2)
+        return x.cumsum(0).t() * 2, softmax
+
+    x, ids = torch.randn(3, 2, requires_grad=True), torch.tensor([0, 1, 1])
+    gradients = []
+    for each in (function, torch.compile(function, backend="tk")):
+        total = sum(y.mul_(3).square().sum() for y in each(x, ids))
+        gradients.append(torch.autograd.grad(total, x))
+    torch.testing.assert_close(*gradients)
+
+
+def test_a_long_run_of_elementwise_ops(compare):
+    def decay(x, rows):
+        y = x[rows]
+        for _ in range(200):
+            y = y * 0.99 + 0.01
+        return y
+
+    assert "200 mul" in compare(decay, (torch.randn(3, 2), torch.tensor([2, 0, 0])))
 
 
 def test_many_numbers_of_features(compare):
@@ -167,7 +206,7 @@ def test_inputs_are_updated(capsys):
     cache, x = torch.zeros(9, 2), torch.ones(1, 2)
     torch.compile(decode, **settings)(cache, torch.tensor([4]), x)
     assert cache.sum() == cache[4].sum() == 2
-    assert "updates part of an input" in capsys.readouterr().err
+    assert "updates small parts" in capsys.readouterr().err
     assert torch.compile(scale, **settings)(x, torch.tensor([0, 0])).sum() == 8
     assert x.sum() == 4 and "one program" in capsys.readouterr().err
 

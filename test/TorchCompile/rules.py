@@ -37,7 +37,8 @@ SMOOTH = [
     lambda x, y: x.clamp_min(0.1) + y.clamp_max(0.2) + F.relu(x) + F.leaky_relu(y, 0.2),
     lambda x, y: F.elu(x, 0.7) + F.selu(y) + F.elu_(x * y) + F.celu(y, 2.0),
     lambda x, y: x.sigmoid() + F.silu(y) + F.softplus(x * 9, 2, 5),
-    lambda x, y: F.gelu(x) + F.gelu(y, approximate="tanh"),
+    lambda x, y: F.gelu(x) + F.gelu(y, approximate="tanh") + F.relu6(y * 9),
+    lambda x, y: F.normalize(x) * y.unbind(1)[2][:, None],
     lambda x, y: torch.where((x > y) & ~(x >= 1) | (y <= -1), x, 2.0),
     lambda x, y: x.masked_fill((x < 0).logical_or(y == x).logical_not(), -3),
     lambda x, y: (x.double() * (y != 0).logical_and(x < y)).float(),
@@ -53,7 +54,7 @@ def test_elementwise_gradients(compare, lowered):
     compare(
         elementwise, (floats(9, 5), floats(9, 5), torch.randperm(9)), tolerance=1e-4
     )
-    assert len([op for op in lowered if RULES[op].role is Role.ELEMENTWISE]) > 50
+    assert sum(RULES[op].role is Role.ELEMENTWISE for op in lowered & RULES.keys()) > 50
 
 
 def test_special_values(compare):
@@ -75,6 +76,7 @@ def test_promotion(compare):
         small, wide, half = small[rows], wide[rows], half[rows]
         return [
             *(small + wide, small * 3, small / 2, small * 2.5, -small, ~small),
+            *(small.clamp(min=-1), small.clamp(1, 300), (small > 9).sign()),
             *(small > 100, small < 300, small == 2.5, small >= wide, small.abs()),
             *((small > 9) + (wide > 0), (small > 9) * half, half * 1.001, half == 0.1),
             *(half + torch.tensor(2.0, dtype=torch.float64), small.sum(), half.sum()),

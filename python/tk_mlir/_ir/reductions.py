@@ -47,9 +47,7 @@ def reduce(
     if kind == "add" and terms.dtype == FLOAT32 and not is_short:
         terms = terms.astype(FLOAT64)
     y = _fold(terms, kind, reduced, kept).astype(x.dtype)
-    if keepdims:
-        return y.view([kept.index(i) if i in kept else None for i in range(x.ndim)])
-    return y
+    return y.spread(kept, x.ndim) if keepdims else y
 
 
 def _fold(x: Tensor, kind: str, reduced: set[int], kept: list[int]) -> Tensor:

@@ -99,6 +99,10 @@ class Tensor:
         shape = (1 if axis is None else self.shape[axis] for axis in axes)
         return Tensor(self.program, self.dtype, shape, formula)
 
+    def spread(self, axes: Sequence[int], rank: int) -> "Tensor":
+        """Undoes `view`: dimension i becomes `axes[i]`, and the others have size 1."""
+        return self.view([axes.index(i) if i in axes else None for i in range(rank)])
+
     def unsqueeze(self, axis: int) -> "Tensor":
         axes: list[int | None] = list(range(self.ndim))
         axes.insert(axis % (self.ndim + 1), None)

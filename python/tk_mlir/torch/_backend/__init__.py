@@ -37,16 +37,18 @@ def backend(
     compiler = _Compiler(explains=options.pop("explain", False))
     if options:
         raise Error(f"the back end's only option is 'explain', but got {list(options)}")
-    raise_segment_softmaxes(module)
-    compiled: Callable[..., Any] = aot_autograd(
-        inference_compiler=partial(compiler.compile, "inference"),
-        fw_compiler=partial(compiler.compile, "forward"),
-        bw_compiler=partial(compiler.compile, "backward"),
-        partition_fn=partition,
-        decompositions=DECOMPOSITIONS,
-    )(module, inputs)
+    unchanged = raise_segment_softmaxes(module)
+    # tk overwrites no saved tensor, so a backward pass may be run again.
+    with torch._functorch.config.patch(donated_buffer=False):
+        compiled: Callable[..., Any] = aot_autograd(
+            inference_compiler=partial(compiler.compile, "inference"),
+            fw_compiler=partial(compiler.compile, "forward"),
+            bw_compiler=partial(compiler.compile, "backward"),
+            partition_fn=partition,
+            decompositions=DECOMPOSITIONS,
+        )(module, inputs)
     # A graph without chains keeps all of eager's abilities, such as double backward.
-    return compiled if compiler.has_chains else module.forward
+    return compiled if compiler.has_chains else unchanged.forward
 
 
 class _Compiler:
@@ -57,7 +59,9 @@ class _Compiler:
     def compile(self, title: str, module: fx.GraphModule, inputs: Any) -> Any:
         roles = Roles(module.graph)
         chains = find_chains(module.graph, roles)
-        if chains and (obstacle := find_obstacle(module.graph, title != "backward")):
+        if chains and (
+            obstacle := find_obstacle(module.graph, chains, title != "backward")
+        ):
             self._say(f"tk: {title}: the graph is left to PyTorch, since {obstacle}")
             chains = []
         self._say(*explain(title, roles, chains))

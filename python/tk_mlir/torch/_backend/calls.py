@@ -1,6 +1,7 @@
 """What stands in the graph in place of a chain."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -36,43 +37,48 @@ class ChainCall:
         self._sizes = list(list_dynamic_sizes(chain))
         symbols = find_feature_symbols(chain.members)
         self._features = [x for x in self._sizes if x.free_symbols <= symbols]
-        self._functions: dict[tuple[int, ...], ChainFunction | None] = {}
-        self._input_axes = [_unless_plain(stored_axes, x) for x in chain.inputs]
-        self._output_axes = [_unless_plain(_logical_axes, x) for x in chain.outputs]
+        # None stands for any features, and for a program that did not compile.
+        self._functions: dict[tuple[int, ...] | None, ChainFunction | None] = {}
+        self._readers = [_permuter(x, stored_axes(fake(x))) for x in chain.inputs]
+        self._writers = [_permuter(x, _logical_axes(fake(x))) for x in chain.outputs]
 
-    def __call__(self, *arguments: Any) -> tuple[torch.Tensor, ...]:
-        count = len(self._input_axes)
-        sizes = dict(zip(self._sizes, arguments[count:], strict=True))
-        if compiled := self._find_function(sizes):
-            inputs = map(_pick_axes, arguments, self._input_axes)
-            try:
-                results = call(
-                    compiled.function, *inputs, *map(sizes.get, compiled.sizes)
-                )
-                return tuple(map(_pick_axes, results, self._output_axes))
-            except Error:
-                pass  # Bad data gets PyTorch's own exception, which callers may catch.
-        return self._run_in_pytorch(arguments[:count], sizes)
+    def __call__(self, *arguments: Any) -> list[torch.Tensor]:
+        inputs = arguments[: len(self._readers)]
+        sizes = dict(zip(self._sizes, arguments[len(inputs) :], strict=True))
+        compiled = self._find_function(sizes)
+        if not compiled:
+            return self._run_in_pytorch(inputs, sizes)
+        operands = (read(x) for read, x in zip(self._readers, inputs, strict=True))
+        try:
+            results = call(
+                compiled.function, *operands, *map(sizes.get, compiled.sizes)
+            )
+        except Error as error:
+            failure = str(error)
+        else:
+            return [write(y) for write, y in zip(self._writers, results, strict=True)]
+        # Bad data gets PyTorch's own exception, which callers may catch.
+        outputs = self._run_in_pytorch(inputs, sizes)
+        _warn("run", failure)
+        return outputs
 
     def _find_function(self, sizes: dict[Expression, int]) -> ChainFunction | None:
-        key = tuple(sizes[size] for size in self._features)
-        if key not in self._functions and len(self._functions) >= _SPECIALIZATIONS:
-            key = ()
+        features = tuple(sizes[size] for size in self._features)
+        has_own = features in self._functions or len(self._functions) < _SPECIALIZATIONS
+        key = features if has_own else None
         if key not in self._functions:
-            constants = dict(zip(self._features, key, strict=False))
+            constants = {size: sizes[size] for size in self._features if has_own}
             try:
-                self._functions[key] = compile_chain(
-                    self._chain, self._sizes, constants
-                )
+                function = compile_chain(self._chain, self._sizes, constants)
             except Error as error:
-                self._functions[key] = None
-                message = f"tk cannot compile a chain, so PyTorch runs it: {error}"
-                warnings.warn(message, stacklevel=1)
+                function = None
+                _warn("compile", str(error))
+            self._functions[key] = function
         return self._functions[key]
 
     def _run_in_pytorch(
         self, inputs: tuple[torch.Tensor, ...], sizes: dict[Expression, int]
-    ) -> tuple[torch.Tensor, ...]:
+    ) -> list[torch.Tensor]:
         def read(node: fx.Node) -> Any:
             if node in values:
                 return values[node]
@@ -83,7 +89,12 @@ class ChainCall:
         for node in self._chain.members:
             arguments, keywords = fx.map_arg((node.args, node.kwargs), read)
             values[node] = node.target(*arguments, **keywords)
-        return tuple(values[node] for node in self._chain.outputs)
+        return [values[node] for node in self._chain.outputs]
+
+
+def _warn(verb: str, cause: str) -> None:
+    message = f"tk cannot {verb} a chain, so PyTorch runs it: {cause}"
+    warnings.warn(message, stacklevel=2)
 
 
 def _logical_axes(tensor: torch.Tensor) -> list[int]:
@@ -91,14 +102,12 @@ def _logical_axes(tensor: torch.Tensor) -> list[int]:
     return list(map(axes_in_memory(tensor).index, range(tensor.ndim)))
 
 
-def _unless_plain(find_axes: Any, node: fx.Node) -> list[int] | None:
-    axes: list[int] = find_axes(fake(node))
-    return None if axes == list(range(fake(node).ndim)) else axes
+def _permuter(node: fx.Node, axes: list[int]) -> Callable[[torch.Tensor], torch.Tensor]:
+    """Picks these axes of the node's tensor. Any others are broadcast."""
 
+    def permute(x: torch.Tensor) -> torch.Tensor:
+        shape, strides = [x.shape[i] for i in axes], [x.stride(i) for i in axes]
+        # Autograd forbids writing to a result that it knows to be a view.
+        return x.as_strided(shape, strides).detach()
 
-def _pick_axes(tensor: torch.Tensor, axes: list[int] | None) -> torch.Tensor:
-    """A permutation, which leaves out the axes that are broadcast."""
-    if axes is None:
-        return tensor
-    shape, strides = tensor.shape, tensor.stride()
-    return tensor.as_strided([shape[i] for i in axes], [strides[i] for i in axes])
+    return (lambda x: x) if axes == list(range(fake(node).ndim)) else permute

@@ -20,13 +20,16 @@ from .rules import ANCHORS, FREE, Role
 _ALWAYS_WRITTEN = (Role.SCATTER, Role.KERNEL, Role.REDUCTION)
 # In elements. To write and read that many takes several times as long as a call.
 _LARGE_TENSOR = 2**17
+# In ops. Each chain that reads a formula repeats it, so a long one is cut by a root.
+_DEEPEST_FORMULA = 16
 
 
 @dataclass
 class Chain:
-    """All three lists are in the graph's order."""
+    """Members, inputs and outputs are in the graph's order."""
 
     members: dict[fx.Node, Role]
+    roots: set[fx.Node]
     inputs: list[fx.Node]
     outputs: list[fx.Node]
 
@@ -46,18 +49,24 @@ class _Group:
 class _Finder:
     def __init__(self, roles: Roles) -> None:
         self._roles = roles
-        self._roots = {node for node in roles if self._is_root(node)}
+        self.roots: set[fx.Node] = set()
+        depths: dict[fx.Node, int] = {}
+        for node in roles:
+            depth = 1 + max((depths.get(x, 0) for x in node.all_input_nodes), default=0)
+            if self._is_root(node, depth):
+                self.roots.add(node)
+            else:
+                depths[node] = depth
         self._open: list[_Group] = []
         self.groups: list[_Group] = []
         self.needed_by_pytorch: set[fx.Node] = set()
 
-    def _is_root(self, node: fx.Node) -> bool:
+    def _is_root(self, node: fx.Node, depth: int) -> bool:
         role = self._roles[node]
-        return (
-            is_tensor(node)
-            and role not in FREE
-            and (role in _ALWAYS_WRITTEN or self._reaches_pytorch(node))
-        )
+        if role in FREE or not is_tensor(node):
+            return False
+        is_deep = depth > _DEEPEST_FORMULA
+        return role in _ALWAYS_WRITTEN or is_deep or self._reaches_pytorch(node)
 
     def _reaches_pytorch(self, node: fx.Node) -> bool:
         return any(
@@ -71,7 +80,7 @@ class _Finder:
         group, pending = _Group({node}), [node]
         while pending:
             for source in pending.pop().all_input_nodes:
-                if source in self._roots or source not in self._roles:
+                if source in self.roots or source not in self._roles:
                     group.sources.add(source)
                 elif source not in group.members:
                     group.members.add(source)
@@ -79,7 +88,7 @@ class _Finder:
         return group
 
     def visit(self, node: fx.Node) -> None:
-        if node in self._roots:
+        if node in self.roots:
             self._join(self._collect(node))
         elif node not in self._roles and not reads_only_a_size(node):
             needed = self._collect(node).sources
@@ -109,7 +118,8 @@ def find_chains(graph: fx.Graph, roles: Roles) -> list[Chain]:
         members = {node: roles[node] for node in sorted(group.members)}
         outputs = [node for node in members if node in needed]
         inputs = [node for node in sorted(group.sources) if is_tensor(node)]
-        if outputs and _is_worth_a_program(chain := Chain(members, inputs, outputs)):
+        chain = Chain(members, group.members & finder.roots, inputs, outputs)
+        if outputs and _is_worth_a_program(chain):
             chains.append(chain)
     return chains
 

@@ -30,6 +30,8 @@ def _in_result_type(formula: Formula) -> Formula:
 
 def _convert(x: Any, result: Result, dtype: DType) -> Any:
     if isinstance(x, ir.DynamicSize):
+        if not _is_of_kind(x, dtype):
+            raise Unsupported("it takes a size that its type may not hold")
         return ir.full(result.program, (), x, dtype)
     return x.astype(dtype) if isinstance(x, Tensor) else x
 
@@ -46,9 +48,12 @@ def _sigmoid(x: Tensor) -> Tensor:
     return 1 / (1 + _exp(-x))
 
 
-def _clamp(x: Tensor, low: Operand | None, high: Operand | None) -> Tensor:
-    x = x if low is None else apply("max", x, low)
-    return x if high is None else apply("min", x, high)
+def _clamp(x: Tensor, low: Operand | None, high: Operand | None = None) -> Tensor:
+    for extreme, bound in (("max", low), ("min", high)):
+        if isinstance(bound, int) and not _is_of_kind(bound, x.dtype):
+            raise Unsupported("its bound does not fit its type")
+        x = x if bound is None else apply(extreme, x, bound)
+    return x
 
 
 def _abs(x: Tensor) -> Tensor:
@@ -96,11 +101,20 @@ def _silu_backward(dy: Tensor, x: Tensor) -> Tensor:
     return dy * sigmoid * (1 + x * (1 - sigmoid))
 
 
-def _gelu(x: Tensor, approximate: str) -> Tensor:
-    if approximate == "tanh":
-        cubic = math.sqrt(2 / math.pi) * (x + 0.044715 * (x * x * x))
-        return 0.5 * x * (1 + apply("tanh", cubic))
-    return 0.5 * x * (1 + apply("erf", x * math.sqrt(0.5)))
+def _normal_cdf(x: Tensor, approximate: str) -> tuple[Tensor, Tensor]:
+    """GELU's factor, and its slope."""
+    scale = math.sqrt(2 / math.pi)
+    if approximate != "tanh":
+        cdf = 0.5 * (1 + apply("erf", x * math.sqrt(0.5)))
+        return cdf, 0.5 * scale * _exp(-0.5 * x * x)
+    cubic = 0.044715 * x * x
+    tanh = apply("tanh", scale * x * (1 + cubic))
+    return 0.5 * (1 + tanh), 0.5 * scale * (1 - tanh * tanh) * (1 + 3 * cubic)
+
+
+def _gelu_backward(dy: Tensor, x: Tensor, approximate: str) -> Tensor:
+    cdf, slope = _normal_cdf(x, approximate)
+    return dy * (cdf + x * slope)
 
 
 _FORMULAS: list[tuple[list[Any], Formula]] = [
@@ -119,9 +133,13 @@ _FORMULAS: list[tuple[list[Any], Formula]] = [
         ([getattr(aten, name).default], partial(apply, name))
         for name in ("sqrt", "exp", "exp2", "expm1", "log", "log1p", "tanh", "erf")
     ),
-    ([aten.maximum.default, aten.clamp_min.default], partial(apply, "max")),
-    ([aten.minimum.default, aten.clamp_max.default], partial(apply, "min")),
-    ([aten.clamp.default, aten.clamp.Tensor], _clamp),
+    ([aten.maximum.default, aten.clamp_min.default], _clamp),
+    ([aten.minimum.default, aten.clamp_max.default], lambda x, y: _clamp(x, None, y)),
+    ([aten.clamp.default, aten.clamp.Tensor, aten.hardtanh.default], _clamp),
+    (
+        [aten.hardtanh_backward.default],
+        lambda dy, x, low, high: where((x <= low) | (x >= high), 0, dy),
+    ),
     ([aten.bitwise_and.Tensor], lambda x, y: x & y),
     ([aten.bitwise_or.Tensor], lambda x, y: x | y),
     ([aten.bitwise_not.default], lambda x: ~x),
@@ -144,7 +162,8 @@ _FORMULAS: list[tuple[list[Any], Formula]] = [
     ([aten.softplus_backward.default], _softplus_backward),
     ([aten.silu.default], lambda x: x * _sigmoid(x)),
     ([aten.silu_backward.default], _silu_backward),
-    ([aten.gelu.default], _gelu),
+    ([aten.gelu.default], lambda x, approximate: x * _normal_cdf(x, approximate)[0]),
+    ([aten.gelu_backward.default], _gelu_backward),
     (
         [aten.native_dropout_backward.default],
         lambda dy, mask, scale: dy * mask * scale,

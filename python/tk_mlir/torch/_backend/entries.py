@@ -14,19 +14,41 @@ from .nodes import (
 )
 from .rules import Role
 
+# Work on gathered rows is repeated for this many ops. A recurrence would go on.
+_LONGEST_REPEAT = 8
+
 
 def find_gathered(roles: Mapping[fx.Node, Role]) -> set[fx.Node]:
-    """Gathers that enlarge their tables, and elementwise work on them."""
-    gathered: set[fx.Node] = set()
+    """Gathers that enlarge their tables, and elementwise work that needs nothing else
+    of their size."""
+    depths: dict[fx.Node, int] = {}
     for node, role in roles.items():
         if role is Role.GATHER:
-            is_gathered = estimate_elements(node) >= estimate_elements(node.args[0])
-        else:
-            reads_one = not gathered.isdisjoint(node.all_input_nodes)
-            is_gathered = reads_one and role in (Role.ELEMENTWISE, Role.VIEW)
-        if is_gathered:
-            gathered.add(node)
-    return gathered
+            if estimate_elements(node) >= estimate_elements(node.args[0]):
+                depths[node] = 0
+        elif role in (Role.ELEMENTWISE, Role.VIEW):
+            sources = [depths[x] for x in node.all_input_nodes if x in depths]
+            others = [x for x in node.all_input_nodes if x not in depths]
+            depth = max(sources, default=_LONGEST_REPEAT + 1) + (role is not Role.VIEW)
+            if depth <= _LONGEST_REPEAT and not any(
+                _is_as_large(x, node, roles) for x in others
+            ):
+                depths[node] = depth
+    return set(depths)
+
+
+def without_views(node: fx.Node, roles: Mapping[fx.Node, Role]) -> fx.Node:
+    while roles.get(node) is Role.VIEW:
+        node = node.args[0]
+    return node
+
+
+def _is_as_large(x: fx.Node, node: fx.Node, roles: Mapping[fx.Node, Role]) -> bool:
+    x = without_views(x, roles)
+    if roles.get(x) is Role.CONSTANT or not (is_tensor(x) and is_tensor(node)):
+        return False
+    is_narrower = fake(x).element_size() < fake(node).element_size()
+    return not is_narrower and estimate_elements(x) >= estimate_elements(node)
 
 
 def find_feature_symbols(roles: Mapping[fx.Node, Role]) -> set[Expression]:

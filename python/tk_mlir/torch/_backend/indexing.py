@@ -66,7 +66,7 @@ def _index_put(
     accumulate: bool,
 ) -> Tensor:
     at = places.of_subscripts(subscripts)
-    if updates.ndim > len(ir.shape_of_slices(x, at.indices, at.axis)):
+    if updates.ndim > len(at.shape_of_slices(x)):
         raise Unsupported("its updates have too high a rank")
     return at.scatter(x, updates.astype(x.dtype), "add" if accumulate else "assign")
 

@@ -70,3 +70,23 @@ rule(Role.REDUCTION, aten.sum.dim_IntList, aten.sum.default)(partial(_reduce, "a
 rule(Role.REDUCTION, aten.mean.dim, aten.mean.default)(partial(_reduce, "mean"))
 rule(Role.REDUCTION, aten.amax.default)(partial(_reduce, "max"))
 rule(Role.REDUCTION, aten.amin.default)(partial(_reduce, "min"))
+
+
+@rule(Role.REDUCTION, aten.linalg_vector_norm.default)
+def _norm(result: Result, x: Tensor, order: float, *options: Any) -> Tensor:
+    if order != 2:
+        raise Unsupported("it is not the Euclidean norm")
+    x = ir.widen(_read_lines(result, x))
+    squares = _reduce("add", result._replace(dtype=x.dtype), x * x, *options)
+    return ir.apply("sqrt", squares).astype(result.dtype)
+
+
+@rule(Role.KERNEL, aten.cummax.default, aten.cummin.default)
+@rule(Role.KERNEL, aten.segment_reduce.default, aten.repeat_interleave.Tensor)
+@rule(
+    Role.KERNEL, aten._embedding_bag.default, aten._embedding_bag_forward_only.default
+)
+@rule(Role.KERNEL, aten.scatter.reduce, aten.scatter.value_reduce)
+def _refuse(*_: Any) -> Tensor:
+    """Users may expect these in a chain, so `explain` names them."""
+    raise Unsupported("the back end has no rule for it")

@@ -5,6 +5,8 @@ from typing import Any
 
 import torch
 from torch import fx
+from torch._prims_common import is_contiguous_or_false
+from torch.fx.experimental.symbolic_shapes import free_symbols
 from torch.utils._pytree import tree_map_only
 
 from ... import _ir as ir
@@ -14,6 +16,7 @@ from . import elementwise, indexing, lines, operators, views  # noqa: F401 (the 
 from .nodes import (
     Expression,
     arguments_of,
+    estimate_elements,
     expression_of,
     fake,
     is_tensor,
@@ -80,13 +83,18 @@ class Roles(dict[fx.Node, Role]):
                     self.refusals[node] = str(reason)
 
     def _check_purpose(self, node: fx.Node) -> None:
-        """Moving data that only PyTorch computes would get in the way of fusion."""
+        """Refuses what tk could compute, but would only make slower."""
         is_cat = node.target is torch.ops.aten.cat.default
         is_reshape = node.target in views.RESHAPES and (
             _long_sizes(node) != _long_sizes(node.args[0])
         )
         if (is_cat or is_reshape) and not self._follows_work(node):
             raise Unsupported("it only moves the data of other ops")
+        if RULES[node.target].role is Role.GATHER and is_tensor(node):
+            table = node.args[0]
+            is_dense = is_contiguous_or_false(fake(table))
+            if not is_dense and estimate_elements(table) > estimate_elements(node):
+                raise Unsupported("it reads little of a view, which tk would copy")
 
     def _follows_work(self, node: fx.Node) -> bool:
         return any(
@@ -106,6 +114,9 @@ def _check_operands(node: fx.Node) -> None:
     sources = node.all_input_nodes
     if not all(isinstance(fake(x), torch.Tensor | torch.SymInt | int) for x in sources):
         raise Unsupported("it takes a number that is neither constant nor a size")
+    known = free_symbols([fake(x) for x in sources if not isinstance(fake(x), int)])
+    if not free_symbols(tensors_of(node)) <= known:
+        raise Unsupported("the size of its result depends on data")
     tensors = [tensor for x in (node, *sources) for tensor in tensors_of(x)]
     devices = {tensor.device for tensor in tensors}
     if len(devices) != 1 or devices.pop().type not in _DEVICES:
@@ -128,3 +139,5 @@ def _lower_alone(node: fx.Node) -> None:
     for source in filter(is_tensor, node.all_input_nodes):
         lowering.values[source] = ir.argument(*lowering.result(fake(source)))
     lowering.lower(node)
+    if is_tensor(node):
+        lowering.values[node].stored()

@@ -2,40 +2,51 @@
 
 import torch
 from torch import fx
-from torch._guards import TracingContext
 
+from .chains import Chain
 from .nodes import estimate_elements, is_tensor, name_of
-from .rules import RULES, Role
+from .rules import FREE, RULES, Role
 
 aten = torch.ops.aten
 _INSERTIONS = (aten.slice_scatter.default, aten.select_scatter.default)
+# An update is small if its destination is this many times as large.
+_SMALL_UPDATE = 4
 
 
-def find_obstacle(graph: fx.Graph, is_forward: bool) -> str | None:
+def find_obstacle(graph: fx.Graph, chains: list[Chain], is_forward: bool) -> str | None:
     for node in graph.nodes:
         # A chain reads its inputs later than its ops did.
-        is_op = isinstance(node.target, torch._ops.OpOverload)
-        if is_op and node.target._schema.is_mutable:
+        if isinstance(node.target, torch._ops.OpOverload) and (
+            node.target._schema.is_mutable
+        ):
             return f"{name_of(node)} writes in place"
-    if is_forward and _updates_part_of_an_input(graph):
-        return "it updates part of an input, which eager PyTorch does without a copy"
+    if is_forward and _copies_outweigh(graph, chains):
+        return "it updates small parts of tensors, which eager PyTorch does in place"
     return None
 
 
-def _updates_part_of_an_input(graph: fx.Graph) -> bool:
-    """As a decoder does to its cache. AOTAutograd would copy all of it twice."""
-    inputs = graph.find_nodes(op="placeholder")
-    metadata = TracingContext.get().fw_metadata
-    # With effects, tokens come before the inputs that the indices count.
-    mutated = (
-        inputs[len(metadata.tokens) + i] for i in metadata.mutated_inp_runtime_indices
-    )
-    return any(_is_small_update(user, x) for x in mutated for user in x.users)
+def _copies_outweigh(graph: fx.Graph, chains: list[Chain]) -> bool:
+    """AOTAutograd turns `cache[t] = x` into a copy of all of `cache`."""
+    updates = set(filter(_is_small_update, graph.nodes))
+    work = {
+        node
+        for chain in chains
+        for node, role in chain.members.items()
+        if role not in FREE and is_tensor(node)
+    }
+    copied, fused = (sum(map(estimate_elements, x)) for x in (updates, work - updates))
+    return 2 * copied > fused
 
 
-def _is_small_update(node: fx.Node, tensor: fx.Node) -> bool:
-    is_scatter = node.target in RULES and RULES[node.target].role is Role.SCATTER
-    if not (is_scatter or node.target in _INSERTIONS) or node.args[0] is not tensor:
+def _is_small_update(node: fx.Node) -> bool:
+    if node.target not in _INSERTIONS and not _has_role(node, Role.SCATTER):
         return False
-    sources = [x for x in node.all_input_nodes if is_tensor(x) and x is not tensor]
-    return all(estimate_elements(x) < estimate_elements(tensor) for x in sources)
+    destination, *others = filter(is_tensor, node.all_input_nodes)
+    size = estimate_elements(destination)
+    return not _has_role(destination, Role.CONSTANT) and all(
+        _SMALL_UPDATE * estimate_elements(x) <= size for x in others
+    )
+
+
+def _has_role(node: fx.Node, role: Role) -> bool:
+    return node.target in RULES and RULES[node.target].role is role

@@ -18,7 +18,7 @@ class Places(NamedTuple):
     wrap_negative: bool = False
 
     def gather(self, table: Tensor) -> Tensor:
-        return ir.gather_nd(table, *self[:3], wrap_negative=self.wrap_negative)
+        return ir.gather_nd(table, **self._asdict())
 
     def scatter(self, table: Tensor, updates: Tensor, kind: str) -> Tensor:
         """`updates` broadcast."""
@@ -26,14 +26,14 @@ class Places(NamedTuple):
             raise Unsupported("it computes in bool")
         return ir.scatter_nd(
             table,
-            self.indices,
-            updates.broadcast_to(ir.shape_of_slices(table, *self[:3])),
-            kind,
-            self.axis,
-            self.batch_dims,
-            wrap_negative=self.wrap_negative,
+            updates=updates.broadcast_to(self.shape_of_slices(table)),
+            kind=kind,
             deterministic=torch.are_deterministic_algorithms_enabled(),
+            **self._asdict(),
         )
+
+    def shape_of_slices(self, table: Tensor) -> ir.Shape:
+        return ir.shape_of_slices(table, self.indices, self.axis, self.batch_dims)
 
     def count(self, table: Tensor) -> Tensor:
         """How often each element is named, with size 1 where that cannot vary."""
@@ -47,9 +47,7 @@ class Places(NamedTuple):
             ir.full(table.program, (), 1, ir.INT64),
             "add",
         )
-        return counts.view(
-            [axes.index(axis) if axis in axes else None for axis in range(table.ndim)]
-        )
+        return counts.spread(axes, table.ndim)
 
 
 def _read_axis(table: Tensor, axis: int) -> int:

@@ -13,7 +13,14 @@ from .._call import numpy_dtype, target_of
 from .chains import Chain
 from .entries import find_gathered
 from .lowering import Lowering
-from .nodes import Expression, axes_in_memory, estimate_elements, expression_of, fake
+from .nodes import (
+    Expression,
+    axes_in_memory,
+    estimate_elements,
+    expression_of,
+    fake,
+    is_tensor,
+)
 from .rules import Role
 
 # Gathered rows of this many elements are computed again by each of their readers.
@@ -48,13 +55,12 @@ def compile_chain(
     lowering.sizes.update((size, ir.size_argument(lowering.program)) for size in passed)
     for node, argument in zip(chain.inputs, arguments, strict=True):
         axes, shape = stored_axes(fake(node)), lowering.result(fake(node)).shape
-        order = [axes.index(i) if i in axes else None for i in range(len(shape))]
-        lowering.values[node] = argument.view(order).broadcast_to(shape)
+        lowering.values[node] = argument.spread(axes, len(shape)).broadcast_to(shape)
 
     gathered = find_gathered(chain.members)
     for node in chain.members:
         lowering.lower(node)
-        if node in chain.outputs or _is_worth_storing(node, chain, gathered):
+        if node in chain.roots or _is_worth_storing(node, chain, gathered):
             lowering.values[node] = _store(lowering.values[node], fake(node))
 
     results = [
@@ -76,23 +82,27 @@ def _declare(lowering: Lowering, tensor: torch.Tensor) -> ir.Tensor:
 
 def _is_worth_storing(node: fx.Node, chain: Chain, gathered: set[fx.Node]) -> bool:
     """The compiler still fuses what is stored, if all its readers become one op."""
-    if chain.members[node] is not Role.ELEMENTWISE or _count_readers(node, chain) < 2:
+    if chain.members[node] is not Role.ELEMENTWISE:
+        return False
+    readers, size = _list_readers(node, chain), estimate_elements(node)
+    if any(is_tensor(x) and estimate_elements(x) > size for x in readers):
+        return True
+    if len(readers) < 2:
         return False
     if node not in gathered or not fake(node).ndim:
         return True
-    return estimate_elements(node) < _WIDE_ROW * optimization_hint(fake(node).shape[0])
+    return size < _WIDE_ROW * optimization_hint(fake(node).shape[0])
 
 
-def _count_readers(node: fx.Node, chain: Chain) -> int:
-    return sum(
-        _count_readers(user, chain) if chain.members[user] is Role.VIEW else 1
-        for user in node.users
-        if user in chain.members
-    )
+def _list_readers(node: fx.Node, chain: Chain) -> list[fx.Node]:
+    readers = []
+    for user in filter(chain.members.__contains__, node.users):
+        is_view = chain.members[user] is Role.VIEW
+        readers += _list_readers(user, chain) if is_view else [user]
+    return readers
 
 
 def _store(x: ir.Tensor, like: torch.Tensor) -> ir.Tensor:
     """In PyTorch's layout. What is only a broadcast stays one."""
     axes = [axis for axis in axes_in_memory(like) if x.coordinates_along(axis)]
-    order = [axes.index(i) if i in axes else None for i in range(x.ndim)]
-    return x.view(axes).stored().view(order).broadcast_to(x.shape)
+    return x.view(axes).stored().spread(axes, x.ndim).broadcast_to(x.shape)

@@ -9,6 +9,7 @@
 It works on Dynamo's graph, before autograd would derive a gradient for each step.
 """
 
+import copy
 from typing import Any
 
 import torch
@@ -55,6 +56,7 @@ class _Match:
         dtype = _example(y).dtype
         _require(ids is self.ids and dtype in (torch.float32, torch.float64))
         _require(getattr(_example(self.x), "dtype", None) == dtype)
+        _require(_are_equal(_example(ids).shape, _example(self.x).shape[:1]))
 
         if _name_of(total) == "add":
             total, epsilon = self._call(total, "add", count=2)
@@ -76,7 +78,7 @@ class _Match:
         return node.args
 
     def _without(self, node: Any, *views: str) -> Any:
-        while _name_of(node) in views:
+        while _name_of(node) in views and node not in (self.x, self.ids):
             self._nodes.add(node)
             node = node.args[0]
         return node
@@ -113,16 +115,21 @@ def _are_equal(a: Any, b: Any) -> bool:
     return bool(statically_known_true(sym_eq(tuple(a), tuple(b))))
 
 
-def raise_segment_softmaxes(module: fx.GraphModule) -> None:
-    """Leaves the steps behind, for AOTAutograd to delete once they are pure."""
-    graph = module.graph
+def raise_segment_softmaxes(module: fx.GraphModule) -> fx.GraphModule:
+    """Returns the module as it was. AOTAutograd deletes the steps that stay behind."""
+    graph, unchanged = module.graph, module
     for y in list(graph.nodes):
         try:
             match = _Match(y)
         except _Mismatch:
             continue
+        if unchanged is module:
+            unchanged = fx.GraphModule(module, copy.deepcopy(graph))
         with graph.inserting_before(y):
             count = graph.call_method("size", (match.zeros, 0))
             softmax = graph.call_function(segment_softmax, (match.x, match.ids, count))
-        y.replace_all_uses_with(softmax, propagate_meta=True)
-    module.recompile()
+            # The gradient needs the result, to which the model is free to write.
+            own = graph.call_method("clone", (softmax,))
+        y.replace_all_uses_with(own, propagate_meta=True)
+        module.recompile()
+    return unchanged

@@ -3,12 +3,15 @@
 import operator
 from typing import Any
 
+import torch
 from torch import fx
+from torch.fx.experimental.symbolic_shapes import CallMethodKey
+from torch.utils._pytree import SequenceKey
 
 from .calls import ChainCall, list_dynamic_sizes
 from .chains import Chain, reads_only_a_size
 from .lowering import Roles
-from .nodes import expression_of, fake
+from .nodes import Expression, expression_of, fake
 
 
 def replace_chains(graph: fx.Graph, roles: Roles, chains: list[Chain]) -> fx.Graph:
@@ -53,6 +56,7 @@ class _Rewriter:
             (self._copies[node],) = self.graph.materialize_symints([fake(node)])
         else:
             self._copies[node] = self.graph.node_copy(node, self._copies.__getitem__)
+            self._copies[node].meta["unbacked_bindings"] = _locate_symbols(fake(node))
 
     def _add_call(self, chain: Chain) -> None:
         graph, inputs = self.graph, [self._copies[node] for node in chain.inputs]
@@ -71,3 +75,16 @@ class _Rewriter:
         for i, node in enumerate(chain.outputs):
             self._copies[node] = graph.call_function(operator.getitem, (results, i))
             self._copies[node].meta["val"] = fake(node)
+
+
+def _locate_symbols(value: Any) -> dict[Expression, tuple[Any, ...]]:
+    """Tells `materialize_symints` where to read sizes that depend on data."""
+    paths: list[tuple[Any, tuple[Any, ...]]] = [(value, ())]
+    if isinstance(value, torch.Tensor) and not value.is_nested:
+        method = CallMethodKey("size")
+        paths = [(n, (method, SequenceKey(i))) for i, n in enumerate(value.shape)]
+    return {
+        size.node.expr: path
+        for size, path in paths
+        if isinstance(size, torch.SymInt) and size.node.expr.is_Symbol
+    }

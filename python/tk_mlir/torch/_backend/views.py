@@ -52,7 +52,10 @@ def _slice(
 ) -> ir.Tensor:
     if not isinstance(step, int):
         raise Unsupported("its step is dynamic")
-    start = _read_start(start or 0, x.shape[axis])
+    size = x.shape[axis]
+    start = _read_start(start or 0, size)
+    if start != 0 and isinstance(size, ir.DynamicSize):
+        start = size.combine("minsi", start)
     return ir.narrow(x, axis, start, result.shape[axis], step)
 
 
@@ -60,6 +63,11 @@ def _slice(
 def _select(result: Result, x: ir.Tensor, axis: int, index: ir.Size) -> ir.Tensor:
     row = ir.narrow(x, axis, _read_start(index, x.shape[axis]), 1)
     return ir.reshape(row, result.shape)
+
+
+@rule(Role.VIEW, aten.unbind.int)
+def _unbind(results: list[Result], x: ir.Tensor, axis: int) -> list[ir.Tensor]:
+    return [_select(result, x, axis, i) for i, result in enumerate(results)]
 
 
 @rule(Role.VIEW, aten.split.Tensor, aten.split_with_sizes.default)
