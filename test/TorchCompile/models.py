@@ -133,6 +133,16 @@ def test_a_table_may_change_before_the_backward_pass():
     assert weights.grad.tolist() == [3, 3, 3]
 
 
+def test_a_backward_pass_may_be_run_again():
+    compiled = torch.compile(lambda x: x.exp().cumsum(0).sum(), backend="tk")
+    x = torch.zeros(3, requires_grad=True)
+    compiled(x).backward()
+    y = compiled(x)
+    y.backward(retain_graph=True)
+    y.backward()
+    assert x.grad.tolist() == [9, 6, 3]
+
+
 def test_results_may_be_written_to():
     def function(x, ids):
         softmax = torch_geometric.utils.softmax(x, ids, num_nodes=2)

@@ -14,6 +14,7 @@ import torch
 from torch import fx
 from torch._dynamo.backends.common import aot_autograd
 from torch._dynamo.backends.debugging import boxed_nop
+from torch._guards import TracingContext
 
 from ..._error import Error
 from .chains import find_chains
@@ -38,15 +39,13 @@ def backend(
     if options:
         raise Error(f"the back end's only option is 'explain', but got {list(options)}")
     unchanged = raise_segment_softmaxes(module)
-    # tk overwrites no saved tensor, so a backward pass may be run again.
-    with torch._functorch.config.patch(donated_buffer=False):
-        compiled: Callable[..., Any] = aot_autograd(
-            inference_compiler=partial(compiler.compile, "inference"),
-            fw_compiler=partial(compiler.compile, "forward"),
-            bw_compiler=partial(compiler.compile, "backward"),
-            partition_fn=partition,
-            decompositions=DECOMPOSITIONS,
-        )(module, inputs)
+    compiled: Callable[..., Any] = aot_autograd(
+        inference_compiler=partial(compiler.compile, "inference"),
+        fw_compiler=partial(compiler.compile, "forward"),
+        bw_compiler=partial(compiler.compile, "backward"),
+        partition_fn=partition,
+        decompositions=DECOMPOSITIONS,
+    )(module, inputs)
     # A graph without chains keeps all of eager's abilities, such as double backward.
     return compiled if compiler.has_chains else unchanged.forward
 
@@ -57,6 +56,9 @@ class _Compiler:
         self.has_chains = False
 
     def compile(self, title: str, module: fx.GraphModule, inputs: Any) -> Any:
+        if title == "forward":
+            # No saved tensor is overwritten, so a backward pass may be run again.
+            TracingContext.get().fw_metadata.bw_donated_idxs = []
         roles = Roles(module.graph)
         chains = find_chains(module.graph, roles)
         if chains and (
