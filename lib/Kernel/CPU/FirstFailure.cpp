@@ -25,7 +25,7 @@ void FirstFailure::test(Val begin, Val end, int64_t width,
                         function_ref<Val(Val, Lanes)> isValid) const {
   Emitter &e = begin.getEmitter();
   Val whole = begin + roundDown(end - begin, width);
-  Val all = e.constant(getLaneType(e.getI64Type(), width), -1);
+  Val all = e.constant(getLaneType(e.getI32Type(), width), -1);
   Val passed = iterate(e, begin, whole, width, all, [&](Val i, Val soFar) {
     return select(isValid(i, width), soFar, 0);
   });

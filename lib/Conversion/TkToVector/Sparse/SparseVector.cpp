@@ -13,8 +13,8 @@
 using namespace mlir;
 using namespace mlir::tk;
 
-/// The work of an entry: a gather is slow.
-static constexpr int64_t kEntryWork = 6;
+/// The work of each part of an entry: a gather is slow.
+static constexpr int64_t kEntryWork = 3;
 
 /// Whether one instruction can load the elements of B for a vector of entries.
 static bool canGather(const SparseView &view) {
@@ -48,6 +48,8 @@ private:
   Vals gather(Val entry, int64_t count) const;
   Vals getValues(Val entry, int64_t count) const;
   Vals multiplyOneByOne(Val entry, int64_t count) const;
+  Val areGood(Val entry, int64_t count, Val arePresent) const;
+  Vals multiplyGoodEntries(Val entry, int64_t count) const;
   Vals multiplyEntries(Val entry, int64_t count) const;
 
   void multiplySpans(const RowShares::Share &share) const;
@@ -141,8 +143,8 @@ Vals VectorMultiplier::multiplyOneByOne(Val entry, int64_t count) const {
                 insert);
 }
 
-/// `count` products from `entry` on, with 0 for bad and absent entries.
-Vals VectorMultiplier::multiplyEntries(Val entry, int64_t count) const {
+/// Whether `count` entries from `entry` on are present, and in bounds.
+Val VectorMultiplier::areGood(Val entry, int64_t count, Val arePresent) const {
   auto areInBounds = [&]() -> Vals {
     // In the columns' own type, of which a register holds more.
     Val columns = view.entryColumns.read(view.entries, entry, count)[0];
@@ -151,14 +153,20 @@ Vals VectorMultiplier::multiplyEntries(Val entry, int64_t count) const {
         min(view.inner.getSize() - 1, llvm::maxIntN(8 * getByteWidth(type)));
     return {getLaneBits(unsignedLess(last.to(type), columns)) == 0};
   };
-  Val areGood = e.choose(likely(entry <= a.numEntries - count), areInBounds,
-                         [&]() -> Vals { return {e.boolean(false)}; })[0];
+  return e.choose(likely(arePresent), areInBounds,
+                  [&]() -> Vals { return {e.boolean(false)}; })[0];
+}
+
+Vals VectorMultiplier::multiplyGoodEntries(Val entry, int64_t count) const {
+  Vals b = gather(entry, count);
+  return multiply(getValues(entry, count), b);
+}
+
+/// `count` products from `entry` on, with 0 for bad and absent entries.
+Vals VectorMultiplier::multiplyEntries(Val entry, int64_t count) const {
   return e.choose(
-      likely(areGood),
-      [&] {
-        Vals b = gather(entry, count);
-        return multiply(getValues(entry, count), b);
-      },
+      likely(areGood(entry, count, entry <= a.numEntries - count)),
+      [&] { return multiplyGoodEntries(entry, count); },
       [&] { return multiplyOneByOne(entry, count); });
 }
 
@@ -183,14 +191,50 @@ Buffer VectorMultiplier::fillWindow(Val first, Val last) const {
                                   2 * cpu.sparseWindowEntries + width);
   int64_t distance = usesGathers ? cpu.sparseGatherPrefetchEntries
                                  : cpu.sparseWindowPrefetchEntries;
-  e.loop(first, last, windowWidth, [&](Val entry) {
-    Val ahead = entry + distance;
+  // A cache line of products shares its check and its prefetches.
+  int64_t step =
+      std::max(windowWidth, kCacheLineBytes / element.getNumParts() /
+                                getByteWidth(element.getComputeType()));
+  Val end = min(last, a.numEntries - (step - 1)) - first;
+  auto isGood = [&](Val place) {
+    return areGood(first + place, step, place < end);
+  };
+  Val filled = iterateWhile(e, e.index(0), isGood, [&](Val place) {
     for (const Reader &list : {view.entryColumns, view.values})
-      list.at(view.entries, ahead).prefetch();
-    window.store(multiplyEntries(entry, windowWidth), entry - first,
-                 windowWidth);
+      list.at(view.entries, first + place + distance).prefetch();
+    for (int64_t i = 0; i < step; i += windowWidth)
+      window.store(multiplyGoodEntries(first + place + i, windowWidth),
+                   place + i, windowWidth);
+    return place + step;
+  });
+  // The last few entries, and those from a bad one on, have a loop of their
+  // own, so that the first keeps no registers for them.
+  e.loop(filled, last - first, width, [&](Val place) {
+    window.store(multiplyEntries(first + place, width), place, width);
   });
   return window;
+}
+
+/// Lane i of the result is `zero` plus the total of `vectors[i]`. Each round
+/// adds pairs of lanes of two vectors into one vector.
+static Val sumEach(Vals vectors, Val zero) {
+  int64_t width = vectors.size();
+  for (int64_t span = width / 2; span > 0; span /= 2) {
+    SmallVector<int64_t> own, partner;
+    for (int64_t lane : llvm::seq(width)) {
+      int64_t source = lane & span ? width : 0;
+      own.push_back(source + lane);
+      partner.push_back(source + (lane ^ span));
+    }
+    for (int64_t i : llvm::seq(span)) {
+      Val kept = shuffleLanes(vectors[i], vectors[i + span], own);
+      // Here, the zero keeps LLVM from a horizontal add, which is slow.
+      if (span == 1)
+        kept = kept + zero.splat(width);
+      vectors[i] = kept + shuffleLanes(vectors[i], vectors[i + span], partner);
+    }
+  }
+  return vectors.front();
 }
 
 /// The totals of `width` rows of a batch from its `i`th on, a lane each. The
@@ -201,28 +245,32 @@ Vals VectorMultiplier::sumRows(const Buffer &window, Val first, Val firstRow,
   size_t numParts = zero.size();
   Val longest = reduceLanes(lengths.get(i, width),
                             [](Val x, Val y) { return max(x, y); });
-  // The state is a vector of sums for each part of each row.
-  auto addStep = [&](Val step, const Vals &sums) {
-    Val positions = e.iota(counter, width) + step.to(counter);
-    Vals next;
+  // A vector for each part of each row. Its lanes are at `positions` in the
+  // row, which is `shift` from the row's first entry in the window.
+  auto loadTerms = [&](Val shift, Val positions) {
+    Vals terms;
     for (int64_t row : llvm::seq(width)) {
       Val begin = a.getRange(firstRow + i + row).first;
-      Vals terms = selectParts(positions < lengths.get(i + row),
-                               window.load(begin - first + step, width), zero);
-      next.append(add(ArrayRef(sums).slice(row * numParts, numParts), terms));
+      terms.append(selectParts(positions < lengths.get(i + row),
+                               window.load(begin + shift, width), zero));
     }
+    return terms;
+  };
+  // The state is the sums, and then the positions.
+  auto addStep = [&](Val shift, const Vals &state) {
+    Val positions = state.back() + width;
+    Vals next = add(ArrayRef(state).drop_back(), loadTerms(shift, positions));
+    next.push_back(positions);
     return next;
   };
-  Vals sums = e.loop(0, longest.to(e.getIndexType()), width,
-                     Vals(width * numParts, zero[0].splat(width)), addStep);
+  Val origin = 0 - first, lanes = e.iota(counter, width);
+  Vals start = loadTerms(origin, lanes);
+  start.push_back(lanes);
+  Vals sums = e.loop(origin + width, origin + longest.to(e.getIndexType()),
+                     width, start, addStep);
   return llvm::map_to_vector<4>(llvm::seq(numParts), [&](size_t part) {
-    Vals lanes =
-        transposeLanes(llvm::map_to_vector(llvm::seq(width), [&](int64_t row) {
-          return sums[row * numParts + part];
-        }));
-    for (size_t next = 0; next + 1 < lanes.size(); next += 2)
-      lanes.push_back(lanes[next] + lanes[next + 1]);
-    return lanes.back();
+    auto ofRow = [&](int64_t row) { return sums[row * numParts + part]; };
+    return sumEach(llvm::map_to_vector<4>(llvm::seq(width), ofRow), zero[part]);
   });
 }
 
@@ -270,7 +318,8 @@ void VectorMultiplier::multiplyShare(const RowShares::Share &share) const {
 void tk::multiplyByVector(const Machine &machine, const SparseView &view,
                           const SparseRows &a) {
   RowShares shares(view, a);
-  Val threads = countThreadsFor(kEntryWork * shares.getCost());
+  int64_t parts = view.dense.getElement().getNumParts();
+  Val threads = countThreadsFor(kEntryWork * parts * shares.getCost());
   Val numShares =
       select(threads == 1, 1, threads * getCpu(threads).segmentTasksPerThread);
   threads.getEmitter().parallel(numShares, [&](Val share) {
