@@ -27,6 +27,9 @@ _NAMES = {
     ("tuple", "coo"): ("rows", "columns", ""),
 }
 
+# Each of SciPy's classes has one.
+_scipy_formats: dict[type, str] = {}
+
 
 def split_sparse(name: str, a: Any, needs_order: bool) -> tuple[Lists, Any, Shape]:
     """The lists, the values and the shape. A vector is a matrix of one row.
@@ -34,9 +37,12 @@ def split_sparse(name: str, a: Any, needs_order: bool) -> tuple[Lists, Any, Shap
     With `needs_order`, the caller lists something by the entries of `a`. Every call
     comes through here, so the usual forms do little.
     """
-    if not hasattr(a, "tocoo"):
-        return _split_pytorch(name, a)
-    form, shape = a.format, a.shape
+    form = _scipy_formats.get(type(a))
+    if form is None:
+        if not hasattr(a, "tocoo"):
+            return _split_pytorch(name, a)
+        form = _scipy_formats[type(a)] = a.format
+    shape = a.shape
     if form == "csr" or form == "csc":
         offsets, indices, values = a.indptr, a.indices, a.data
         # SciPy's nnz is slow, and reading CuPy's offsets would wait for the GPU.
