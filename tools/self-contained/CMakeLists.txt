@@ -21,7 +21,7 @@ target_include_directories(ld.lld-main SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 set_target_properties(ld.lld-main PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # MLIR and lld ask for every back end of LLVM. Empty functions stand in for
-# those that tk does not use, which would add a third to the size.
+# those that tk does not use, and keep them out of the library.
 list(REMOVE_ITEM LLVM_TARGETS_TO_BUILD AArch64 NVPTX X86)
 foreach(target ${LLVM_TARGETS_TO_BUILD})
   foreach(part AsmParser AsmPrinter Disassembler Target TargetInfo TargetMC)
@@ -42,9 +42,11 @@ set_target_properties(TkTools PROPERTIES
   LINKER_LANGUAGE CXX INSTALL_RPATH $ORIGIN)
 install(TARGETS TkTools DESTINATION lib COMPONENT tools)
 
+# CMake wants a source for each executable.
+file(CONFIGURE OUTPUT Empty.cpp CONTENT "")
+
 macro(add_tool name folder main)
   list(APPEND mains ${main})
-  file(CONFIGURE OUTPUT Empty.cpp CONTENT "")
   add_executable(${name} Empty.cpp)
   target_link_libraries(${name} PRIVATE
     $<LINK_LIBRARY:WHOLE_ARCHIVE,${main}> TkTools -nostdlib++ dl pthread)
@@ -68,6 +70,7 @@ foreach(name crtbeginS.o crtendS.o libc_nonshared.a libgcc.a)
   install(FILES ${path} DESTINATION libexec/tk COMPONENT tools)
 endforeach()
 
+# scripts/wheel gathers the licences of all these parts there.
 install(DIRECTORY ${LLVM_INSTALL_PREFIX}/share/licenses OPTIONAL
   DESTINATION ${SKBUILD_METADATA_DIR} COMPONENT tools)
 

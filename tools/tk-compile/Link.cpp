@@ -14,6 +14,7 @@
 #include "llvm/TargetParser/Triple.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <gnu/lib-names.h>
 #include <link.h>
 #include <unistd.h>
@@ -149,7 +150,14 @@ llvm::Expected<std::string> tk::linkSharedLibrary(ArrayRef<std::string> objects,
   llvm::scope_exit remove(
       [&] { std::ignore = fs::remove_directories(folder); });
 
-  std::string output = folder + "/library.so";
+  // lld would take a % in the name of the output's folder for a wildcard.
+  int descriptor = open(folder.c_str(), O_PATH);
+  if (descriptor < 0)
+    return llvm::createFileError(folder, llvm::errnoAsErrorCode());
+  llvm::scope_exit release([&] { close(descriptor); });
+  std::string alias = "/proc/self/fd/" + std::to_string(descriptor);
+  std::string output = (linker->isCompiler ? folder : alias) + "/library.so";
+
   SmallVector<std::string> &arguments = linker->command;
   arguments.append({"-shared", "-o", output});
   for (auto [i, object] : llvm::enumerate(objects)) {

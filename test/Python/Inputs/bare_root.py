@@ -15,6 +15,7 @@ import sysconfig
 from importlib.metadata import distribution
 from pathlib import Path
 
+TEMPORARY = "/50% full"
 wheel, folder, *others = (Path(path).resolve() for path in sys.argv[1:])
 source = Path(__file__).resolve().parents[3]
 stand_ins = {file.name: file for other in others for file in other.iterdir()}
@@ -46,7 +47,7 @@ def describe_root():
             files[Path("/lib64", library.name)] = stand_ins[library.name]
         elif not any(package in library.resolve().parents for package in packages):
             files[library] = library
-    options = ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    options = ["--proc", "/proc", "--dev", "/dev", "--tmpfs", TEMPORARY]
     for inside, outside in files.items():
         options += ["--ro-bind", outside, inside]
     if (stdlib / "site-packages").exists():
@@ -56,7 +57,12 @@ def describe_root():
 
 folder.mkdir()
 root = describe_root()
-environment = {"HOME": "/home", "PATH": "/home/venv/bin", "PYTHONPATH": "/packages"}
+environment = {
+    "HOME": "/home",
+    "PATH": "/home/venv/bin",
+    "PYTHONPATH": "/packages",
+    "TMPDIR": TEMPORARY,
+}
 environment = [word for pair in environment.items() for word in ("--setenv", *pair)]
 
 
@@ -100,12 +106,12 @@ def check_readme():
     assert promised and run("python", "-c", code).splitlines() == promised
 
 
-def check_targets():
-    script = Path(__file__).with_name("every_target.py")
-    run("python", "-c", script.read_text())
+def run_script(name):
+    run("python", "-c", Path(__file__).with_name(name).read_text())
 
 
 check_contents()
 install()
 check_readme()
-check_targets()
+run_script("every_target.py")
+run_script("entry_point.py")

@@ -4,6 +4,7 @@
 set -euo pipefail
 unset PYTHONPATH
 export PATH="$1/bin:/usr/bin:/bin"
+inputs=$(dirname "$0")
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
@@ -12,6 +13,7 @@ export TK_CACHE_DIR=cache
 cp "$2"/sample.* .
 python sample.py
 python -c 'import tk_mlir; print(tk_mlir.__file__)'
+python "$inputs/entry_point.py"
 tk-opt sample.mlir
 tk-run sample.mlir --entry=rank --input='dense<[[0.0, 0.0]]> : tensor<1x2xf32>'
 tk-compile sample.mlir --target=reference -o sample.so
