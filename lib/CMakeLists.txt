@@ -40,14 +40,16 @@ tk_add_folder(Conversion/TkToOneDNN TkToOneDNN
 tk_add_folder(Conversion/TkToGPU TkToGPU USES TkKernelGPU TkMath TkToKernels)
 tk_add_folder(Conversion/LinalgToVector TkLinalgToVector
   USES TkKernelCPU TkMath)
+tk_add_folder(Conversion/FuseRows TkFuseRows
+  USES TkLinalgToVector TkTransformUtils)
 tk_add_folder(Conversion/LinalgToGPU TkLinalgToGPU USES TkKernelGPU)
 tk_add_folder(Conversion/GPUToRuntime TkGPUToRuntime
   USES TkKernelGPU TkMath TkRuntimeHeaders)
 tk_add_folder(Conversion/TkToLLVM TkToLLVM USES TkKernel)
 
 tk_add_folder(Pipelines TkPipelines
-  USES TkBufferization TkFrontEndsToCore TkGPUToRuntime TkLinalgToGPU
-       TkLinalgToVector TkProgram TkStablehloToTk TkTmTensorToTk TkToGPU
+  USES TkBufferization TkFrontEndsToCore TkFuseRows TkGPUToRuntime
+       TkLinalgToGPU TkProgram TkStablehloToTk TkTmTensorToTk TkToGPU
        TkToLLVM TkToOneDNN TkUpstreamToTk TkWorkarounds)
 tk_add_folder(Compiler TkCompiler USES TkPipelines TkRuntime)
 

@@ -27,15 +27,17 @@ static void runChunk(void *closure, size_t chunk) {
   tkrt_leave_code(hostMode);
 }
 
+/// A loop within a task runs on the thread of that task.
+static bool isInTask(const TkScope *scope) { return scope->iteration >= 0; }
+
 int64_t tkrt_concurrency(TkScope *scope) {
-  return (int64_t)scope->call->threads;
+  return isInTask(scope) ? 1 : (int64_t)scope->call->threads;
 }
 
 void tkrt_parallel_for(TkScope *scope, int64_t count, TkTask task,
                        void *closure) {
   TkCall *call = scope->call;
-  bool isNested = scope->iteration >= 0;
-  if (count <= 1 || call->threads == 1 || isNested) {
+  if (count <= 1 || call->threads == 1 || isInTask(scope)) {
     task(scope, closure, 0, count);
     return;
   }

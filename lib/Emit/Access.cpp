@@ -2,6 +2,7 @@
 
 #include "Access.h"
 
+#include "Views.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -86,8 +87,12 @@ struct Access::Layout {
       return layout;
 
     auto metadata = memref::ExtractStridedMetadataOp::create(e, memref);
-    layout.isRowMajor = false;
     layout.offset = e.materialize(metadata.getConstifiedMixedOffset());
+    if (isRowMajorView(memref)) {
+      layout.extent = layout.offset + layout.extent;
+      return layout;
+    }
+    layout.isRowMajor = false;
     layout.extent = layout.offset + 1;
     for (auto [size, stride, given] : llvm::zip_equal(
              sizes, layout.strides, metadata.getConstifiedMixedStrides())) {

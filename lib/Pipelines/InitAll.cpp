@@ -6,6 +6,7 @@
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "tk/Conversion/FrontEndsToCore/Passes.h"
+#include "tk/Conversion/FuseRows/Passes.h"
 #include "tk/Conversion/GPUToRuntime/Passes.h"
 #include "tk/Conversion/LinalgToGPU/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
@@ -41,6 +42,7 @@ void tk::registerTkPasses() {
   static std::once_flag registered;
   std::call_once(registered, [] {
     registerFrontEndsToCorePasses();
+    registerFuseRowsPasses();
     registerGPUToRuntimePasses();
     registerLinalgToGPUPasses();
     registerLinalgToVectorPasses();

@@ -23,6 +23,7 @@
 #include "mlir/Dialect/Vector/Transforms/Passes.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
+#include "tk/Conversion/FuseRows/Passes.h"
 #include "tk/Conversion/LinalgToVector/Passes.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
 #include "tk/Conversion/TkToLLVM/Passes.h"
@@ -77,7 +78,7 @@ void tk::addFusion(OpPassManager &pm, const PipelineOptions &options,
       {/*fuse=*/true, options.explain, /*sortRows=*/device == Device::Host}));
 }
 
-void tk::addBufferization(OpPassManager &pm) {
+void tk::addBufferization(OpPassManager &pm, std::unique_ptr<Pass> onBuffers) {
   pm.addPass(createSplitUpdatesPass());
   pm.addNestedPass<func::FuncOp>(createPrepareBufferizationPass());
   pm.addNestedPass<func::FuncOp>(createGuardBufferizationPass());
@@ -109,6 +110,8 @@ void tk::addBufferization(OpPassManager &pm) {
   pm.addPass(createConvertBufferizationToMemRefPass());
   pm.addNestedPass<func::FuncOp>(
       bufferization::createOptimizeAllocationLivenessPass());
+  if (onBuffers)
+    pm.addPass(std::move(onBuffers));
   pm.addNestedPass<func::FuncOp>(createDecomposeBufferOpsPass());
 }
 
@@ -152,7 +155,14 @@ static void buildHostPipeline(OpPassManager &pm, const PipelineOptions &options,
   auto tune = llvm::to_vector(options.tune);
   addFrontEnd(pm, options);
   addFusion(pm, options, Device::Host);
-  addBufferization(pm);
+  // oneDNN takes whole ops.
+  if (usesOneDNN) {
+    addBufferization(pm);
+  } else {
+    pm.addNestedPass<func::FuncOp>(createPrepareRowsPass());
+    addBufferization(pm, createFuseRowsPass({options.triple, options.chip, tune,
+                                             options.explain}));
+  }
   // Each kernel needs a function of its own to get its own remark.
   pm.addPass(createOutlineKernelsPass({/*share=*/!options.explain}));
   if (usesOneDNN)

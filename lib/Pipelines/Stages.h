@@ -3,6 +3,7 @@
 #ifndef TK_LIB_PIPELINES_STAGES_H
 #define TK_LIB_PIPELINES_STAGES_H
 
+#include "mlir/Pass/Pass.h"
 #include "tk/Pipelines/Pipelines.h"
 
 namespace mlir::tk {
@@ -16,7 +17,9 @@ void addFrontEnd(OpPassManager &pm, const PipelineOptions &options);
 /// Leaves kernel ops in place of tk's, with their neighbours fused.
 void addFusion(OpPassManager &pm, const PipelineOptions &options,
                Device device);
-void addBufferization(OpPassManager &pm);
+/// `onBuffers` runs after deallocation, while reshapes can still be told apart.
+void addBufferization(OpPassManager &pm,
+                      std::unique_ptr<Pass> onBuffers = nullptr);
 /// Leaves loops over plain buffers.
 void addLoopLowering(OpPassManager &pm);
 /// Parallel loops that have not been outlined run serially.

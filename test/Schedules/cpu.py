@@ -91,6 +91,8 @@ run(
             F32 | {"form": "ids", "rank": 1},
         ),
         Example("segments=sorted", "sparse_matmul_heads", "heads on threads", COO),
+        Example("rows=blocks", "row_runs", "blocks within a head", {"run": "scan"}),
+        Example("rows=whole", "row_runs", "one block", {"run": "scan"}),
         linalg("linalg.elementwise=lanes-across", "add", "tiles"),
         linalg("linalg.transpose=squares", "transpose", "tiles"),
         linalg("linalg.transpose=lanes-across", "transpose", "few rows"),

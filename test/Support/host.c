@@ -77,12 +77,16 @@ static void unfence(char *data, size_t bytes) {
 }
 
 /// Allocations are numbered from 0 in each call, and one may be refused.
-static atomic_long requested, live;
+static atomic_long requested, live, largest;
 static long refused;
 
 static void *allocate(void *unused, size_t bytes) {
   void *memory = requested++ == refused ? NULL : fence(bytes, 64);
   live += memory != NULL;
+  long known = largest;
+  while (known < (long)bytes &&
+         !atomic_compare_exchange_weak(&largest, &known, (long)bytes))
+    continue;
   return memory;
 }
 
@@ -246,7 +250,7 @@ static void provideOutputs(void) {
 }
 
 static TkStatus callOnce(void) {
-  requested = 0;
+  requested = largest = 0;
   TkStatus status = call.library.api->call(&call.function, call.argumentViews,
                                            call.outputViews, call.results,
                                            &call.context, &call.error);
@@ -323,7 +327,7 @@ static void serve(void) {
     call.outputViews[i] = NULL;
   }
   // Last, so that a fault above is blamed on this call.
-  sendNumber(0);
+  sendNumber(largest);
   fflush(stdout);
 }
 

@@ -47,6 +47,8 @@ class Outcome:
     results: list
     in_place: list
     """Whether each result is a donated argument."""
+    largest_allocation: int = 0
+    """In bytes. A plain trial does not watch."""
 
     def agrees_with(self, other):
         """Whether the two have the same message, or the same bits."""
@@ -161,5 +163,5 @@ class Host:
         for _ in range(0 if outcome.status else self.read_number()):
             outcome.in_place.append(bool(self.read_number()))
             outcome.results.append(self.read_tensor())
-        self.read_number()
+        outcome.largest_allocation = self.read_number()
         return outcome

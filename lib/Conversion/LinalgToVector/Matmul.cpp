@@ -14,6 +14,9 @@
 // is a list of [batch, block of columns, panel of rows], of which each thread
 // takes an equal part. That cannot change the order of the sums.
 //
+// A product on one block of rows may pack all of B into memory that its caller
+// keeps, and then finds it there for the next block.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Schedules.h"
@@ -42,7 +45,7 @@ struct Operands {
 /// The sizes of a block, and where its thread packs it.
 struct PackedBlock {
   Val depth, columns;
-  /// Offsets in scratch memory.
+  /// Offsets: of B in `Matmul::packed`, and of the others in scratch memory.
   Val b, a, tile;
 };
 
@@ -50,7 +53,7 @@ class Matmul {
 public:
   Matmul(const Machine &machine, ElementType element, const Axis &batch,
          const Space &space);
-  void emit(const Operands &operands);
+  void emit(const Operands &operands, const KeptB *kept);
 
 private:
   void emitPanels(const Operands &operands, const PackedBlock &block,
@@ -66,7 +69,7 @@ private:
   Axis batch, m, n, k;
   int64_t width, blockDepth, tileRows, tileVectors, tileColumns;
   bool isATransposed = false;
-  std::optional<Buffer> scratch;
+  std::optional<Buffer> scratch, packed;
 };
 
 } // namespace
@@ -101,9 +104,9 @@ Matmul::Matmul(const Machine &machine, ElementType element, const Axis &batch,
 void Matmul::packB(const Reader &b, const PackedBlock &block) const {
   auto put = [&](Val step, Val column, Val values) {
     Val within = column % tileColumns;
-    scratch->set(block.b + (column - within) * block.depth +
-                     step * tileColumns + within,
-                 values, width);
+    packed->set(block.b + (column - within) * block.depth + step * tileColumns +
+                    within,
+                values, width);
   };
   auto pack = [&](Val step, Val column, Lanes lanes) {
     put(step, column,
@@ -114,7 +117,7 @@ void Matmul::packB(const Reader &b, const PackedBlock &block) const {
            Val within = column % tileColumns;
            Val start = block.b + (column - within) * block.depth + within;
            e.loop(0, block.depth, 1, [&](Val step) {
-             scratch->set(start + step * tileColumns, 0, width);
+             packed->set(start + step * tileColumns, 0, width);
            });
          });
   // A transposed B is turned in registers, in squares of `width` columns.
@@ -179,7 +182,7 @@ Vals Matmul::multiplyTile(const PackedBlock &block, Val column) const {
                 [&](Val step, const Vals &sums) {
                   Vals b, next;
                   for (int64_t vector : llvm::seq(tileVectors))
-                    b.push_back(scratch->get(
+                    b.push_back(packed->get(
                         panel + step * tileColumns + vector * width, width));
                   for (int64_t row : llvm::seq(tileRows)) {
                     Val offset = isATransposed ? step * tileRows + row
@@ -221,7 +224,6 @@ void Matmul::addTile(const Vals &sums, const Access &c, Val rows, Val columns,
 
 void Matmul::emitPanels(const Operands &operands, const PackedBlock &block,
                         Val firstPanel, Val endPanel) const {
-  packB(operands.b, block);
   e.loop(firstPanel, endPanel, 1, [&](Val panel) {
     Operands here = operands.at(m, panel * tileRows);
     Val rows = min(m.getSize() - panel * tileRows, tileRows);
@@ -235,7 +237,23 @@ void Matmul::emitPanels(const Operands &operands, const PackedBlock &block,
   });
 }
 
-void Matmul::emit(const Operands &operands) {
+KeptB KeptB::allocate(ElementType element, Val depth, Val columns) {
+  Emitter &e = depth.getEmitter();
+  int64_t tileColumns =
+      e.getCpu().matmulTileVectors * Machine(e.getCpu()).getWidth(element);
+  Value size = depth * (columns + tileColumns);
+  auto packed = memref::AllocOp::create(
+      e, MemRefType::get(ShapedType::kDynamic, element.getType()), size,
+      e.getI64IntegerAttr(kCacheLineBytes));
+  auto source =
+      memref::AllocaOp::create(e, MemRefType::get({}, e.getIndexType()));
+  Access(e, source).store(e.index(-1));
+  return {packed, source};
+}
+
+void KeptB::free(Emitter &e) const { memref::DeallocOp::create(e, packed); }
+
+void Matmul::emit(const Operands &operands, const KeptB *kept) {
   isATransposed = countGathers(operands.a, k) > countGathers(operands.a, m);
   Val columns = max(n.getSize(), 1);
   Val numBlocks = ceilDiv(columns, e.getCpu().matmulBlockBytes / blockDepth /
@@ -247,10 +265,27 @@ void Matmul::emit(const Operands &operands) {
   Val itemWork = blockColumns * k.getSize() * tileRows / kProductsPerWork;
   Val numThreads = min(countThreadsFor(numItems * itemWork), max(numItems, 1));
 
+  Val keeps = e.boolean(false), isPacked = keeps;
+  if (kept && operands.b.getInputs().size() == 1) {
+    keeps = (batch.getSize() == 1) & (numThreads == 1) & (numItems > 0) &
+            (roundUp(columns, tileColumns) * k.getSize() <=
+             e.shapeOf(kept->packed).front());
+    Access source(e, kept->source);
+    Val last = source.load().front();
+    Val offset = operands.b.getInputs().front().getOffset();
+    isPacked = keeps & (last == offset);
+    source.store(select(keeps, offset, last));
+  }
+
   int64_t line = kCacheLineBytes / element.getBytes();
-  Val bSize = roundUp(blockColumns * min(k.getSize(), blockDepth), line);
+  Val bSize = select(
+      keeps, 0, roundUp(blockColumns * min(k.getSize(), blockDepth), line));
   Val share = roundUp(bSize + tileRows * (blockDepth + tileColumns), line);
   scratch = Buffer::onHeap(element.getType(), numThreads * share);
+  packed = keeps.is(false)
+               ? *scratch
+               : Buffer::select(keeps, Access(e, kept->packed).getBuffer(),
+                                *scratch);
 
   e.parallel(numThreads, [&](Val thread) {
     Val b = thread * share, a = b + bSize, tile = a + tileRows * blockDepth;
@@ -260,8 +295,13 @@ void Matmul::emit(const Operands &operands) {
           operands.at(batch, panels.outer / numBlocks).at(n, column);
       Val blockWidth = min(n.getSize() - column, blockColumns);
       forEachRange(e, 0, k.getSize(), blockDepth, [&](Val begin, Val end) {
-        emitPanels(here.at(k, begin), {end - begin, blockWidth, b, a, tile},
-                   panels.begin, panels.end);
+        Val place =
+            column * k.getSize() + begin * roundUp(blockWidth, tileColumns);
+        PackedBlock block = {end - begin, blockWidth, select(keeps, place, b),
+                             a, tile};
+        Operands part = here.at(k, begin);
+        e.when(!isPacked, [&] { packB(part.b, block); });
+        emitPanels(part, block, panels.begin, panels.end);
       });
       return Vals();
     };
@@ -273,9 +313,9 @@ void Matmul::emit(const Operands &operands) {
 }
 
 void tk::emitMatmul(Nest &nest, const Machine &machine,
-                    const Contraction &contraction) {
+                    const Contraction &contraction, const KeptB *kept) {
   const auto &[a, b, batch, rows, columns, depth] = contraction;
   const Access &c = nest.getOutputs().front();
   Matmul(machine, c.getElement(), batch, {rows, columns, depth})
-      .emit({a, b, c});
+      .emit({a, b, c}, kept);
 }

@@ -21,6 +21,7 @@ struct VectorOp {
   const Machine &machine;
   std::optional<Contraction> contraction = std::nullopt;
   std::optional<Transposition> transposition = std::nullopt;
+  const KeptB *kept = nullptr;
 };
 
 struct ScalarOp {
@@ -55,7 +56,7 @@ static const Schedules<const VectorOp> kMatmul(
             return op.contraction->rows.getSize() != 1;
           }},
          [](const VectorOp &op) {
-           emitMatmul(op.nest, op.machine, *op.contraction);
+           emitMatmul(op.nest, op.machine, *op.contraction, op.kept);
          }},
         kLanesAlong,
         kLanesAcross,
@@ -92,13 +93,14 @@ static const Schedules<const ScalarOp>
                emitScalarLoops(op.e, op.op);
              }}});
 
-void tk::emitLinalgSchedule(Emitter &e, linalg::LinalgOp op) {
+void tk::emitLinalgSchedule(Emitter &e, linalg::LinalgOp op,
+                            const KeptB *kept) {
   if (!Nest::supports(op))
     return kOther.emit(e, {e, op});
   Nest nest(e, op);
   Machine machine(e.getCpu());
   if (std::optional<Contraction> contraction = Contraction::match(nest))
-    return kMatmul.emit(e, {nest, machine, contraction});
+    return kMatmul.emit(e, {nest, machine, contraction, std::nullopt, kept});
   if (std::optional<Transposition> transposition = Transposition::match(nest))
     return kTranspose.emit(e, {nest, machine, std::nullopt, transposition});
   bool reduces = !nest.getReducedDims().empty();

@@ -8,12 +8,24 @@
 
 namespace mlir::tk {
 
+/// Room in which a product that runs again and again, on one thread, keeps the
+/// last B that it packed. B must be part of an input that does not change
+/// meanwhile, and its first element must settle its sizes.
+struct KeptB {
+  static KeptB allocate(ElementType element, Val depth, Val columns);
+  void free(Emitter &e) const;
+
+  /// Memrefs: the elements, and the offset that they came from or -1.
+  Value packed, source;
+};
+
 /// Builds the one of these that suits `op`, which has no static size of 0.
-void emitLinalgSchedule(Emitter &e, linalg::LinalgOp op);
+void emitLinalgSchedule(Emitter &e, linalg::LinalgOp op,
+                        const KeptB *kept = nullptr);
 
 /// Packed, register-blocked products of matrices.
 void emitMatmul(Nest &nest, const Machine &machine,
-                const Contraction &contraction);
+                const Contraction &contraction, const KeptB *kept);
 
 /// An elementwise op whose inputs are all transposed or broadcast.
 struct Transposition {

@@ -67,6 +67,34 @@ LINES = {
     "large row": ((1, 1), span(STREAMED, 9984), (1, 1)),
 }
 
+FEW_BLOCKS, PRODUCT_ROWS = FIELDS["row-few-blocks"], FIELDS["row-product-rows"]
+BLOCK = FIELDS["row-block-bytes"] // BYTES
+
+# (heads, rows, length, depth), for runs of row-wise ops.
+ROW_RUNS = {
+    "empty or tiny": ((0, 3), (0, 3), (0, 3), (0, 3)),
+    "one block": ((2, 3), (2, 20), (2, 70), (1, 20)),
+    "blocks within a head": (
+        span(FEW_BLOCKS, 1),
+        past(BLOCK // 300, 60),
+        (300, 340),
+        (1, 40),
+    ),
+    "blocks of heads": (
+        past(FEW_BLOCKS * BLOCK // 600, 30),
+        (6, 13),
+        (100, 130),
+        (5, 20),
+    ),
+    "one query": (past(FEW_BLOCKS * BLOCK // 500, 40), (1, 1), (500, 530), (3, 9)),
+    "deep products": (
+        (1, 1),
+        span(FEW_BLOCKS * PRODUCT_ROWS, 50),
+        (700, 800),
+        (257, 270),
+    ),
+}
+
 # An update costs 4 beside its slice.
 THREADED_SCALARS = TWO_TASKS // 5 + 1
 CACHED_COPY = 2 * FIELDS["cached-bytes"] // BYTES
