@@ -18,15 +18,16 @@ from .command import ROOT, choose, confine, positive, processor, read_run
 from .dataset import Dataset
 from .graph_cases import AnyCase
 from .graphs import FileGraph
-from .peers import COMPILED_AHEAD, GRAPH_PEERS, OP_PEERS, PEERS
+from .peers import COMPILED_AHEAD, FRAMEWORKS, GRAPH_PEERS, OP_PEERS, PEERS
 from .results import Row, Run, fastest_peer, time_of
 from .runner import DiedError, Worker, make_environment
-from .suites import GRAPH_GROUPS, GRAPHS, SUITES, graph_groups
+from .suites import GRAPH_GROUPS, GRAPHS, ROW_CASES, ROWS, SUITES, graph_groups
 from .worker import Timer
 
 # The columns of B for a matrix from a file.
 FILE_WIDTHS = 1, 64
-SUITE_NAMES = [*SUITES, GRAPHS]
+_OP_SUITES: dict[str, Sequence[AnyCase]] = {**SUITES, ROWS: ROW_CASES}
+SUITE_NAMES = [*_OP_SUITES, GRAPHS]
 
 # Each with its suite, or with its group in the graphs suite.
 Cases = list[tuple[str, AnyCase]]
@@ -56,7 +57,7 @@ def _parse_options() -> argparse.Namespace:
 
 def _list_cases(suites: list[str], files: list[Path]) -> Cases:
     """A file joins the graphs suite, and is multiplied unless that runs alone."""
-    groups: dict[str, Sequence[AnyCase]] = {s: SUITES[s] for s in suites if s != GRAPHS}
+    groups = {s: _OP_SUITES[s] for s in suites if s != GRAPHS}
     products, graphs = [], []
     for file in files:
         try:
@@ -88,6 +89,8 @@ def _filter(cases: Cases, options: argparse.Namespace) -> Cases:
 def _libraries_of(suite: str) -> list[str]:
     if suite in GRAPH_GROUPS:
         return [*GRAPH_PEERS, "tk"]
+    if suite == ROWS:
+        return [*FRAMEWORKS, "tk"]
     return [*OP_PEERS * (suite != "scaling"), "copy", "tk"]
 
 
@@ -195,7 +198,7 @@ def _measure(options: argparse.Namespace) -> Run:
     needed = {library for suite, _ in cases for library in _libraries_of(suite)}
     chosen = [*choose(options.peers, PEERS, "peer"), "copy", "tk"]
     libraries = [library for library in chosen if library in needed]
-    is_whole = suites in (SUITE_NAMES, list(SUITES), [GRAPHS]) and cases == listed
+    is_whole = suites in (SUITE_NAMES, list(_OP_SUITES), [GRAPHS]) and cases == listed
     is_whole &= set(libraries) == needed and not options.reuse
     if options.publish and not is_whole:
         raise ValueError(report.NOT_WHOLE)

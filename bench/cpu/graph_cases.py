@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from .cases import Array, Case, Exact, Operands, Shape, draw, scale, spell, widen, words
 from .graphs import Graph, Layout, adjacency, lay_out
+from .row_cases import RowCase
 
 # Of the leaky ReLU in GAT and GATv2.
 SLOPE = 0.2
@@ -252,7 +253,7 @@ class Indexing:
 
 EdgeCase = Attention | Messages | SegmentSoftmax | SampledMatmul | HeadsMatmul
 GraphCase = EdgeCase | Indexing
-AnyCase = Case | GraphCase
+AnyCase = Case | GraphCase | RowCase
 
 
 def _leaky_relu(x: Array) -> Array:

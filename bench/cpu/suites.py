@@ -13,6 +13,7 @@ from .graph_cases import (
     SegmentSoftmax,
 )
 from .graphs import Blocks, Graph, RandomGraph, Window
+from .row_cases import CrossEntropy, DenseAttention, RowCase, SoftmaxScan
 
 
 def _sparsity(m: int, k: int, zeros: float) -> tuple[tuple[int, int], int]:
@@ -125,6 +126,23 @@ SUITES: dict[str, list[Case]] = {
     "recurrences": RECURRENCES,
     "scaling": [case.scaled(factor) for case in _SCALED for factor in (1, 10)],
 }
+
+# Runs of ops that tk fuses by blocks of rows. Only the frameworks run them.
+ROWS = "rows"
+ROW_CASES: list[RowCase] = [
+    DenseAttention(12, 1024, 1024, 64, "mask"),
+    DenseAttention(12, 1024, 1024, 64, "boolean mask"),
+    DenseAttention(12, 1024, 1024, 64, "causal"),
+    DenseAttention(12, 1024, 1024, 64, "ALiBi"),
+    DenseAttention(12, 1024, 1024, 64, "soft-cap"),
+    DenseAttention(96, 197, 197, 64, "mask"),
+    DenseAttention(1, 4096, 4096, 128, "mask"),
+    DenseAttention(32, 1, 4096, 128, "mask"),
+    SoftmaxScan((64, 50257)),
+    SoftmaxScan((16384, 512)),
+    CrossEntropy((256, 32000)),
+    CrossEntropy((8192, 1000)),
+]
 
 # It is not in SUITES, since it has peers, groups and a table of its own.
 GRAPHS = "graphs"

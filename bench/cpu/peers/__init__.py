@@ -34,8 +34,9 @@ _PEER_MODULES = {
     "MLIR": "upstream_mlir",
 }
 PEERS = list(_PEER_MODULES)
+FRAMEWORKS = ["PyTorch", "JAX", "torch.compile"]
 # The graphs suite has these alone. All but PyG run the other suites.
-GRAPH_PEERS = ["PyTorch", "JAX", "torch.compile", "PyG"]
+GRAPH_PEERS = [*FRAMEWORKS, "PyG"]
 OP_PEERS = [peer for peer in PEERS if peer != "PyG"]
 MODULES = {"tk": "tk", "copy": "memory_copy", **_PEER_MODULES}
 

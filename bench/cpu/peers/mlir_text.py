@@ -5,6 +5,7 @@ import numpy as np
 from ..cases import DTYPES, LOGIT_SCALE, Operands, Shape, Softmax
 
 _ELEMENTS = {np.dtype(dtype): name for name, dtype in DTYPES.items()}
+_ELEMENTS[np.dtype(bool)] = "i1"
 
 
 class Function:

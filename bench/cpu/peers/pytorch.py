@@ -19,7 +19,8 @@ from ..cases import (
     Sparse,
 )
 from ..graph_cases import AnyCase, GraphCase
-from . import Call, Forms, pytorch_graphs, threads
+from ..row_cases import RowCase
+from . import Call, Forms, pytorch_graphs, pytorch_rows, threads
 from .pytorch_graphs import bag
 
 VERSION = torch.__version__
@@ -42,6 +43,9 @@ def to_numpy(tensor: Tensor) -> Any:
 def forms(case: AnyCase, operands: Operands) -> Forms:
     if isinstance(case, GraphCase):
         yield from pytorch_graphs.forms(case, operands)
+        return
+    if isinstance(case, RowCase):
+        yield from pytorch_rows.forms(case, operands)
         return
     tensors = {name: to_torch(array) for name, array in operands.items()}
     match case:

@@ -10,7 +10,8 @@ import tk_mlir
 from ..cases import Operands, Recurrence, Scan, Scatter, Shape, Softmax, Sparse
 from ..dataset import copy
 from ..graph_cases import AnyCase, GraphCase
-from . import Forms, tk_graphs
+from ..row_cases import RowCase
+from . import Forms, tk_graphs, tk_rows
 from .mlir_text import Function
 
 VERSION = ""
@@ -40,6 +41,8 @@ def _recurrence(case: Recurrence, type: str) -> str:
 def program(case: AnyCase, operands: Operands, is_dynamic: bool) -> str:
     if isinstance(case, GraphCase):
         return tk_graphs.program(case, operands, is_dynamic)
+    if isinstance(case, RowCase):
+        return tk_rows.program(case, operands, is_dynamic)
     f, result = Function(operands, is_dynamic), "y"
     match case:
         case Softmax():

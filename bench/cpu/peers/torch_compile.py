@@ -10,9 +10,11 @@ from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 from ..cases import LOGIT_SCALE, Operands, Softmax, Sparse
 from ..graph_cases import AnyCase, Attention, EdgeCase, Indexing
 from ..graphs import Blocks, Window
+from ..row_cases import RowCase
 from . import Forms, cache_folder
 from .pytorch import VERSION, to_numpy, to_torch
 from .pytorch_graphs import Tensors, bag, functions, wrap
+from .pytorch_rows import by_steps
 
 __all__ = ["VERSION", "forms", "to_numpy"]
 os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(cache_folder("inductor"))
@@ -64,6 +66,12 @@ def forms(case: AnyCase, operands: Operands) -> Forms:
     if isinstance(case, EdgeCase):
         yield from _on_edges(case, wrap(operands))
     tensors = map(to_torch, operands.values())
+    if isinstance(case, RowCase):
+        torch.compiler.reset()
+        yield (
+            "inductor",
+            partial(torch.compile(by_steps(case), dynamic=False), *tensors),
+        )
     if isinstance(case, Indexing) and case.op == "gather":
         yield "inductor", partial(torch.compile(_gather, dynamic=False), case, *tensors)
     if isinstance(case, Softmax) and case.masked:

@@ -19,7 +19,8 @@ from ..cases import (
     Sparse,
 )
 from ..graph_cases import AnyCase, GraphCase
-from . import Call, Forms, cache_folder, xla_graphs
+from ..row_cases import RowCase
+from . import Call, Forms, cache_folder, xla_graphs, xla_rows
 
 VERSION = jax.__version__
 for _setting, _value in {
@@ -44,6 +45,9 @@ def forms(case: AnyCase, operands: Operands) -> Forms:
         yield from xla_graphs.forms(case, operands)
         return
     arrays = [jnp.array(array) for array in operands.values()]
+    if isinstance(case, RowCase):
+        yield "by steps", partial(_wait, jax.jit(xla_rows.function(case)), *arrays)
+        return
     match case:
         case Softmax():
             functions = _softmax(case)
