@@ -214,6 +214,13 @@ def test_no_entries(name):
     assert_close(dx, torch.zeros_like(operands[0]))
 
 
+def test_no_steps():
+    a, initial = real(0, 3).requires_grad_(), real(3).requires_grad_()
+    h = tk.linear_recurrence(a, a, 0, initial)
+    found = torch.autograd.grad(h, (a, initial), h.detach())
+    assert_close(found, (a, torch.zeros_like(initial)))
+
+
 def test_inductor_takes_new_sizes_without_compiling_again():
     """All the work is tk's, so that Inductor need not start a C++ compiler."""
 

@@ -54,6 +54,14 @@ def test_bfloat16(case):
     assert_close(actual, expected, rtol=2**-6, atol=2**-5, check_dtype=False)
 
 
+@some_cases
+def test_gradient_of_a_sum(case):
+    """That reaches the op as a broadcast."""
+    inputs = case.inputs()
+    sums = [f(*inputs).sum().real for f in (case.function, case.reference)]
+    assert_close(*(torch.autograd.grad(y, inputs[: len(case.operands)]) for y in sums))
+
+
 @each_case
 def test_gradcheck(case):
     assert torch.autograd.gradcheck(case.function, case.inputs())
