@@ -231,5 +231,8 @@ PyObject *connectXla(PyObject *module, PyObject *compile);
 
 /// Readies memory that is about to be written in full. Needs no GIL.
 void populatePages(void *data, size_t bytes, const TkContext *context);
+/// Temporaries come from malloc too. Blocks that lay idle in tk's cache would
+/// add to a model's peak.
+void usePyTorchHeap(TkContext *context);
 
 #endif // TK_PYTHON_NATIVE_H

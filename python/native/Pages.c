@@ -10,6 +10,7 @@
 
 #include "Native.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 
 #ifndef MADV_POPULATE_WRITE
@@ -18,6 +19,7 @@
 
 /// Asking about a smaller output costs too much beside computing it.
 enum { kMinBytes = 256 << 10, kHugePageBytes = 2 << 20 };
+enum { kAlignment = 64 };
 
 typedef struct Pages {
   char *start;
@@ -62,8 +64,29 @@ void populatePages(void *data, size_t bytes, const TkContext *context) {
   if (huge.count > 0)
     madvise(huge.start, huge.count * kHugePageBytes, MADV_HUGEPAGE);
   // Each thread clears about the part that it goes on to write.
-  size_t threads = context->num_threads(context->pool);
+  size_t threads = context ? context->num_threads(context->pool) : 1;
   size_t most = bytes / kMinBytes;
   Shares shares = {pages, threads < most ? threads : most};
-  context->parallel_for(context->pool, shares.count, populateShare, &shares);
+  if (shares.count == 1)
+    populateShare(&shares, 0);
+  else
+    context->parallel_for(context->pool, shares.count, populateShare, &shares);
+}
+
+static void *allocate(void *unused, size_t bytes) {
+  void *memory;
+  if (posix_memalign(&memory, kAlignment, bytes))
+    return NULL;
+  // On this thread alone, which may be running a task.
+  populatePages(memory, bytes, NULL);
+  return memory;
+}
+
+static void deallocate(void *unused, void *memory, size_t bytes) {
+  free(memory);
+}
+
+void usePyTorchHeap(TkContext *context) {
+  context->allocate = allocate;
+  context->deallocate = deallocate;
 }

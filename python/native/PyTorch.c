@@ -258,6 +258,7 @@ PyObject *runIntoPyTorchTensors(Frame *frame) {
     return Py_NewRef(Py_NotImplemented);
   uint32_t count = frame->function->entry->num_results, allocated = 0;
   Handle *handles[count + 1];
+  usePyTorchHeap(&frame->context);
   PyThreadState *thread = PyEval_SaveThread();
   TkStatus status = findShapes(frame);
   for (; !status && allocated < count; ++allocated) {
