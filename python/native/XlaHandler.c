@@ -89,7 +89,9 @@ static XlaError *runOnCuda(XlaCall *call, const TkFunction *function) {
   XlaStream stream = XLA_STRUCT(XlaStream, call->context, NULL);
   XlaDevice device = XLA_STRUCT(XlaDevice, call->context, 0);
   XlaError *error = call->api->getStream(&stream);
-  if (error || (error = call->api->getDevice(&device)))
+  if (!error)
+    error = call->api->getDevice(&device);
+  if (error)
     return error;
   TkContext context = sharedContext;
   context.stream = stream.stream;

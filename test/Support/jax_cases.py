@@ -19,6 +19,9 @@ from jax.experimental.sparse import BCOO, BCSR
 
 SWEEPS = "TK_JAX_SWEEP" in os.environ
 
+# XLA then compiles several times sooner.
+jax.config.update("jax_disable_most_optimizations", True)
+
 
 class Case(NamedTuple):
     function: Callable
@@ -102,6 +105,10 @@ def normal(*shape):
     return lambda rng: rng.normal(size=shape)
 
 
+def uniform(*shape):
+    return lambda rng: rng.uniform(-1, 1, shape)
+
+
 def ties(*shape):
     """With zeros, too."""
     return lambda rng: rng.integers(-1, 2, shape).astype(float)
@@ -162,7 +169,7 @@ case(
     "recurrence_from_state",
     lambda a, b, h: tk.linear_recurrence(a, b, 1, h, reverse=True),
     partial(_recurrence, reverse=True),
-    *(normal(4), normal(2, 5, 4), normal(2, 4)),
+    *(uniform(4), normal(2, 5, 4), normal(2, 4)),
     independent=[(None, 0, 0), (0, 2, 1)],
 )
 
@@ -227,6 +234,12 @@ def _coo(values, indices):
     return BCOO((values, indices), shape=(4, 4, *values.shape[1:]))
 
 
+def _dense(values, indices):
+    """BCOO's own todense takes only some axes under vmap."""
+    zeros = jnp.zeros(_coo(values, indices).shape, values.dtype)
+    return zeros.at[indices[:, 0], indices[:, 1]].add(values)
+
+
 def _csr(values, columns, offsets):
     return BCSR((values, columns, offsets), shape=(4, 5))
 
@@ -257,14 +270,14 @@ for _mode, _stray in ("error", 0), ("skip", 1):
 case(
     "coo",
     lambda v, i, b: tk.sparse_matmul(_coo(v, i), b),
-    lambda v, i, b: _coo(v, i).todense() @ b,
+    lambda v, i, b: _dense(v, i) @ b,
     *(normal(8), integers(-1, 5, 8, 2), normal(4, 6)),
     independent=[(None, None, 1), (0, 0, None)],
 )
 case(
     "coo_heads",
-    lambda v, i, b: tk.sparse_matmul(_coo(v[:, 0], i), b, values=v, adjoint_b=True),
-    lambda v, i, b: jnp.einsum("mkh,nhk->mhn", _coo(v, i).todense(), b.conj()),
+    lambda v, i, b: tk.sparse_matmul(_coo(jnp.ones(8), i), b, values=v, adjoint_b=True),
+    lambda v, i, b: jnp.einsum("mkh,nhk->mhn", _dense(v, i), b.conj()),
     *(normal(8, 2), integers(0, 5, 8, 2), normal(6, 2, 4)),
     independent=[(1, None, 1), (None, None, 0)],
 )

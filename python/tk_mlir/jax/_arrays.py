@@ -29,7 +29,7 @@ def _linear_recurrence(
 
 
 def _gather_nd(
-    source: jax.Array, indices: jax.Array, *axes: int, **keywords: Any
+    source: jax.Array, indices: jax.Array, *axes: Any, **keywords: Any
 ) -> jax.Array:
     return call(GatherNd(*axes, **keywords), source, indices)
 
@@ -39,10 +39,12 @@ def _scatter_nd(
     indices: jax.Array,
     updates: jax.Array,
     kind: str,
-    *axes: int,
+    axis: int = 0,
+    batch_dims: int = 0,
     **keywords: Any,
 ) -> jax.Array:
-    return call(ScatterNd(*axes, kind=kind, **keywords), dest, indices, updates)
+    op = ScatterNd(axis, batch_dims, kind=kind, **keywords)
+    return call(op, dest, indices, updates)
 
 
 def _sparse_matmul(

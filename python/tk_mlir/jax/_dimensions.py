@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import jax
+import jax.numpy as jnp
 from jax.core import ShapedArray
 from jax.sharding import NamedSharding, PartitionSpec
 
@@ -70,16 +71,30 @@ class Dimensions(NamedTuple):
         ]
 
     def align(self, operands: Sequence[jax.Array]) -> list[jax.Array]:
-        """Makes their types agree on how they are spread over a mesh."""
+        """Broadcasts sizes of 1, and makes the types agree on their use of a mesh.
+
+        Were a broadcast made first and split later, its gradient would be gathered.
+        """
         types = list(map(jax.typeof, operands))
         varying = frozenset().union(*(x.manual_axis_type.varying for x in types))
+        sizes = {
+            name: size
+            for names, x in zip(self.operands, operands, strict=True)
+            for name, size in zip(names, x.shape, strict=True)
+            if size != 1
+        }
         aligned = []
         for x, type, names in zip(operands, types, self.operands, strict=True):
-            sharding = self._find_sharding(names, types)
-            if sharding.spec != type.sharding.spec:
-                x = jax.reshard(x, sharding)
             if missing := varying - type.manual_axis_type.varying:
                 x = jax.lax.pcast(x, tuple(missing), to="varying")
+            shape = tuple(sizes.get(name, 1) for name in names)
+            sharding = self._find_sharding(names, types)
+            if sharding.spec == type.sharding.spec:
+                x = jnp.broadcast_to(x, shape)
+            elif shape == x.shape:
+                x = jax.reshard(x, sharding)
+            else:
+                x = jnp.broadcast_to(x, shape, out_sharding=sharding)
             aligned.append(x)
         return aligned
 

@@ -5,13 +5,14 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.lax import broadcast_to_rank
 
 from .. import _checks
 from .._error import Error
 from .._ir import OutOfBounds, ScanKind, ScatterKind
 from ._operands import promote, read_array, read_indices
 from ._ops import GatherNd, LinearRecurrence, Scan, ScatterNd, SegmentSoftmax, Softmax
-from ._primitives import call, outline
+from ._primitives import outline, run
 
 
 def softmax(
@@ -20,7 +21,7 @@ def softmax(
     """Softmax or log-softmax along `axis`, or of all elements if that is None."""
     x = read_array("x", x, float)
     lines, axis = _read_lines(x, axis)
-    return call(Softmax(axis, log, zero_if_masked), lines).reshape(x.shape)
+    return run(Softmax(axis, log, zero_if_masked), lines).reshape(x.shape)
 
 
 def segment_softmax(
@@ -46,7 +47,7 @@ def segment_softmax(
         raise Error(f"x has {x.shape[0]} entries, but ids has {segments.shape[0]}")
     sizes = [outline([_read_count(count, ids)])] if name == "ids" else []
     op = SegmentSoftmax(0, out_of_bounds, deterministic, log, zero_if_masked)
-    return call(op, x, segments, *sizes)
+    return run(op, x, segments, *sizes)
 
 
 def scan(
@@ -65,7 +66,7 @@ def scan(
     x, axis = _read_lines(read_array("x", x), axis)
     if x.dtype == bool and kind in ("add", "mul"):
         x = x.astype(int)
-    return call(Scan(axis, kind, exclusive, reverse, deterministic), x)
+    return run(Scan(axis, kind, exclusive, reverse, deterministic), x)
 
 
 def cumsum(
@@ -101,10 +102,10 @@ def linear_recurrence(
     a, b, *states = promote(*map(read_array, given, given.values()))
     state_shape = states[0].shape if states else None
     shape, axis = _checks.check_recurrence(a.shape, b.shape, state_shape, axis)
-    return call(
+    return run(
         LinearRecurrence(axis, reverse, deterministic),
-        *(jnp.broadcast_to(x, shape) for x in (a, b)),
-        *(jnp.broadcast_to(x, shape[:axis] + shape[axis + 1 :]) for x in states),
+        *(broadcast_to_rank(x, len(shape)) for x in (a, b)),
+        *(broadcast_to_rank(x, len(shape) - 1) for x in states),
     )
 
 
@@ -120,9 +121,14 @@ def gather_nd(
     """The slices `source[*indices[p]]`, for each position p."""
     source, points = read_array("source", source), _read_points(indices)
     axes = _checks.check_indices(
-        "source", source.shape, points.shape, axis, batch_dims, type(indices) is tuple
+        "source",
+        source.shape,
+        points.shape,
+        axis,
+        batch_dims,
+        isinstance(indices, tuple),
     )
-    return call(GatherNd(*axes, out_of_bounds, wrap_negative), source, points)
+    return run(GatherNd(*axes, out_of_bounds, wrap_negative), source, points)
 
 
 def scatter_nd(
@@ -143,7 +149,7 @@ def scatter_nd(
     It works in place if `dest` is donated, or is not needed afterwards under jit.
     """
     dest, points = read_array("dest", dest), _read_points(indices)
-    updates, is_tuple = _read_updates(updates, dest), type(indices) is tuple
+    updates, is_tuple = _read_updates(updates, dest), isinstance(indices, tuple)
     axes = _checks.check_indices(
         "dest", dest.shape, points.shape, axis, batch_dims, is_tuple
     )
@@ -151,7 +157,7 @@ def scatter_nd(
         dest.shape, points.shape, updates.shape, *axes, is_tuple
     )
     op = ScatterNd(*axes, out_of_bounds, wrap_negative, kind, unique, deterministic)
-    return call(op, dest, points, jnp.broadcast_to(updates, shape))
+    return run(op, dest, points, broadcast_to_rank(updates, len(shape)))
 
 
 def _read_lines(x: jax.Array, axis: int | None) -> tuple[jax.Array, int]:
@@ -173,7 +179,7 @@ def _read_count(count: Any, ids: Any) -> Any:
 
 
 def _read_points(indices: Any) -> jax.Array:
-    if type(indices) is not tuple:
+    if not isinstance(indices, tuple):
         return read_indices("indices", indices)
     components = [read_indices(f"indices[{i}]", x) for i, x in enumerate(indices)]
     shape = _checks.stack_shapes([x.shape for x in components])

@@ -93,8 +93,13 @@ pullback_p, bind_pullback = _define("tk_pullback", _name_pullback, -1)
 
 
 def call(op: Op, *operands: jax.Array) -> jax.Array:
+    """Each operand has its full rank, and may broadcast."""
     (result,) = bind_op(*operands, op=op)
     return result
+
+
+# The same, for users: an eager call is then one quick dispatch, aligning included.
+run = jax.jit(call, static_argnums=0, inline=True)
 
 
 def pull_back(xp: Arrays, *operands: Array, op: Op, wanted: Flags) -> list[Array]:
@@ -146,27 +151,17 @@ def _find_item(x: jax.Array, axis: int | None) -> jax.ShapeDtypeStruct:
     return jax.ShapeDtypeStruct(shape, x.dtype)
 
 
-def _move_batches(operands: Sequence[jax.Array], old: Axes, new: Axes) -> list[Any]:
-    size = next(
-        x.shape[axis] for x, axis in zip(operands, old, strict=True) if axis is not None
-    )
-
-    def move(x: jax.Array, old: int | None, new: int | None) -> jax.Array:
-        if new is None:
-            # Only a size can be batched here, as by a cond that batches everything.
-            return x if old is None else outline(_find_item(x, old).shape[:-1])
-        if old is None:
-            shape = (*x.shape[:new], size, *x.shape[new:])
-            return jnp.broadcast_to(jnp.expand_dims(x, new), shape)
-        return jnp.moveaxis(x, old, new)
-
-    return list(map(move, operands, old, new))
+def _move_batch(x: jax.Array, old: int | None, new: int | None) -> jax.Array:
+    if new is None:
+        # Only a size can be batched here, as by a cond that batches everything.
+        return x if old is None else outline(_find_item(x, old).shape[:-1])
+    return jnp.expand_dims(x, new) if old is None else jnp.moveaxis(x, old, new)
 
 
 def _batch_op(operands: Sequence[jax.Array], axes: Axes, *, op: Op) -> Any:
     shapes = [x.shape for x in map(_find_item, operands, axes)]
     op, placed = op.place_batch([axis is not None for axis in axes], *shapes)
-    return bind_op(*_move_batches(operands, axes, placed), op=op), placed[-1:]
+    return bind_op(*map(_move_batch, operands, axes, placed), op=op), placed[-1:]
 
 
 def _batch_pullback(
@@ -176,7 +171,7 @@ def _batch_pullback(
     # Each item has a gradient of its own, even of an operand that they share.
     is_batched = [flag or axes[i] is not None for i, flag in enumerate(wanted)]
     op, placed = op.place_batch(is_batched, *_find_shapes(op, wanted, items))
-    moved = _move_batches(operands, axes, [*placed, placed[-1]])
+    moved = map(_move_batch, operands, axes, [*placed, placed[-1]])
     return bind_pullback(*moved, op=op, wanted=wanted), list(compress(placed, wanted))
 
 

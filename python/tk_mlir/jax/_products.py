@@ -14,7 +14,7 @@ from .._error import Error
 from .._ir import OutOfBounds
 from ._operands import promote, read_array, read_indices
 from ._ops import SampledMatmul, SparseMatmul
-from ._primitives import call, outline
+from ._primitives import outline, run
 
 
 def sparse_matmul(
@@ -43,7 +43,7 @@ def sparse_matmul(
         values, adjoint_a = values.conj(), False
     rows = outline([1 if is_row else shape[bool(adjoint_a)]])
     op = SparseMatmul(0, "skip", deterministic, form, adjoint_a)
-    c = call(op, values, b, first, second, rows)
+    c = run(op, values, b, first, second, rows)
     return c.squeeze(0) if is_row else c
 
 
@@ -70,7 +70,7 @@ def sampled_matmul(
         form, shape, first, second = _read_sparse("pattern", pattern)
         _checks.check_pattern(shape, product)
         out_of_bounds = "skip"
-    return call(
+    return run(
         SampledMatmul(0, out_of_bounds, deterministic, form), a, b, first, second
     )
 

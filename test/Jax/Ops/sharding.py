@@ -60,7 +60,6 @@ def check(function, case, arguments, placed, axes):
     actual, collectives = run(gradient(function), placed)
     assert collectives == ({"all-reduce"} if is_summed or shares_floats else set())
     assert_close(actual, dx)
-    return y
 
 
 def list_splits():
@@ -128,6 +127,17 @@ def test_batch_of_patterns(name, type):
 
 
 @pytest.mark.parametrize("type", [AxisType.Auto, AxisType.Explicit], ids=str)
+def test_operand_that_a_batch_shares(type):
+    case, axes = CASES["recurrence"], (None, 0)
+    a, b = case.draw()
+    arguments = [a[0], b]
+    placed = place(make_mesh(type), arguments, map(split_at, axes))
+    batched = jax.vmap(partial(tk.linear_recurrence, axis=0), axes)
+    for function in case.function, batched:
+        check(function, case, arguments, placed, axes)
+
+
+@pytest.mark.parametrize("type", [AxisType.Auto, AxisType.Explicit], ids=str)
 def test_the_axis_itself_is_gathered(type):
     case, mesh = CASES["recurrence"], make_mesh(type)
     arguments = [x[:, :4] for x in case.draw()]
@@ -135,6 +145,25 @@ def test_the_axis_itself_is_gathered(type):
     with jax.set_mesh(mesh):
         actual, _ = run(with_gradient(case.function), placed)
     assert_close(actual, jax.jit(with_gradient(case.expected))(*arguments))
+
+
+def test_without_shardy():
+    case, axes = CASES["recurrence"], (2, 2)
+    placed = place(make_mesh(), case.draw(), map(split_at, axes))
+    jax.config.update("jax_use_shardy_partitioner", False)
+    try:
+        check(case.function, case, case.draw(), placed, axes)
+    finally:
+        jax.config.update("jax_use_shardy_partitioner", True)
+
+
+def test_eager_call_on_arrays_of_which_one_is_split():
+    case = CASES["recurrence"]
+    a, b = case.draw()
+    (split,) = place(make_mesh(AxisType.Explicit), [b], [P("x")])
+    h = case.function(a, split)
+    assert h.sharding.is_equivalent_to(split.sharding, h.ndim)
+    assert_close(h, case.expected(a, b))
 
 
 @pytest.mark.parametrize("is_manual", [False, True])

@@ -19,11 +19,12 @@ from jax_cases import (
     cases,
     draw_batch,
     gradient,
-    in_sweep,
     of_floats,
     with_gradient,
 )
 
+# For what treats all ops alike: one that is linear, one that is not, and a product.
+FEW = ["scatter_assign", "ids_skip", "coo"]
 COMPLEX = [
     *("cumsum", "mul", "recurrence_from_state", "gather", "scatter_mul"),
     *("coo_heads", "csr_adjoint_of_vector", "sampled"),
@@ -50,7 +51,7 @@ def test_value_and_gradient(case):
     compare(case, with_gradient, case.draw())
 
 
-@cases("softmax")
+@cases("softmax", among=FEW)
 def test_eager(case):
     arguments = case.draw()
     expected = jax.jit(with_gradient(case.expected))(*arguments)
@@ -74,7 +75,7 @@ def test_higher_orders(case):
     compare(case, second_derivatives, case.draw(), 2e-3)
 
 
-@cases("softmax")
+@cases("softmax", among=FEW)
 def test_jacobians(case):
     def jacobians(function):
         def loss(*x):
@@ -86,7 +87,7 @@ def test_jacobians(case):
     compare(case, jacobians, case.draw(), 2e-3)
 
 
-@cases("recurrence")
+@cases("recurrence", among=FEW)
 def test_checkpoint_within_scan(case):
     def loop(function):
         def run(*arguments):
@@ -104,6 +105,7 @@ def test_checkpoint_within_scan(case):
 
 
 def list_batches():
+    """In a sweep, each operand alone and then all."""
     if not SWEEPS:
         return [("gather", (None, 1)), ("ids_skip", (1, None)), ("csr", (0, 0, 0, 1))]
     return [
@@ -117,9 +119,7 @@ def list_batches():
 @pytest.mark.parametrize(("name", "axes"), list_batches(), ids=str)
 def test_vmap(name, axes):
     def batched(function):
-        forms = [jax.vmap(with_gradient(function), axes)]
-        forms += in_sweep(gradient(jax.vmap(function, axes)))
-        return lambda *x: [f(*x) for f in forms]
+        return jax.vmap(with_gradient(function), axes)
 
     case = CASES[name]
     arguments = draw_batch(case, axes)
@@ -133,11 +133,11 @@ def test_nested_vmap(case):
     count = len(case.makers)
     inner, outer = (0, *[None] * (count - 1)), (0,) * count
     arguments = draw_batch(case, outer, 2)
-    arguments[0] = jnp.stack([arguments[0] * i for i in (1, 2, 3)], 1)
+    arguments[0] = jnp.stack([arguments[0] / i for i in (1, 2, 3)], 1)
 
     def nest(function):
-        function = with_gradient(function) if SWEEPS else function
-        return jax.vmap(jax.vmap(function, inner), outer)
+        nested = jax.vmap(jax.vmap(function, inner), outer)
+        return with_gradient(nested) if SWEEPS else nested
 
     compare(case, nest, arguments)
 
@@ -158,7 +158,7 @@ def test_bfloat16(case):
     assert_close(jax.jit(with_gradient(case.function))(*narrow), expected, 0.1)
 
 
-@cases("gather")
+@cases("gather", among=FEW)
 def test_x64(case):
     with jax.enable_x64():
         arguments = case.draw(dtype=np.float64)

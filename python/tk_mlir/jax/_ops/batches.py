@@ -6,8 +6,7 @@ This is part of the program, so that XLA sees the batch and can split it.
 import math
 from typing import Any
 
-from ..._gradients import Array, Arrays, rows_of_entries
-from ..._gradients.arrays import as_column
+from ..._gradients import Array, Arrays, as_column, rows_of_entries
 
 
 def merge(xp: Arrays, x: Array, *counts: int) -> Array:

@@ -33,7 +33,7 @@ class Softmax(_AlongAxis):
     zero_if_masked: bool = False
 
     def compute(self, *operands: Tensor) -> Tensor:
-        return _meanings.softmax(*operands, **vars(self))
+        return _meanings.softmax(operands[0], **vars(self))
 
     def pull_back(
         self, xp: Arrays, dy: Array, arrays: Sequence[Array], wanted: Flags
@@ -56,7 +56,7 @@ class Scan(_AlongAxis):
     deterministic: bool = False
 
     def compute(self, *operands: Tensor) -> Tensor:
-        return _meanings.scan(*operands, **vars(self))
+        return _meanings.scan(operands[0], **vars(self))
 
     def pull_back(
         self, xp: Arrays, dy: Array, arrays: Sequence[Array], wanted: Flags
