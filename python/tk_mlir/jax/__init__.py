@@ -1,7 +1,7 @@
 """tk's ops on JAX arrays, under jit, grad, vmap and shard_map."""
 
 try:
-    import jax.ffi as _  # noqa: F401
+    import jax  # noqa: F401
 except ImportError as error:
     raise ImportError(
         f"tk_mlir.jax needs JAX, which 'pip install jax' gives: {error}"

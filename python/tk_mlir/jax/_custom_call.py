@@ -20,7 +20,7 @@ CALL_TARGET = "tk"
 Formula = Callable[..., Sequence[_ir.Tensor]]
 
 _compile = cache(_ir.compile_function)
-# By platform, whose name in JAX is that of a target of tk.
+# By target. JAX has the same names for its platforms.
 HANDLERS = _native.connect_xla(_compile)
 
 for _platform, _handler in HANDLERS.items():
