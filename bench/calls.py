@@ -1,19 +1,26 @@
-"""Times calls on tiny tensors, and a softmax right after a matmul of PyTorch's.
+"""Times calls on tiny tensors, PageRank, and softmax on a transpose or after a matmul.
 
-usage: PYTHONPATH=build/python build/venv/bin/python bench/calls.py
+usage: PYTHONPATH=build/python build/venv/bin/python -m bench.calls [GRAPH.mtx ...]
 """
 
+import operator
 import statistics
+import sys
 import time
 import timeit
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 import tk_mlir
 import torch
 from ml_dtypes import bfloat16
 from tk_mlir.torch._call import call
+
+from .cpu.graphs import FileGraph, Graph, RandomGraph, adjacency, lay_out
 
 _PROGRAM = """
 !v = tensor<?xf32>
@@ -46,7 +53,13 @@ _CALLS = {
     "with `out`": "cumsum(x, out=y)",
     "three arguments, one donated": "add_at(y, at, x)",
     "four tensors and two integers": "product(offsets, columns, x, 4, 4, b)",
+    "`tk_mlir.cumsum`": "tk_mlir.cumsum(x)",
+    "`tk_mlir.scatter_nd`, in place": "tk_mlir.scatter_nd(y, at, x, 'add', out=y)",
+    "`tk_mlir.sparse_matmul` of SciPy's CSR": "tk_mlir.sparse_matmul(a, b)",
 }
+
+# As large as two networks of citations that are often used.
+_GRAPHS = [RandomGraph("skewed", 2708, 13264), RandomGraph("skewed", 19717, 88651)]
 
 
 def _make_operands(convert: Callable[[Any], Any]) -> dict[str, Any]:
@@ -58,7 +71,8 @@ def _make_operands(convert: Callable[[Any], Any]) -> dict[str, Any]:
         "offsets": np.arange(5),
         "columns": np.arange(4),
     }
-    return {name: convert(array) for name, array in arrays.items()}
+    a = scipy.sparse.csr_array(np.eye(4, dtype=np.float32))
+    return {name: convert(array) for name, array in arrays.items()} | {"a": a}
 
 
 def _time_statement(statement: str, names: dict[str, Any]) -> float:
@@ -79,6 +93,52 @@ def _time_small_calls(module: tk_mlir.Module) -> None:
             for operands in (in_numpy, in_pytorch)
         ]
         print(f"| {title} | {times[0]:.2f} | {times[1]:.2f} |")
+
+
+def _time_in_turns(*forms: Callable[[], object]) -> str:
+    """The median time of each, in milliseconds, as cells of a table."""
+    rounds = [[timeit.timeit(form, number=1) for form in forms] for _ in range(12)]
+    return " | ".join(f"{median * 1e3:.2f}" for median in np.median(rounds[1:], 0))
+
+
+def _rank_pages(multiply: Callable[[Any, Any], Any], links: Any) -> None:
+    nodes = links.shape[0]
+    ranks = np.full(nodes, 1 / nodes, links.dtype)
+    for _ in range(200):
+        ranks = 0.85 * multiply(links, ranks) + 0.15 / nodes
+
+
+def _time_pagerank(graphs: list[Graph]) -> None:
+    print("\n| 200 steps of PageRank, ms | form | type | tk | SciPy |")
+    print("|---|---|---|---|---|")
+    for graph in graphs:
+        edges = lay_out(graph, "CSR", np.random.default_rng(0))
+        degrees = np.bincount(edges["columns"])[edges["columns"]]
+        for form in "csr", "csc", "coo":
+            for dtype in "float64", "float32":
+                links = adjacency(graph, edges, 1 / degrees.astype(dtype)).asformat(
+                    form
+                )
+                times = _time_in_turns(
+                    partial(_rank_pages, tk_mlir.sparse_matmul, links),
+                    partial(_rank_pages, operator.matmul, links),
+                )
+                print(f"| {graph} | {form.upper()} | {dtype} | {times} |")
+
+
+def _time_transposes() -> None:
+    x = np.random.default_rng(0).random((2048, 2048), np.float32)
+    print("\n| softmax of 2048x2048, ms | of `x.T` | of `x`, on the other axis |")
+    print("|---|---|---|")
+    for axis in 0, 1:
+        times = _time_in_turns(
+            partial(tk_mlir.softmax, x.T, axis), partial(tk_mlir.softmax, x, 1 - axis)
+        )
+        print(f"| axis {axis} | {times} |")
+
+
+def _read_graph(file: str) -> Graph:
+    return FileGraph.read(Path(file)) or sys.exit(f"{file}: not square, or empty")
 
 
 def _time_after_a_matmul(module: tk_mlir.Module) -> None:
@@ -105,6 +165,8 @@ def _time_after_a_matmul(module: tk_mlir.Module) -> None:
 def main() -> None:
     module = tk_mlir.compile(_PROGRAM)
     _time_small_calls(module)
+    _time_pagerank(list(map(_read_graph, sys.argv[1:])) or list(_GRAPHS))
+    _time_transposes()
     _time_after_a_matmul(module)
 
 

@@ -10,7 +10,7 @@
 
 #include "Native.h"
 
-enum { kMaxKeySize = 48 };
+enum { kMaxKeySize = 48, kNumRecentKeys = 31 };
 
 /// All references are borrowed from the caller.
 typedef struct Call {
@@ -145,6 +145,37 @@ static bool addOptions(Call *call, PyObject *const *values, Py_ssize_t count) {
   return true;
 }
 
+/// A key that was found, so that a call with the very same objects need not
+/// make and hash a tuple. It owns the tuple, which keeps them alive.
+typedef struct RecentKey {
+  PyObject *tuple, *shortcuts;
+  PyObject *items[kMaxKeySize];
+  Py_ssize_t size;
+} RecentKey;
+
+/// Borrowed, since `table` drops nothing. Null if it has none for the call.
+static PyObject *findShortcuts(PyObject *table, const Call *call) {
+  static RecentKey recentKeys[kNumRecentKeys];
+  uintptr_t hash = 0;
+  for (Py_ssize_t i = 0; i < call->keySize; ++i)
+    hash = 3 * hash + (uintptr_t)call->key[i];
+  RecentKey *recent = &recentKeys[hash % kNumRecentKeys];
+  size_t bytes = call->keySize * sizeof(void *);
+  if (recent->size == call->keySize && !memcmp(recent->items, call->key, bytes))
+    return recent->shortcuts;
+
+  OWNED PyObject *key = makeTuple(call->key, call->keySize);
+  // This finds nothing, and raises nothing, if an option has no hash.
+  PyObject *shortcuts = key ? PyDict_GetItem(table, key) : NULL;
+  if (shortcuts) {
+    PyObject *replaced = recent->tuple;
+    *recent = (RecentKey){Py_NewRef(key), shortcuts, .size = call->keySize};
+    memcpy(recent->items, call->key, bytes);
+    Py_XDECREF(replaced);
+  }
+  return shortcuts;
+}
+
 /// `self` holds the table of shortcuts and the fallback. `items` are the plan,
 /// the output, the operands and the values of the options.
 static PyObject *dispatch(PyObject *self, PyObject *const *items,
@@ -157,13 +188,8 @@ static PyObject *dispatch(PyObject *self, PyObject *const *items,
                 addToKey(&call, items[0]) &&
                 addToKey(&call, isInPlace(&call) ? Py_True : Py_False) &&
                 addOptions(&call, items + count, numOptions);
-  OWNED PyObject *key =
-      hasKey ? makeTuple(call.key, call.keySize) : Py_NewRef(Py_None);
-  if (!key)
-    return NULL;
-  // This finds nothing, and raises nothing, if an option has no hash.
-  OWNED PyObject *shortcuts =
-      Py_XNewRef(PyDict_GetItem(PyTuple_GetItem(self, 0), key));
+  PyObject *shortcuts =
+      hasKey ? findShortcuts(PyTuple_GetItem(self, 0), &call) : NULL;
   if (shortcuts) {
     PyObject *result = tryShortcuts(shortcuts, &call);
     if (result != Py_NotImplemented)
@@ -171,7 +197,11 @@ static PyObject *dispatch(PyObject *self, PyObject *const *items,
     Py_DECREF(result);
   }
 
-  OWNED PyObject *operands = makeTuple(items + 2, count - 2);
+  if (PyErr_Occurred())
+    return NULL;
+  OWNED PyObject *key =
+      hasKey ? makeTuple(call.key, call.keySize) : Py_NewRef(Py_None);
+  OWNED PyObject *operands = key ? makeTuple(items + 2, count - 2) : NULL;
   OWNED PyObject *options = operands ? PyDict_New() : NULL;
   if (!options)
     return NULL;

@@ -59,7 +59,7 @@ def gather_nd(
     if not is_strided(source):
         return _meanings.gather_nd(source, indices, axis, batch_dims, **keywords)
     stored = _StoredIndexing(source, indices, axis, batch_dims)
-    y = _meanings.gather_nd(stored.table, stored.indices, **stored.axes, **keywords)
+    y = _meanings.gather_nd(stored.table, stored.indices, *stored.axes, **keywords)
     return transpose(y, invert(stored.slice_order))
 
 
@@ -68,6 +68,7 @@ def scatter_nd(
     indices: Indices,
     updates: Tensor,
     *,
+    kind: str,
     axis: int,
     batch_dims: int,
     in_place: bool,
@@ -79,11 +80,12 @@ def scatter_nd(
         # The copy that a scatter starts from can change the order at little cost.
         if in_place or not is_strided(arranged):
             y = _meanings.scatter_nd(
-                stored.table, stored.indices, arranged, **stored.axes, **keywords
+                stored.table, stored.indices, arranged, kind, *stored.axes, **keywords
             )
             return transpose(y, invert(order_in_memory(dest)))
-    axes = {"axis": axis, "batch_dims": batch_dims}
-    return _meanings.scatter_nd(row_major(dest), indices, updates, **axes, **keywords)
+    return _meanings.scatter_nd(
+        row_major(dest), indices, updates, kind, axis, batch_dims, **keywords
+    )
 
 
 class _StoredIndexing:
@@ -132,7 +134,7 @@ class _StoredIndexing:
             return transpose(_arrange(indices[i - axis], range(len(given))), spread)
 
         self.table = transpose(table, order)
-        self.axes = {"axis": start, "batch_dims": shared}
+        self.axes = start, shared  # The axis and batch_dims.
         self.slice_order = in_slices(order[:start]) + middle + in_slices(order[end:])
         self.indices: Indices = [component(i) for i in span]
         if span == indexed and isinstance(indices, Tensor):

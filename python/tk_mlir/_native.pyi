@@ -109,6 +109,7 @@ def make_dispatcher(
 ) -> Callable[..., Any]:
     """`dispatch(plan, out, *operands, **options)`, which tries the functions under its
     key, and then `fallback(key, plan, out, operands, options)`. The key may be None.
+    A process has one table, which only grows.
     """
 
 def try_shortcut(function: Function, out: Any, /, *operands: Any) -> Any:

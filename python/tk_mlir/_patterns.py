@@ -54,7 +54,7 @@ def split_sparse(name: str, a: Any, needs_order: bool) -> tuple[Lists, Any, Shap
         raise Error(f"{name} must be a matrix or a vector, but has the shape {shape}")
     if form == "coo":
         # `row` and `col` take long, but a vector or an older SciPy has nothing else.
-        coords = getattr(a, "coords", ())
+        coords: Any = getattr(a, "coords", ())
         rows, columns = coords if len(coords) == 2 else (a.row, a.col)
         return ("scipy", form, rows, columns), a.data, shape
     if needs_order:

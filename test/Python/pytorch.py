@@ -283,3 +283,18 @@ def test_duplicate_entries_add_up():
     a = torch.sparse_coo_tensor([[1, 0, 1], [0, 1, 0]], [1.0, 2.0, 4.0])
     y = tk_mlir.sparse_matmul(a, torch.eye(2), target="reference")
     assert y.tolist() == [[0, 2], [5, 0]]
+
+
+def test_single_ops_in_place_and_transposed():
+    x, rows = torch.zeros(2, 3), torch.tensor([1, 1])
+    for dest in x, x, x.T:
+        version = x._version
+        options = {"out": dest, "target": "reference"}
+        assert tk_mlir.scatter_nd(dest, (rows,), 1, "add", **options) is dest
+        assert x._version > version
+    assert x.tolist() == [[0, 2, 0], [4, 6, 4]]
+    assert_array_equal(tk_mlir.cumsum(x.T, target="reference"), x.T.cumsum(1))
+    with refused("^out: the tensor would lose its gradient"):
+        tk_mlir.scatter_nd(
+            x, (rows,), 1, "add", out=x.requires_grad_(), target="reference"
+        )
