@@ -14,7 +14,7 @@ import scipy.special
 import tk_mlir
 from ml_dtypes import bfloat16
 from numpy.testing import assert_allclose, assert_array_equal
-from tk_mlir._ir import program
+from tk_mlir import _ir
 
 rng = np.random.default_rng(0)
 
@@ -152,6 +152,14 @@ def test_strides_of_any_type(dtype, target):
     assert_array_equal(y, dest)
 
 
+def test_only_arguments_get_strides():
+    """A temporary would be freed while it is still read through them."""
+    program = _ir.Program("main")
+    x = _ir.argument(program, _ir.FLOAT32, [None, None])
+    results = [_ir.transpose(y, [1, 0]).value for y in (x, x + 1)]
+    assert program.text(results).count("memref.transpose") == 1
+
+
 def test_nothing_is_copied(monkeypatch):
     """Neither NumPy nor the program allocates anything but the result."""
     x, rows = fortran(whole(512, 256, dtype=float)), np.arange(512)
@@ -169,7 +177,7 @@ def test_nothing_is_copied(monkeypatch):
         texts.append(text)
         return tk_mlir.compile(text, "reference")
 
-    monkeypatch.setattr(program, "compile", compile_soon)
+    monkeypatch.setattr(_ir.program, "compile", compile_soon)
     for call in calls:
         call()
         tracemalloc.start()

@@ -89,6 +89,9 @@ class Program:
         self._arguments.append(f"{name}: {type}{' {tk.donated}' * is_donated}")
         return name
 
+    def is_argument(self, value: Value) -> bool:
+        return value.name.startswith("%arg")
+
     def add(self, op: str, results: int = 1) -> str:
         """The name of the op's result, or of the group of its results."""
         if op not in self._names:

@@ -1,4 +1,4 @@
-"""Transposes that move nothing: an op reads the source through other strides."""
+"""Transposes that move nothing: an op reads an argument through other strides."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -23,7 +23,9 @@ class _Transposed(Tensor):
 
     @cached_property
     def _resolved(self) -> Tensor:
-        if not self.is_strided:
+        # Deallocation does not see memref.transpose as a view, and would free any
+        # other source too early.
+        if not (self.is_strided and self.program.is_argument(self.source.value)):
             return self.source.view(self.axes)
         kept = [i for i in self.axes if i is not None]
         units = [None if i is None else kept.index(i) for i in self.axes]
