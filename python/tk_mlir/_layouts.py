@@ -11,15 +11,15 @@ from typing import Any
 from . import _ir, _meanings
 from ._ir import Tensor, is_strided, order_in_memory, row_major, transpose
 
-Order = Sequence[int]
+Axes = Sequence[int]
 Indices = Tensor | Sequence[Tensor]
 
 
-def invert(order: Order) -> tuple[int, ...]:
+def invert(order: Axes) -> tuple[int, ...]:
     return tuple(map(order.index, range(len(order))))
 
 
-def _arrange(x: Tensor, order: Order) -> Tensor:
+def _arrange(x: Tensor, order: Axes) -> Tensor:
     """`x` may lack leading axes, as in a broadcast."""
     missing = len(order) - x.ndim
     return transpose(x, [i - missing if i >= missing else None for i in order])
@@ -110,7 +110,7 @@ class _StoredIndexing:
         # From here on, axes are those of the slices: the updates, or a gather's result.
         positions = range(axis, axis + points.ndim - 1 - batch_dims)
 
-        def in_slices(table_axes: Order) -> list[int]:
+        def in_slices(table_axes: Axes) -> list[int]:
             shift = len(positions) - depth
             return [
                 i if i < axis else i + shift for i in table_axes if i not in indexed

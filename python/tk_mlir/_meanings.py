@@ -102,6 +102,7 @@ def sparse_matmul(
     is_row, is_column = len(shape) == 1, b.ndim == 1
     rows, columns = (1, *shape)[-2:]
     pattern, is_transposed = _read_pattern(pattern)
+    adjoint_a = bool(adjoint_a)
     # The op transposes only with a conjugate, and a vector stays a row.
     transposes = (adjoint_a and not is_row) != is_transposed
     if transposes != adjoint_a:

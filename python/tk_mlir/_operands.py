@@ -111,10 +111,14 @@ def are_same(x: Tensor, y: Tensor) -> bool:
 
 
 def _locate(tensor: Tensor) -> tuple[object, ...]:
+    start: object
     if isinstance(tensor, Imported) and not tensor.is_on_host():
-        return tensor.device, tensor.address, tensor.strides
-    array = as_array(tensor)
-    return array.ctypes.data, array.strides
+        start, strides = (tensor.device, tensor.address), tensor.strides or ()
+    else:
+        array = as_array(tensor)
+        start, strides = array.ctypes.data, array.strides
+    steps = zip(tensor.shape, strides, strict=False)
+    return start, *(stride for size, stride in steps if size != 1)
 
 
 def may_overlap(x: Tensor, y: Tensor) -> bool:

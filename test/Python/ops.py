@@ -87,6 +87,19 @@ def test_sparse_formats(form):
     assert_array_equal(a.toarray(), dense)
 
 
+def test_a_flag_is_any_truth_value():
+    x, a = np.array([1.0, 2.0]), scipy.sparse.csr_array([[1.0, 2.0], [0.0, 3.0]])
+    for flag, sums, product in ((None, [1, 3], [5, 6]), (2, [3, 2], [1, 8])):
+        assert tk_mlir.cumsum(x, reverse=flag).tolist() == sums
+        assert tk_mlir.sparse_matmul(a, x, adjoint_a=flag).tolist() == product
+
+
+def test_out_may_be_dest_with_other_strides_for_size_1():
+    x = np.zeros(3)
+    tk_mlir.scatter_nd(x[:, None], [[1]], 7, out=x.reshape(3, 1))
+    assert x.tolist() == [0, 7, 0]
+
+
 def test_sparse_duplicates_stay_in_the_matrix():
     a = scipy.sparse.coo_matrix(([1.0, 2.0, 4.0], ([1, 0, 1], [0, 1, 0])))
     assert sparse_matmul(a, np.eye(2)).tolist() == [[0, 2], [5, 0]]

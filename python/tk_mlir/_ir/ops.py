@@ -85,8 +85,9 @@ def scan(
     places = x.coordinates_along(axis % x.ndim) if x.ndim else set()
     is_flipped = bool(places) and all(p.mirrored_in is not None for p in places)
     x = x.flip(axis) if is_flipped else x
+    reverse = not reverse if is_flipped else reverse
     keywords = _keywords(
-        exclusive=exclusive, reverse=reverse != is_flipped, deterministic=deterministic
+        exclusive=exclusive, reverse=reverse, deterministic=deterministic
     )
     kind = _choice("kind", kind, ScanKind)
     y = _result(f"tk.scan {kind} {x.value} axis({axis}) {keywords} :", x)
@@ -263,7 +264,9 @@ def sparse_matmul(
         f" {_signature(pattern.first, pattern.second, values, b)}"
     )
     columns = b.shape[0 if adjoint_b else -1]
-    return _result(op, values, (shape[adjoint_a], *values.shape[1:], columns))
+    return _result(
+        op, values, (shape[1 if adjoint_a else 0], *values.shape[1:], columns)
+    )
 
 
 def sampled_matmul(

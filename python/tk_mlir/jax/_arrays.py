@@ -55,7 +55,7 @@ def _sparse_matmul(
     **keywords: Any,
 ) -> jax.Array:
     op = SparseMatmul(form=pattern.form, **keywords)
-    rows = outline([shape[op.adjoint_a]])
+    rows = outline([shape[1 if op.adjoint_a else 0]])
     return call(op, values, b, pattern.first, pattern.second, rows)
 
 
