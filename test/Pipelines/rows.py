@@ -22,7 +22,7 @@ def merged_batches(b, q, k, v, mask):
     """As torch-mlir has it: the products have one batch, and the softmax two."""
     q, k, v = (b.merge("x", t) for t in (q, k, v))
     scores = b.generic("bhmn", ADD, b.split("bh", b.product("xmn", q, k)), mask)
-    return b.split("bh", b.product("xmd", b.merge("x", b.softmax(scores)), v))
+    return b.split("bh", b.product("xmd", b.reshape("xmn", b.softmax(scores)), v))
 
 
 def transposed_scores(b, q, k, v):
@@ -46,6 +46,14 @@ def two_layers(b, q, k, v):
 def onto_a_mask(b, q, k, v, mask):
     """The mask is the product's destination, and all heads have one K and V."""
     return b.product("xmd", b.softmax(b.product("xmn", q, k, init=mask)), v)
+
+
+def cross_entropy(b, labels, x):
+    """As torch-mlir has it: the labels say how many rows are read."""
+    logs = b.softmax(x, "log")
+    body = f"""%label = arith.index_cast %a : i64 to index
+        %r = tensor.extract {logs[0]}[%at_x, %at_m, %label] : {b.type(logs)}"""
+    return b.sum("", b.generic("xmo", body, labels))
 
 
 def reductions(b, x):
@@ -78,10 +86,10 @@ FORMS = {
         lambda x: softmax(x).cumsum(-1).sum(-1),
     ),
     "cross-entropy": (
-        ["xmn", "xmo"],
-        "",
-        lambda b, x, labels: b.sum("", b.pick(b.softmax(x, "log"), labels)),
-        lambda x, labels: np.log(np.take_along_axis(softmax(x), labels, -1)).sum(),
+        ["xmo", "xmn"],
+        "xm",
+        cross_entropy,
+        lambda labels, x: np.log(np.take_along_axis(softmax(x), labels, -1)).sum(),
     ),
     "reductions": (
         ["xmn"],

@@ -118,6 +118,20 @@ class Builder:
             f" : {self.type(x)} into {self.types(letters, 'f32')}",
         )
 
+    def reshape(self, letters, x):
+        sizes = [
+            self.size(letter)
+            if self.sizes[letter] == "?"
+            else self.define("", f"arith.constant {self.sizes[letter]} : index")[0]
+            for letter in letters
+        ]
+        list_type = f"tensor<{len(sizes)}xindex>"
+        shape = self.define(
+            "", f"tensor.from_elements {', '.join(sizes)} : {list_type}"
+        )
+        types = f"({self.type(x)}, {list_type}) -> {self.types(letters, 'f32')}"
+        return self.define(letters, f"tensor.reshape {x[0]}({shape[0]}) : {types}")
+
     def softmax(self, x, keywords=""):
         return self.define(
             x[1], f"tk.softmax {x[0]} axis(-1) {keywords} : {self.type(x)}"

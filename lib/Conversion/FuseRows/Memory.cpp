@@ -10,7 +10,7 @@ using namespace mlir::tk;
 
 static bool keepsElements(Operation *op) {
   return isa_and_present<memref::CastOp, memref::CollapseShapeOp,
-                         memref::ExpandShapeOp>(op) &&
+                         memref::ExpandShapeOp, memref::ReshapeOp>(op) &&
          isa<MemRefType>(op->getOperand(0).getType()) &&
          isa<MemRefType>(op->getResult(0).getType());
 }
@@ -38,7 +38,7 @@ Value rows::withoutCasts(Value view) {
 SmallVector<OpOperand *> rows::getUses(Value whole) {
   SmallVector<OpOperand *> uses;
   for (OpOperand &use : whole.getUses())
-    if (keepsElements(use.getOwner()))
+    if (keepsElements(use.getOwner()) && use.getOperandNumber() == 0)
       uses.append(getUses(use.getOwner()->getResult(0)));
     else
       uses.push_back(&use);
@@ -81,6 +81,18 @@ bool rows::mayAlias(Value a, Value b) {
   return !(isDistinct(a) && isDistinct(b)) && !isPrivate(a) && !isPrivate(b);
 }
 
+static Vals loadShape(Emitter &e, memref::ReshapeOp op) {
+  // The sizes may be freed right after it.
+  OpBuilder::InsertionGuard guard(e);
+  e.setInsertionPoint(op);
+  Vals shape;
+  for (int64_t dim : llvm::seq(cast<MemRefType>(op.getType()).getRank()))
+    shape.push_back(
+        e.emit<memref::LoadOp>(op.getShape(), e.index(dim).getValue())
+            .to(e.getIndexType()));
+  return shape;
+}
+
 Vals rows::getShape(Emitter &e, Value view) {
   auto materialize = [&](ArrayRef<OpFoldResult> sizes) {
     return llvm::map_to_vector<4>(
@@ -94,7 +106,8 @@ Vals rows::getShape(Emitter &e, Value view) {
   if (auto expand = dyn_cast<memref::ExpandShapeOp>(op))
     return materialize(expand.getMixedOutputShape());
 
-  Vals shape = getShape(e, op->getOperand(0));
+  auto reshape = dyn_cast<memref::ReshapeOp>(op);
+  Vals shape = reshape ? loadShape(e, reshape) : getShape(e, op->getOperand(0));
   if (auto collapse = dyn_cast<memref::CollapseShapeOp>(op))
     shape = llvm::map_to_vector<4>(
         collapse.getReassociationIndices(), [&](ArrayRef<int64_t> group) {

@@ -3,6 +3,7 @@
 #include "tk/Conversion/FuseRows/Passes.h"
 
 #include "Analysis/Order.h"
+#include "Analysis/Size.h"
 #include "Analysis/TensorUses.h"
 #include "Kernel/Nest.h"
 #include "RowOp.h"
@@ -48,15 +49,39 @@ static void separateDestination(OpOperand &init) {
   init.set(copies.lookup(init.get()));
 }
 
+/// Whether an op of the block of `reader` that may be row-wise gives `tensor`.
+static bool isComputedByRows(Value tensor, Operation *reader) {
+  Operation *source = tensor.getDefiningOp();
+  while (source && isCastOrReshape(source))
+    source = source->getOperand(0).getDefiningOp();
+  return isa_and_present<SoftmaxKernelOp, ScanKernelOp, AssociativeScanKernelOp,
+                         LinalgOp>(source) &&
+         source->getBlock() == reader->getBlock();
+}
+
+/// With dynamic sizes, a lookup gets the first rows of its table as a slice. It
+/// can as well choose them from the table itself.
+static void lookPastSlice(KernelLookupOp lookup) {
+  auto slice = lookup.getTable().getDefiningOp<tensor::ExtractSliceOp>();
+  if (!slice || !slice.hasZeroOffset() || !slice.hasUnitStride() ||
+      slice.getDroppedDims().any() ||
+      slice->getBlock() != lookup->getParentOp()->getBlock() ||
+      !isComputedByRows(slice.getSource(), lookup->getParentOp()) ||
+      isUpdatedBetween(slice.getSource(), slice, lookup->getParentOp()))
+    return;
+  SmallVector<int64_t> chosen;
+  for (int64_t dim : llvm::seq(slice.getType().getRank()))
+    if (llvm::is_contained(lookup.getChosen(), dim) ||
+        Size::of(slice, dim) != Size::of(slice.getSource(), dim))
+      chosen.push_back(dim);
+  lookup.setChosen(chosen);
+  lookup.getTableMutable().set(slice.getSource());
+}
+
 /// Whether `op` reduces over the rows from each of which `lookup` picks, as the
 /// mean of a cross-entropy does, and a row-wise op may give the table.
 static bool reducesOverRowsOf(LinalgOp op, KernelLookupOp lookup) {
-  Operation *source = lookup.getTable().getDefiningOp();
-  while (source && isCastOrReshape(source))
-    source = source->getOperand(0).getDefiningOp();
-  if (!isa_and_present<SoftmaxKernelOp, ScanKernelOp, AssociativeScanKernelOp,
-                       LinalgOp>(source) ||
-      source->getBlock() != op->getBlock())
+  if (!isComputedByRows(lookup.getTable(), op))
     return false;
   SmallVector<unsigned> reduced;
   op.getReductionDims(reduced);
@@ -118,6 +143,7 @@ struct PrepareRowsPass : tk::impl::PrepareRowsPassBase<PrepareRowsPass> {
     if (!isInOrder(function))
       return;
     function.walk([](KernelLookupOp lookup) {
+      lookPastSlice(lookup);
       auto op = dyn_cast<linalg::GenericOp>(lookup->getParentOp());
       if (op && op.hasPureTensorSemantics() && Nest::supports(op) &&
           reducesOverRowsOf(op, lookup))

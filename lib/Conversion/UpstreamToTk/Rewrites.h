@@ -14,6 +14,7 @@ namespace mlir::tk::upstream {
 LogicalResult convertSoftmax(linalg::SoftmaxOp op, PatternRewriter &rewriter);
 LogicalResult recognizeSoftmax(linalg::LinalgOp op, PatternRewriter &rewriter);
 LogicalResult removeIdleBroadcast(scf::IfOp op, PatternRewriter &rewriter);
+LogicalResult removeIdleExpand(linalg::GenericOp op, PatternRewriter &rewriter);
 LogicalResult convertScatter(tensor::ScatterOp op, PatternRewriter &rewriter);
 LogicalResult convertGather(tensor::GatherOp op, PatternRewriter &rewriter);
 LogicalResult raiseLookups(linalg::LinalgOp op, PatternRewriter &rewriter);

@@ -91,6 +91,7 @@ struct RaiseLookups : OpInterfaceRewritePattern<linalg::LinalgOp> {
 
 void tk::populateUpstreamToTkPatterns(RewritePatternSet &patterns) {
   patterns.add(upstream::removeIdleBroadcast);
+  patterns.add(upstream::removeIdleExpand);
   patterns.add(upstream::convertSoftmax);
   patterns.add(upstream::convertScatter);
   patterns.add(upstream::convertGather);
