@@ -20,6 +20,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/RegionKindInterface.h"
 #include "tk/Dialect/Tk/IR/TkDialect.h"
 
 namespace mlir::tk {
@@ -36,6 +37,8 @@ using namespace mlir::tk::rows;
 static SmallVector<Operation *> findSeeds(Operation *root) {
   SmallVector<Operation *> seeds, reductions;
   root->walk([&](Operation *op) {
+    if (op == root || mayBeGraphRegion(*op->getParentRegion()))
+      return;
     if (std::optional<RowOp> found = RowOp::match(op);
         found && !found->getSerialLoops().empty())
       (found->hasLines() ? seeds : reductions).push_back(op);
