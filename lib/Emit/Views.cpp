@@ -12,7 +12,7 @@ static constexpr StringLiteral kRowMajorAttrName = "tk.row_major";
 /// Without `strides`, the view has those of `memref`.
 static memref::ReinterpretCastOp
 view(Emitter &e, Value memref, ArrayRef<Val> origin, ArrayRef<Val> shape,
-     std::optional<SmallVector<OpFoldResult>> strides) {
+     std::optional<ArrayRef<OpFoldResult>> strides) {
   auto whole = memref::ExtractStridedMetadataOp::create(e, memref);
   SmallVector<OpFoldResult> own = whole.getConstifiedMixedStrides();
   Val offset = e.materialize(whole.getConstifiedMixedOffset());
