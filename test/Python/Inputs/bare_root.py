@@ -31,7 +31,10 @@ def find_packages():
 def find_libraries(binaries):
     """What they load, as ldd finds it."""
     listing = subprocess.run(["ldd", *binaries], capture_output=True, text=True).stdout
-    return set(map(Path, re.findall(r"(/.*) \(0x", listing)))
+    libraries = {Path(path) for path in re.findall(r"(/.*) \(0x", listing)}
+    # Every glibc has these, though nothing that is built on a new one loads them.
+    libc = next(path for path in libraries if path.name == "libc.so.6")
+    return libraries | {libc.with_name(n) for n in ("libdl.so.2", "libpthread.so.0")}
 
 
 def describe_root():
@@ -43,10 +46,10 @@ def describe_root():
     files |= {Path("/packages", package.name): package for package in packages}
     modules += stdlib.glob("lib-dynload/*.so")
     for library in find_libraries([python, *modules]):
-        if library.name in stand_ins:
-            files[Path("/lib64", library.name)] = stand_ins[library.name]
-        elif not any(package in library.resolve().parents for package in packages):
-            files[library] = library
+        if not any(package in library.resolve().parents for package in packages):
+            # Another C library's loader knows nothing of Debian's folders.
+            inside = Path("/lib64", library.name) if stand_ins else library
+            files[inside] = stand_ins.get(library.name, library)
     options = ["--proc", "/proc", "--dev", "/dev", "--tmpfs", TEMPORARY]
     for inside, outside in files.items():
         options += ["--ro-bind", outside, inside]
