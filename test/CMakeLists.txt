@@ -7,4 +7,7 @@ add_custom_target(check-tk
     ${CMAKE_CURRENT_BINARY_DIR}
   USES_TERMINAL)
 add_dependencies(check-tk tk-compile tk-lsp-server tk-opt tk-run
-  TkCAPI TkPlugin TkPython)
+  TkCAPI TkPlugin)
+if(TARGET TkPython)
+  add_dependencies(check-tk TkPython)
+endif()

@@ -12,9 +12,8 @@ set_target_properties(TkPython PROPERTIES
   C_VISIBILITY_PRESET hidden)
 target_compile_definitions(TkPython PRIVATE Py_LIMITED_API=0x030A0000)
 target_compile_options(TkPython PRIVATE -O2 -Wall -Wextra -Wno-unused-parameter)
-target_include_directories(TkPython PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
-target_link_libraries(TkPython PRIVATE
-  TkRuntimeHeaders Python3::NumPy pthread ${CMAKE_DL_LIBS})
+target_include_directories(TkPython PRIVATE ../../runtime ../../runtime/include)
+target_link_libraries(TkPython PRIVATE Python3::NumPy pthread ${CMAKE_DL_LIBS})
 
 install(TARGETS TkPython DESTINATION python/tk_mlir COMPONENT python)
 # A wheel's prefix is the package.
