@@ -22,6 +22,7 @@ TK_FORMS = {
     "tk-jax": "single op",
 }
 _PYTORCH = "eager", "Inductor"
+_JAX = "scan", "associative_scan"
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ CASES = [
     Case("EdgeConv", "graph_networks"),
     Case("APPNP", "graph_networks"),
     Case("minGRU", "min_gru", {"tk-op": 3, "tk-op-compiled": 3, "tk": None}),
-    Case("minGRU in JAX", "min_gru_jax", {"tk-jax": 1.5}, ("scan", "associative_scan")),
+    Case("minGRU in JAX", "min_gru_jax", {"tk-jax": 1.5}, _JAX),
+    Case("recurrence alone in JAX", "recurrence_jax", {"tk-jax": None}, _JAX),
     Case("softmax after a matmul", "softmax", {"tk-op": 1.3}),
     Case("GPT-2 forward", "gpt2", {"tk": 1}, ("eager",)),
 ]
@@ -70,7 +72,7 @@ class Data:
 class Step:
     """The work that is timed. Every contestant starts from the same state."""
 
-    # Gives the loss, or the result of a step that trains nothing.
+    # Gives the loss, or the result of a step that has no gradients.
     run: Call
     # Those of the last run, as arrays.
     gradients: Callable[[], list[Any]] | None = None

@@ -1,6 +1,5 @@
 """The layer of min_gru.py in JAX, with the whole step under jit."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,38 +10,7 @@ from jax.example_libraries import optimizers
 
 from ..cpu.cases import scale_largest
 from .cases import LEARNING_RATE, SEQUENCES, Data, Step
-
-# Gives h[t] = a[t] h[t - 1] + b[t], with time on axis 1.
-Recurrence = Callable[[Any, Any], Any]
-
-
-def _by_scan(a: Any, b: Any) -> Any:
-    def advance(h: Any, now: Any) -> tuple[Any, Any]:
-        h = now[0] * h + now[1]
-        return h, h
-
-    by_time = a.swapaxes(0, 1), b.swapaxes(0, 1)
-    return jax.lax.scan(advance, jnp.zeros_like(b[:, 0]), by_time)[1].swapaxes(0, 1)
-
-
-def _by_associative_scan(a: Any, b: Any) -> Any:
-    def combine(earlier: Any, later: Any) -> tuple[Any, Any]:
-        return earlier[0] * later[0], earlier[1] * later[0] + later[1]
-
-    return jax.lax.associative_scan(combine, (a, b), axis=1)[1]
-
-
-def _by_single_op(a: Any, b: Any) -> Any:
-    from tk_mlir.jax import linear_recurrence
-
-    return linear_recurrence(a, b, axis=1)
-
-
-_RECURRENCES: dict[str, Recurrence] = {
-    "scan": _by_scan,
-    "associative_scan": _by_associative_scan,
-    "tk-jax": _by_single_op,
-}
+from .recurrence_jax import RECURRENCES, Recurrence
 
 
 def _loss(recurrence: Recurrence, parameters: Any, x: Any, wanted: Any) -> Any:
@@ -63,7 +31,7 @@ def make(name: str, contestant: str, data: Data) -> Step:
     start, update, parameters_of = optimizers.adam(LEARNING_RATE)
     count, state = 0, start([weights, draw(2 * features)])
     gradients: list[Any] = []
-    differentiate = jax.value_and_grad(partial(_loss, _RECURRENCES[contestant]))
+    differentiate = jax.value_and_grad(partial(_loss, RECURRENCES[contestant]))
 
     def advance(count: int, state: Any, x: Any, wanted: Any) -> Any:
         loss, gradients = differentiate(parameters_of(state), x, wanted)
