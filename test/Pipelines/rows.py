@@ -1,6 +1,8 @@
 # RUN: %{pytest}
 """What lies between row-wise ops is never allocated in full, in any of their forms."""
 
+import subprocess
+
 import numpy as np
 import pytest
 from host import Host, Trial, compile_once
@@ -129,3 +131,34 @@ def test_intermediates_stay_small(form, hosts, tmp_path):
     for outcome in outcomes:
         assert outcome.agrees_with(outcomes[0])
         assert 0 < outcome.largest_allocation < SCORES_BYTES / 10
+
+
+SCALED = """%w = arith.mulf %b, %c : f32
+    %p = arith.mulf %a, %w : f32
+    %r = arith.addf %old, %p : f32"""
+
+
+@pytest.mark.parametrize(
+    ("rows", "scales", "reason"),
+    [
+        (768, False, "too large a B"),
+        (40000, False, None),
+        (40000, True, "more than two inputs"),
+    ],
+)
+def test_b_is_not_packed_more_often_than_it_pays(rows, scales, reason):
+    """A language model's head, whose weights take 62 MiB."""
+    b = Builder({"m": rows, "d": 512, "n": 32000}, "", "md", "dn", "dn")
+    x, weights, _ = b.arguments
+    logits = (
+        b.generic("mn", SCALED, *b.arguments) if scales else b.product("mn", x, weights)
+    )
+    done = subprocess.run(
+        ["tk-opt", "--tk-cpu-pipeline=explain", "-o", "/dev/null"],
+        input=b.finish(b.softmax(logits)),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert (": rows takes" in done.stderr) == (reason is None), done.stderr
+    assert reason is None or reason in done.stderr

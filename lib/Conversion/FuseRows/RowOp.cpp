@@ -176,19 +176,32 @@ bool RowOp::isWide(const Use &use) const {
   return dims && !use.getOtherDims(*dims).empty();
 }
 
-bool RowOp::isProduct() const {
-  if (!isa<linalg::LinalgOp>(op) || op->getNumOperands() != 3 ||
-      uses.size() != 3 || uses[1].writes || serialLoops.empty() ||
-      llvm::any_of(op->getRegion(0).front(), getIndexedDim))
+bool RowOp::contracts() const {
+  if (!isa<linalg::LinalgOp>(op))
     return false;
-  const Use &result = uses[2];
+  const Use &result = *llvm::find_if(uses, std::mem_fn(&Use::writes));
+  auto factors = llvm::make_filter_range(uses, [&](const Use &use) {
+    return llvm::any_of(serialLoops, [&](unsigned loop) {
+      return llvm::is_contained(use.loops, loop);
+    });
+  });
   auto hasLoopOfItsOwn = [&](const Use &input, const Use &other) {
     return llvm::any_of(result.getOtherDims(), [&](unsigned dim) {
       return llvm::is_contained(input.loops, result.loops[dim]) &&
              !llvm::is_contained(other.loops, result.loops[dim]);
     });
   };
-  return hasLoopOfItsOwn(uses[0], uses[1]) && hasLoopOfItsOwn(uses[1], uses[0]);
+  for (const Use &a : factors)
+    for (const Use &b : factors)
+      if (hasLoopOfItsOwn(a, b) && hasLoopOfItsOwn(b, a))
+        return true;
+  return false;
+}
+
+bool RowOp::isProduct() const {
+  return contracts() && op->getNumOperands() == 3 && uses.size() == 3 &&
+         !uses[1].writes &&
+         llvm::none_of(op->getRegion(0).front(), getIndexedDim);
 }
 
 const Use *RowOp::findB() const {

@@ -64,6 +64,8 @@ public:
 
   /// Whether it reduces two inputs, of which each has rows or columns that the
   /// other lacks.
+  bool contracts() const;
+  /// Whether it contracts, and reads nothing else.
   bool isProduct() const;
   /// For a product, the input that has the columns of the result, or null if
   /// those count rows.

@@ -13,6 +13,8 @@ using namespace mlir::tk::rows;
 
 /// Bounds the search, and the buffers that a task holds.
 static constexpr size_t kMaxOps = 16;
+/// Together they bound the memory for packed copies of B.
+static constexpr int64_t kSmallBBytes = 4 << 20, kManyThreads = 64;
 
 //===----------------------------------------------------------------------===//
 // The same rows
@@ -153,13 +155,22 @@ SmallVector<Run::Neighbour> Run::findNeighbours(const RowOp &member) const {
 
 Val Run::isLight(const RowOp &product, ArrayRef<Val> shape) const {
   auto [depth, columns] = product.getSidesOfB(shape);
-  if (seed.hasLines())
-    return min(depth, columns) <= cpu.rowThinProduct;
-  return depth * columns <=
-         cpu.cachedBytes / product.getResultElement().getBytes();
+  Val bytes = depth * columns * product.getResultElement().getBytes();
+  if (!seed.hasLines())
+    return bytes <= cpu.cachedBytes;
+  // Each task packs its own B. If that is large, all the copies together must
+  // take less memory than the product's other wide operand would.
+  Val thin = min(depth, columns), rows = thin.getEmitter().index(1);
+  for (unsigned loop : product.getRows())
+    rows = rows * shape[loop];
+  return (thin <= cpu.rowThinProduct) &
+         ((bytes <= kSmallBBytes) | (thin * kManyThreads <= rows));
 }
 
 bool Run::mayBeLight(const RowOp &product) const {
+  // The B of any other contraction would be packed again for each block.
+  if (!product.isProduct())
+    return false;
   Block unused;
   Emitter e(product.getOp());
   e.setInsertionPointToEnd(&unused);
@@ -185,8 +196,9 @@ std::variant<RowOp, StringRef> Run::tryJoin(const Neighbour &neighbour) const {
       loops.push_back(*theirs->loops[dim]);
   if (loops.size() != dims->size() || failed(op->setRows(loops)))
     return "it works across the rows";
-  if (op->isProduct() && !mayBeLight(*op))
-    return "it is a product with too large a B";
+  if (op->contracts() && !mayBeLight(*op))
+    return op->isProduct() ? "it is a product with too large a B"
+                           : "it is a product with more than two inputs";
   if (ops.size() == kMaxOps)
     return "the run would be too long";
 
@@ -211,7 +223,7 @@ bool Run::isIntermediate(Value whole) const {
 
 Run::Run(const RowOp &seed, const CpuModel &cpu)
     : cpu(cpu), seed(seed), ops({seed}) {
-  if (!agreeOnRows(seed, seed) || (seed.isProduct() && !mayBeLight(seed)))
+  if (!agreeOnRows(seed, seed) || (seed.contracts() && !mayBeLight(seed)))
     return;
   // Nearer ops go first. One that joins may clear the way for another.
   SmallVector<RowOp, 0> byDistance = ops;
