@@ -26,18 +26,6 @@ using namespace mlir;
 using namespace mlir::tk;
 using linalg::LinalgOp;
 
-namespace {
-/// An op that only transposes or broadcasts a tensor.
-struct Move {
-  static std::optional<Move> match(Value result);
-
-  LinalgOp op;
-  Value source;
-  /// From a position in the result to that in the source.
-  AffineMap map;
-};
-} // namespace
-
 std::optional<Move> Move::match(Value result) {
   auto op = result.getDefiningOp<LinalgOp>();
   auto isDense = [](Type type) {
@@ -56,8 +44,7 @@ std::optional<Move> Move::match(Value result) {
               maps[0].compose(inversePermutation(maps[1]))};
 }
 
-/// Erases `op` once its elements are not needed.
-static void eraseIfUnread(RewriterBase &rewriter, LinalgOp op) {
+void tk::eraseIfUnread(RewriterBase &rewriter, LinalgOp op) {
   if (llvm::none_of(op->getUses(), needsElements))
     rewriter.replaceOp(op, op.getDpsInits());
 }
@@ -236,4 +223,5 @@ void tk::foldTransposes(Operation *root) {
       if (std::optional<Move> move = Move::match(op->getResult(0)))
         foldConstant(rewriter, *move);
   });
+  foldTransposesIntoIndexing(rewriter, root);
 }
