@@ -48,6 +48,27 @@ static const Schedule<const VectorOp> kLanesAcross = {
 static const Schedules<const VectorOp> kMatmul(
     Hardware::Cpu, "linalg.matmul",
     {
+        {"dots",
+         {},
+         {"there are 2 to 8 rows or up to 8 columns, the other factor runs "
+          "along at least 32 terms, and no packed B is kept",
+          [](const VectorOp &op) {
+            return suitsDots(*op.contraction) & !op.kept;
+          }},
+         [](const VectorOp &op) {
+           emitDots(op.nest, op.machine, *op.contraction);
+         }},
+        {"streams",
+         {"A has at most 8 rows",
+          [](const VectorOp &op) { return allowsStreams(*op.contraction); }},
+         {"A has several rows of at least 32 terms, B runs along its columns, "
+          "and no packed B is kept",
+          [](const VectorOp &op) {
+            return suitsStreams(*op.contraction) & !op.kept;
+          }},
+         [](const VectorOp &op) {
+           emitStreams(op.nest, op.machine, *op.contraction);
+         }},
         // A single row uses each element of B once, so packing cannot pay.
         {"packed",
          {},

@@ -27,6 +27,15 @@ void emitLinalgSchedule(Emitter &e, linalg::LinalgOp op,
 void emitMatmul(Nest &nest, const Machine &machine,
                 const Contraction &contraction, const KeptB *kept);
 
+/// Products with few rows or columns, whose other factor runs along the terms.
+Val suitsDots(const Contraction &product);
+void emitDots(Nest &nest, const Machine &machine, const Contraction &product);
+/// Products with few rows, whose B runs along the columns.
+Val allowsStreams(const Contraction &product);
+Val suitsStreams(const Contraction &product);
+void emitStreams(Nest &nest, const Machine &machine,
+                 const Contraction &product);
+
 /// An elementwise op whose inputs are all transposed or broadcast.
 struct Transposition {
   /// Nothing for any other nest.
