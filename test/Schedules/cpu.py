@@ -43,6 +43,7 @@ def linalg(schedules, op, regime, **how):
     return Example(schedules, "linalg", regime, {"op": op}, **how)
 
 
+COPIES = "scatter_nd=private-copies,scatter_nd.copies"
 OWNERS = "scatter_nd=owners,scatter_nd.hot-row"
 
 run(
@@ -60,7 +61,15 @@ run(
         scan("scan=interleaved", "long interleaved"),
         scan("scan=columns", "few long columns"),
         Example("scan.overflow=serial", "trapping_scan", "batches of rows"),
-        scatter("scatter_nd=private-copies", "private slices"),
+        Example(
+            f"{COPIES}=slots",
+            "scatter_nd",
+            "private scalars",
+            SLICES | F32,
+            {"spread": "hot"},
+            by_data=True,
+        ),
+        scatter(f"{COPIES}=plain", "private slices"),
         Example("scatter_nd=planes", "scatter_nd_axis", "many planes", F32),
         scatter(f"{OWNERS}=shared", "owned slices", spread="hot"),
         scatter(f"{OWNERS}=owned", "hashed chains"),
@@ -101,6 +110,9 @@ run(
         lookups("linalg.reduction=lanes-along", "sums of rows"),
         lookups("linalg.reduction=lanes-across", "dot products"),
         linalg("linalg.matmul=packed", "matmul", "tiles"),
+        linalg("linalg.matmul=dots", "matmul by a transpose", "thin A"),
+        linalg("linalg.matmul=dots", "matmul", "thin B"),
+        linalg("linalg.matmul=streams", "matmul", "thin A"),
         # With a static single row, a product is just a reduction.
         linalg(
             "linalg.matmul=lanes-along", "matmul by a transpose", "tiles", by_force=True

@@ -23,12 +23,21 @@ public:
   void emit() const;
 
 private:
-  static const Schedules<const Scatter> kSchedules;
+  static const Schedules<const Scatter> kSchedules, kCopies;
   static constexpr int64_t kNoRow = -1;
   /// What an update costs beyond its slice, in elements.
   static constexpr int64_t kIndexWork = 4;
 
+  /// For Fibonacci hashing in 32 bits, which vectors can multiply.
+  static constexpr int64_t kGoldenRatio = 0x9E3779B9;
+
   static Val ceilLog2(Val value);
+  /// The place of one of `numSamples` in [0, size). The steps are uneven, so as
+  /// not to fall in with a period of the indices.
+  static Val findSample(Val sample, int64_t numSamples, Val size) {
+    Val step = size / numSamples;
+    return sample * step + sample % step;
+  }
 
   /// Whether rounding once needs an element's whole sum in one place.
   bool needsWideSums() const {
@@ -81,7 +90,15 @@ private:
   class Copies;
   Val countCopies() const;
   Val wantsPrivateCopies() const;
+  void emitPlainCopies() const;
   void emitPrivateCopies() const;
+
+  // ScatterSlots.cpp
+  class Slots;
+  Val fitsSlots() const;
+  /// Whether many updates of a sample would be slowed by the one before.
+  Val samplesClash() const;
+  void emitSlots() const;
 
   // ScatterOwners.cpp
   struct Ownership;

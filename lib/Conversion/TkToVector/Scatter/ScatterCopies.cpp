@@ -175,9 +175,24 @@ void Scatter::Copies::merge() const {
                  mergeRows);
 }
 
-void Scatter::emitPrivateCopies() const {
+void Scatter::emitPlainCopies() const {
   Copies copies(*this);
   copies.fill();
   copies.merge();
   copies.free();
 }
+
+const Schedules<const Scatter> Scatter::kCopies(
+    Hardware::Cpu, "scatter_nd.copies",
+    {
+        {"slots",
+         {"each slice is one element, and there are under 2^30 rows",
+          &Scatter::fitsSlots},
+         {"in a sample of many updates, neighbours often name one row, or rows "
+          "in one set of the cache",
+          &Scatter::samplesClash},
+         &Scatter::emitSlots},
+        {"plain", {}, {}, &Scatter::emitPlainCopies},
+    });
+
+void Scatter::emitPrivateCopies() const { kCopies.emit(e, *this); }

@@ -23,9 +23,7 @@ Val Scatter::countHotTasks() const {
 
 Val Scatter::sampleHotRow() const {
   auto getSample = [&](Val i) {
-    // Uneven steps, so as not to fall in with a period of the indices.
-    Val step = count / kSamples;
-    auto place = view.getPlace(i * step + i % step);
+    auto place = view.getPlace(findSample(i, kSamples, count));
     return select(place.exists, place.row, kNoRow);
   };
   // Boyer and Moore's vote names the only row that can have a majority.

@@ -66,8 +66,7 @@ void Scatter::applyPicked(function_ref<Val(Val)> getRow, const Picker &picker,
 struct Scatter::Ownership {
   Val getOwner(Val row) const {
     Type i32 = row.getEmitter().getI32Type();
-    // Fibonacci hashing in 32 bits, which vectors can multiply.
-    Val mixed = unsignedShiftRight(row, groupBits).to(i32) * 0x9E3779B9;
+    Val mixed = unsignedShiftRight(row, groupBits).to(i32) * kGoldenRatio;
     return unsignedShiftRight(unsignedShiftRight(mixed, 16) * numOwners.to(i32),
                               16);
   }
