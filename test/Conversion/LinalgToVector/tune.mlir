@@ -9,8 +9,8 @@ func.func @main(%a: memref<?x64xf32>, %b: memref<64x64xf32>, %c: memref<?x64xf32
   %zero = arith.constant 0.0 : f32
   // CHECK: remark: linalg.elementwise takes 'lanes-across', its only schedule
   linalg.fill ins(%zero : f32) outs(%c : memref<?x64xf32>)
-  // CHOSEN: remark: linalg.matmul chooses at run time: 'packed', else 'lanes-across'
-  // CHOSEN-NEXT: 'packed' is preferred if A has several rows
+  // CHOSEN: remark: linalg.matmul chooses at run time: 'streams', else 'packed', else 'lanes-across'
+  // CHOSEN: 'packed' is preferred if A has several rows
   // FORCED: remark: linalg.matmul takes 'lanes-across', as it is tuned to
   linalg.matmul ins(%a, %b : memref<?x64xf32>, memref<64x64xf32>) outs(%c : memref<?x64xf32>)
   // CHECK: remark: linalg.reduction takes 'lanes-along', as the terms lie closer together than the outputs

@@ -56,6 +56,41 @@ func.func @source_is_updated(%x: !m, %c: !m) -> !m {
   return %y : !m
 }
 
+// CHECK-LABEL: @scatter_of_few
+// CHECK-SAME:    (%[[X:[^:]*]]:
+// CHECK:         %[[U:.*]] = linalg.transpose ins(%{{.*}} : tensor<2x8xf32>)
+// CHECK-NEXT:    %[[Y:.*]] = tk.scatter_nd add %[[X]], %{{.*}}, %[[U]] axis(1)
+// CHECK-NEXT:    return %[[Y]]
+func.func @scatter_of_few(%x: !m, %at: tensor<2x1xi32>, %u: tensor<2x8xf32>) -> !m {
+  %e = tensor.empty() : !m
+  %t = linalg.transpose ins(%x : !m) outs(%e : !m) permutation = [1, 0]
+  %s = tk.scatter_nd add %t, %at, %u : (!m, tensor<2x1xi32>, tensor<2x8xf32>) -> !m
+  %y = linalg.transpose ins(%s : !m) outs(%e : !m) permutation = [1, 0]
+  return %y : !m
+}
+
+// CHECK-LABEL: @scatter_of_many
+// CHECK-NOT:     axis(1)
+func.func @scatter_of_many(%x: !m, %at: tensor<99x1xi32>, %u: tensor<99x8xf32>) -> !m {
+  %e = tensor.empty() : !m
+  %t = linalg.transpose ins(%x : !m) outs(%e : !m) permutation = [1, 0]
+  %s = tk.scatter_nd add %t, %at, %u : (!m, tensor<99x1xi32>, tensor<99x8xf32>) -> !m
+  %y = linalg.transpose ins(%s : !m) outs(%e : !m) permutation = [1, 0]
+  return %y : !m
+}
+
+// CHECK-LABEL: @gather_between_transposes
+// CHECK-NOT:     linalg.transpose
+// CHECK:         tk.gather_nd %{{.*}} axis(1)
+// CHECK-NOT:     linalg.transpose
+func.func @gather_between_transposes(%x: !m, %at: tensor<8x1xi32>) -> !m {
+  %e = tensor.empty() : !m
+  %t = linalg.transpose ins(%x : !m) outs(%e : !m) permutation = [1, 0]
+  %g = tk.gather_nd %t, %at : (!m, tensor<8x1xi32>) -> !m
+  %y = linalg.transpose ins(%g : !m) outs(%e : !m) permutation = [1, 0]
+  return %y : !m
+}
+
 // CHECK-LABEL: @constants
 // CHECK-NEXT:    tensor.empty
 // CHECK-NEXT:    arith.constant dense<{{\[}}[1, 4], [2, 5], [3, 6]]>
