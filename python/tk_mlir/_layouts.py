@@ -10,6 +10,7 @@ from typing import Any
 
 from . import _ir, _meanings
 from ._ir import Tensor, is_strided, order_in_memory, row_major, transpose
+from ._types import DType
 
 Axes = Sequence[int]
 Indices = Tensor | Sequence[Tensor]
@@ -41,7 +42,13 @@ def scan(x: Tensor, *, kind: str, axis: int | None, **keywords: Any) -> Tensor:
 
 
 def linear_recurrence(
-    a: Tensor, b: Tensor, initial: Tensor | None, *, axis: int, **keywords: Any
+    a: Tensor,
+    b: Tensor,
+    initial: Tensor | None,
+    *,
+    axis: int,
+    dtype: DType,
+    **keywords: Any,
 ) -> Tensor:
     rank = max(a.ndim, b.ndim)
     whole = [x for x in (b, a) if x.ndim == rank and 1 not in x.shape]
@@ -50,7 +57,7 @@ def linear_recurrence(
         initial = _arrange(initial, [i - (i > axis) for i in order if i != axis])
     a, b = _arrange(a, order), _arrange(b, order)
     h = _meanings.linear_recurrence(a, b, initial, axis=order.index(axis), **keywords)
-    return transpose(h, invert(order))
+    return transpose(h.astype(dtype), invert(order))
 
 
 def gather_nd(

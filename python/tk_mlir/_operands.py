@@ -31,8 +31,12 @@ def read_tensor(name: str, value: Any, dtype: DType | None = None) -> Tensor:
     return tensor
 
 
-def read_terms(**terms: Any) -> list[Tensor]:
-    """Of one formula. As in NumPy 2, Python's numbers give way to the tensors' type."""
+def read_terms(**terms: Any) -> tuple[list[Tensor], DType]:
+    """Those of one formula, and its type.
+
+    As in NumPy 2, Python's numbers give way to the tensors' type. They are not rounded
+    to 16 bits, in which nothing computes.
+    """
     numbers = [x for x in terms.values() if type(x) in _NUMBER_KINDS]
     tensors = {
         name: read_tensor(name, x)
@@ -49,10 +53,11 @@ def read_terms(**terms: Any) -> list[Tensor]:
             dtype = np.promote_types(
                 dtype, np.complex64 if keeps_precision else type(number)
             )
+    wide = np.promote_types(dtype, np.float32) if kind_of(dtype) == "f" else dtype
     return [
-        tensors[name] if name in tensors else read_tensor(name, x, dtype)
+        tensors[name] if name in tensors else read_tensor(name, x, wide)
         for name, x in terms.items()
-    ]
+    ], dtype
 
 
 def read_out(value: Any) -> Tensor:

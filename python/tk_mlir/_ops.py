@@ -194,7 +194,7 @@ def linear_recurrence(
 def _plan_linear_recurrence(
     call: Call, a: Any, b: Any, initial: Any, *, axis: Any, **options: Any
 ) -> None:
-    a, b, *start = read_terms(
+    (a, b, *start), dtype = read_terms(
         a=a, b=b, **{} if initial is None else {"initial": initial}
     )
     shape, axis = _checks.check_recurrence(
@@ -207,5 +207,6 @@ def _plan_linear_recurrence(
         call.take_broadcast("b", b, shape),
         call.take_broadcast("initial", start[0], step) if start else None,
         axis=axis,
+        dtype=dtype,
         **options,
     )

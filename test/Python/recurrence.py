@@ -102,3 +102,8 @@ X = np.ones((2, 3), np.int8)
 def test_errors(arguments, message):
     with pytest.raises(tk_mlir.Error, match=message):
         linear_recurrence(*arguments)
+
+
+def test_a_number_is_not_rounded_to_16_bits():
+    h = linear_recurrence(0.999, np.ones(2000, np.float16))
+    assert (h.dtype, h[-1]) == (np.float16, 865)
