@@ -130,7 +130,7 @@ def run(rank, store):
     # A split along the axis itself has to be undone.
     x = MAIN["softmax"].operands[0]
     with CommDebugMode() as mode:
-        y = tk.softmax(distribute_tensor(x, mesh, [Shard(1)]))
+        y = torch.ops.tk.softmax(distribute_tensor(x, mesh, [Shard(1)]), -1)
     assert mode.get_total_counts() > 0
     assert_close(y.full_tensor(), x.softmax(1))
     dist.destroy_process_group()

@@ -50,6 +50,29 @@ def test_gradient_of_a_sparse_tensor_is_sparse(layout):
     )
     assert torch.autograd.gradcheck(tk.sparse_matmul, (a, b), masked=True)
     assert_close(torch.func.grad(lambda b: (tk.sparse_matmul(a, b) * dy).sum())(b), db)
+    assert_close(torch.vmap(tk.sparse_matmul, (None, 1), 1)(a, b), y)
+
+
+@pytest.mark.parametrize("is_csr", [False, True])
+def test_parts_follow_a_trainable_matrix(is_csr):
+    a = torch.sparse_coo_tensor([[1, 0], [0, 1]], real(2), (2, 2))
+    a = (a.to_sparse_csr() if is_csr else a).requires_grad_()
+    parts, b = tk.Sparse.of(a), torch.eye(2, dtype=torch.float64)
+    with torch.no_grad():
+        assert_close(parts[1:4], tk.Sparse.of(a)[1:4])
+    for step in (1, 2):
+        y = tk.sparse_matmul(parts, b)
+        assert_close(y, a.to_dense())
+        y.backward(torch.ones_like(y))
+        assert a.grad.to_dense().tolist() == [[0, step], [step, 0]]
+        with torch.no_grad():
+            (a.values() if is_csr else a._values()).mul_(10)
+    with torch.no_grad():
+        a.add_(torch.eye(2, dtype=a.dtype).to_sparse(layout=a.layout))
+    # PyTorch has rewritten the offsets of CSR in place.
+    message = "offsets must end" if is_csr else "of in each step"
+    with pytest.raises(tk_mlir.Error, match=message):
+        tk.sparse_matmul(parts, b).sum().backward()
 
 
 def test_duplicate_entries():
@@ -76,6 +99,10 @@ def test_scans_at_special_values():
     assert gradient(lambda x: tk.scan(x, "mul", 0), x)[1:] == [[0]] * 1099
     assert gradient(lambda x: tk.scan(x, "max"), [1, 1, 0, 2]) == [1, 2, 0, 1]
     assert gradient(lambda x: tk.scan(x, "logaddexp"), [-inf, 0, -inf]) == [0, 2, 0]
+    dx = gradient(lambda x: tk.scan(x, "logaddexp"), [1, inf, 2, 3], [1, 0, 1, 0])
+    assert dx == pytest.approx([1, math.nan, 0, 0], nan_ok=True)
+    one = torch.tensor(1, dtype=torch.float64)
+    assert_close((tk.cumsum(one), tk.softmax(one, 0)), (one, one))
 
 
 def test_equal_extremes():
@@ -106,12 +133,20 @@ def test_bfloat16_rounds_once():
     assert torch.equal(dx[:, 0], torch.arange(3000, 0, -1).bfloat16())
 
 
+def test_numbers_are_not_rounded_to_bfloat16():
+    b = torch.ones(2000, dtype=torch.bfloat16)
+    for a in (0.999, torch.tensor(0.999)):
+        assert_close(tk.linear_recurrence(a, b)[-1], b.new_tensor(865), rtol=0, atol=0)
+
+
 def test_autocast():
     a, b = torch.eye(3).to_sparse_csr(), torch.randn(3, 2, requires_grad=True)
     with torch.autocast("cpu"):
         y = tk.sparse_matmul(a, b)
         assert y.dtype == torch.sparse.mm(a.to_sparse_coo(), b).dtype == torch.bfloat16
         assert tk.scatter_nd(b, ([0, 1, 1],), y, "add").dtype == torch.float32
+        parts = a.crow_indices(), a.col_indices(), a.values(), b
+        assert_close(torch.ops.tk.sparse_matmul(*parts, "csr", (3, 3), False), y)
     y.backward(torch.ones_like(y))
     assert_close((y, b.grad), (b.bfloat16(), torch.ones(3, 2)))
 
@@ -303,40 +338,3 @@ X = real(6, 2)
 def test_errors(call, message):
     with pytest.raises(tk_mlir.Error, match=message):
         call()
-
-
-def test_meanings_of_torch_scatter():
-    src, index = torch.tensor([-7, 2, 5, -7, 5]), torch.tensor([0, 0, 3, 1, 3])
-    assert tk.scatter_add(src, index).tolist() == [-5, -7, 0, 10]
-    assert tk.scatter_mean(src, index, dim_size=5).tolist() == [-3, -7, 0, 5, 0]
-    assert tk.scatter_mul(src, index).tolist() == [-14, -7, 1, 25]
-    found = [y.tolist() for y in tk.scatter_max(src, index)]
-    assert found == [[2, -7, 0, 5], [1, 3, 5, 2]]
-    assert tk.scatter(src[:0], index[:0]).shape == (0,)
-
-    def into(function):
-        out = torch.tensor([1, 1, 1, 5])
-        result = function(src, index, out=out)
-        assert (result[0] if isinstance(result, tuple) else result) is out
-        return torch.stack(result) if isinstance(result, tuple) else result
-
-    assert into(tk.scatter_sum).tolist() == [-4, -6, 1, 15]
-    assert into(tk.scatter_mean).tolist() == [-2, -6, 1, 7]
-    assert into(tk.scatter_mul).tolist() == [-14, -7, 1, 125]
-    assert into(tk.scatter_max).tolist() == [[2, 1, 1, 5], [1, 5, 5, 5]]
-
-    indptr = torch.tensor([1, 3, 3, 5])
-    assert tk.segment_csr(src, indptr, src[:3].clone()).tolist() == [7, 0, -2]
-    found = [y.tolist() for y in tk.segment_max_csr(src, indptr)]
-    assert found == [[5, 0, 5], [2, 5, 4]]
-    assert tk.gather_csr(src[:3], indptr).tolist() == [0, -7, -7, 5, 5]
-    assert tk.gather_coo(src, index).tolist() == [-7, -7, -7, 2, -7]
-    assert tk.segment_coo(src, index).tolist() == [-5, -7, 0, 10]
-
-
-def test_an_index_of_rows_scatters_whole_rows(monkeypatch):
-    calls = []
-    monkeypatch.setattr(tk._operators, "scatter", lambda *x, **_: calls.append(x))
-    for index in (IDS, IDS[:, None], IDS[:, None].expand(6, 2)):
-        tk.scatter(X, index, 0)
-    assert [call[1].shape for call in calls] == [(6,)] * 3

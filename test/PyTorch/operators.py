@@ -5,11 +5,13 @@ import itertools
 import os
 
 import pytest
+import tk_mlir
+import tk_mlir.torch as tk
 import torch
 from tk_mlir.torch._operators import kernel
 from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch_cases import MAIN, OTHERS
+from torch_cases import IDS, MAIN, OTHERS, real
 
 IS_SWEEP = "TK_PYTORCH_SWEEP" in os.environ
 CASES = MAIN | OTHERS if IS_SWEEP else MAIN
@@ -95,6 +97,76 @@ def test_opcheck(case):
         torch.library.opcheck(op, fresh, keywords)
 
 
+ops = torch.ops.tk
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        ops.softmax,
+        lambda x, axis: ops.scan(x, "mul", axis),
+        lambda x, axis: ops.linear_recurrence(x, x, x[:, 0], axis),
+        lambda x, axis: ops.gather_nd(x, IDS[:, None], axis, 0),
+        lambda x, axis: ops.scatter_nd(x, IDS[:, None], x, "add", axis, 0),
+        lambda x, axis: ops.scatter(x, IDS, 4, "sum", axis, 0),
+    ][: None if IS_SWEEP else 2],
+)
+def test_a_negative_axis(function):
+    x = real(6, 6).requires_grad_()
+    assert_close(
+        *(
+            with_gradients(lambda x, axis=axis: function(x, axis), [x])
+            for axis in (-1, 1)
+        )
+    )
+    batch = real(6, 6, 2)
+    expected = torch.stack([function(x, 1) for x in batch.unbind(2)])
+    assert_close(torch.vmap(function, (2, None))(batch, -1), expected)
+    assert function(x.detach(), -1).shape == expected.shape[1:]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda x, i: ops.softmax(x, 2), "axis 2 is out of range"),
+        (lambda x, i: ops.linear_recurrence(x, x.float(), None, 0), "one type"),
+        (lambda x, i: ops.linear_recurrence(x, x[0], None, 0), "b must have rank 2"),
+        (lambda x, i: ops.sampled_matmul(i, i, x, x, "csc"), "form must be one of"),
+        (lambda x, i: ops.sampled_matmul(x[0], i, x, x, "coo"), "int32 or int64"),
+        (lambda x, i: ops.scatter(x, i, 2, "amax", 0, 0), "reduce must be one of"),
+        (lambda x, i: ops.gather_nd(x, i, 0, 1), "batch_dims must be from 0"),
+        (lambda x, i: ops.softmax_backward([True], x, x, -1), "must not be negative"),
+    ],
+)
+def test_every_path_refuses_alike(call, message):
+    x, i = real(2, 2), torch.arange(2)
+    for attempt in (
+        lambda: call(x, i),
+        lambda: call(x.to("meta"), i.to("meta")),
+        lambda: call(x.clone().requires_grad_(), i),
+        lambda: torch.vmap(call, (0, None))(x[None], i),
+    ):
+        with pytest.raises(tk_mlir.Error, match=message):
+            attempt()
+
+
+def test_vmap_over_padded_offsets():
+    x, offsets = real(4, 1), torch.tensor([[0, 2, 4, -1], [1, 1, 2, 3], [0, 4, 0, 0]])
+
+    def softmax(offsets):
+        return tk.segment_softmax(x, offsets=offsets, out_of_bounds="skip")
+
+    def sample(offsets):
+        pattern = tk.Sparse("csr", offsets, torch.arange(4), None, (3, 4))
+        return tk.sampled_matmul(pattern, x[:3], x, out_of_bounds="skip")
+
+    for function in (softmax, sample):
+        expected = torch.stack(list(map(function, offsets)))
+        assert_close(torch.vmap(function)(offsets), expected)
+    with pytest.raises(tk_mlir.Error, match="must have 4 offsets, but has 3"):
+        torch.vmap(sample)(offsets[:, :3])
+
+
 def other_indices(x, is_offsets):
     return (
         torch.cat([x[..., :1], x[..., 2:], x[..., -1:]], -1)
@@ -124,8 +196,8 @@ def test_vmap(case):
             assert_close(
                 torch.vmap(case.function, dims)(*batch), expected, msg=str(dims)
             )
-        ops = [op for op, *_ in mode.calls]
-        assert max(map(ops.count, ops)) == 1 or "sampled_matmul" in str(ops)
+        called = [op for op, *_ in mode.calls]
+        assert max(map(called.count, called)) == 1 or "sampled_matmul" in str(called)
 
 
 @each_case

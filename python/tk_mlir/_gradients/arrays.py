@@ -25,6 +25,7 @@ class Arrays:
     sampled_matmul: Callable[..., Array]
     where: Callable[..., Array]
     reshape: Callable[[Array, Sequence[Any]], Array]
+    stack: Callable[[Sequence[Array]], Array]
     widen: Callable[[Array], Array]
 
     double: Callable[[Array], Array]
@@ -40,13 +41,27 @@ class Arrays:
     swap_ends: Callable[[Array], Array]
     """Exchanges the first axis and the last."""
     exp: Callable[[Array], Array]
+    root: Callable[[Array], Array]
+    """About the square root of the magnitude, in the same type, as a constant."""
+    real: Callable[[Array], Array]
     conj: Callable[[Array], Array]
-    """Also takes a real array."""
+    """These two also take a real array."""
     equal: Callable[[Array, Any], Array]
 
 
 def _double(x: ir.Tensor) -> ir.Tensor:
     return x.astype(np.dtype(np.complex128) if x.dtype.kind == "c" else ir.FLOAT64)
+
+
+def _real(x: ir.Tensor) -> ir.Tensor:
+    return x.astype(np.finfo(x.dtype).dtype) if x.dtype.kind == "c" else x
+
+
+def _root(x: ir.Tensor) -> ir.Tensor:
+    if x.dtype.kind != "c":
+        return ir.apply("sqrt", ir.apply("abs", x))
+    parts = _root(_real(x)), _root(_real(x * 1j))
+    return ir.apply("max", *parts).astype(x.dtype)
 
 
 IR = Arrays(
@@ -58,6 +73,7 @@ IR = Arrays(
     sampled_matmul=ir.sampled_matmul,
     where=ir.where,
     reshape=ir.reshape,
+    stack=ir.stack,
     widen=ir.widen,
     double=_double,
     cast=lambda x, like: x.astype(like.dtype),
@@ -66,6 +82,8 @@ IR = Arrays(
     sum=lambda x, axis: ir.reduce(x, "add", [axis], keepdims=True),
     swap_ends=lambda x: x.view([x.ndim - 1, *range(1, x.ndim - 1), 0]),
     exp=lambda x: ir.apply("exp", x),
+    root=_root,
+    real=_real,
     conj=lambda x: ir.apply("conj", x) if x.dtype.kind == "c" else x,
     equal=lambda x, y: ir.apply("equal", x, y),
 )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from .arrays import Array, Arrays, attains
 
@@ -123,33 +123,70 @@ def _assign(
     return d_dest, d_updates
 
 
+class _Factors(NamedTuple):
+    """The parts of some factors: three that multiply, and three that add up."""
+
+    finite: Array
+    """With the sign in place of a zero or of what is not finite."""
+    root: Array
+    rest: Array
+    """`finite` is `root * rest`."""
+    zero: Array
+    zero_count: Array
+    infinity_count: Array
+
+
 def _mul(
     places: Places, dy: Array, dest: Array, updates: Array, wanted: Sequence[bool]
 ) -> tuple[Array | None, Array | None]:
-    """A factor's derivative is the product of the others, which leaves zeros apart."""
+    """A factor's derivative is the product of the others: the whole, divided by it.
+
+    Zeros and infinities cannot be divided out, so they are counted apart. The whole
+    may also leave the range that the others' product is in. It is then taken in two
+    halves, each with half of every factor's exponent.
+    """
     xp = places.xp
 
-    def split(x: Array) -> tuple[Array, Array, Array]:
+    def is_finite(x: Array) -> Array:
+        return xp.equal(x - x, 0)
+
+    def split(x: Array) -> _Factors:
         x = xp.conj(xp.double(x))
-        is_zero = xp.equal(x, 0)
-        return xp.where(is_zero, 1, x), xp.cast(is_zero, x), xp.where(is_zero, x, 0)
+        is_zero, real = xp.equal(x, 0), xp.real(x)
+        sign = xp.cast(real < 0, x) * -2 + 1
+        is_apart = is_zero | ~is_finite(x)
+        finite = xp.where(is_apart, sign, x)
+        root = xp.root(finite)
+        # The choice also keeps XLA from turning a / (b / c) into a * c / b.
+        rest = xp.where(is_apart, sign, finite / root)
+        # NaN counts as zero times infinity.
+        kinds = is_zero | ~xp.equal(x, x), ~is_finite(x)
+        counts = (xp.cast(kind, real) for kind in kinds)
+        return _Factors(finite, root, rest, xp.where(is_zero, x, 0), *counts)
 
-    def gradient(x: Array, scaled: Array, count: Array, zeros: Array) -> Array:
-        own_factor, own_count, own_zero = split(x)
-        rest, count = scaled / own_factor, count - own_count
+    def gradient(own: _Factors, scale: Array, total: _Factors) -> Array:
+        fits = is_finite(total.finite) & is_finite(1 / total.finite)
+        whole = xp.where(fits, total.finite, 1) / own.finite
+        others = xp.where(fits, whole, total.root / own.root)
+        others = others * xp.where(fits, 1, total.rest / own.rest)
+        zeros = total.zero_count - own.zero_count
         # A lone zero among the others stays a factor, for the second derivative.
-        lone = xp.equal(count, 1) & xp.equal(rest - rest, 0)
-        vanishing = xp.where(lone, rest, 0) * (zeros - own_zero)
-        return xp.cast(xp.where(xp.equal(count, 0), rest, vanishing), dy)
+        lone = xp.equal(zeros, 1) & is_finite(others)
+        vanishing = xp.where(lone, others, 0) * (total.zero - own.zero)
+        others = xp.where(xp.equal(zeros, 0), others, vanishing)
+        is_infinite = total.infinity_count > own.infinity_count
+        others = others * xp.where(is_infinite, xp.full(others, (), math.inf), 1)
+        return xp.cast(xp.double(scale) * others, dy)
 
-    product, count, zeros = map(
-        places.scatter, split(dest), split(updates), ("mul", "add", "add")
-    )
-    totals = xp.double(dy) * product, count, zeros
-    return (
-        gradient(dest, *totals) if wanted[0] else None,
-        gradient(updates, *map(places.gather, totals)) if wanted[1] else None,
-    )
+    first, later = split(dest), split(updates)
+    total = _Factors(*map(places.scatter, first, later, ["mul"] * 3 + ["add"] * 3))
+    d_dest = d_updates = None
+    if wanted[0]:
+        d_dest = gradient(first, dy, total)
+    if wanted[1]:
+        gathered = _Factors(*map(places.gather, total))
+        d_updates = gradient(later, places.gather(dy), gathered)
+    return d_dest, d_updates
 
 
 def _extreme(

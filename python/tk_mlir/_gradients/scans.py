@@ -48,7 +48,10 @@ def scan(
         def share(part: Array, whole: Array) -> Array:
             return xp.exp(part - xp.where(xp.equal(whole, -math.inf), 0, whole))
 
-        dx = share(xp.widen(x), y) * pull_back(share(y, following(y, math.inf)))
+        later = following(y, math.inf)
+        # Nothing flows back from an infinite sum, even to another.
+        carry = share(xp.where(xp.equal(later, math.inf), -math.inf, y), later)
+        dx = share(xp.widen(x), y) * pull_back(carry)
     else:
         y = xp.scan(x, kind, axis, **forwards)
         stays = ~attains(xp, following(x), following(y))

@@ -84,6 +84,7 @@ JAX = Arrays(
     sampled_matmul=_sampled_matmul,
     where=jnp.where,
     reshape=jnp.reshape,
+    stack=lambda components: jnp.stack(jnp.broadcast_arrays(*components), -1),
     widen=_widen,
     double=lambda x: _at_least(x, jnp.float64),
     cast=lambda x, like: x.astype(like.dtype),
@@ -92,6 +93,8 @@ JAX = Arrays(
     sum=lambda x, axis: x.sum(axis, keepdims=True),
     swap_ends=lambda x: x.swapaxes(0, -1),
     exp=jnp.exp,
+    root=lambda x: jnp.sqrt(abs(jax.lax.stop_gradient(x))).astype(x.dtype),
+    real=jnp.real,
     conj=jnp.conj,
     equal=jnp.equal,
 )

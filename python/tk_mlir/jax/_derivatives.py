@@ -23,6 +23,7 @@ from ._primitives import (
     bind_pullback,
     bind_pushforward,
     call,
+    move_batch,
     op_p,
     outline,
     pull_back,
@@ -141,8 +142,26 @@ def _transpose_to(bind: Callable[..., Any]) -> Callable[..., Any]:
     return rule
 
 
-def _batch_pushforward(operands: Sequence[Any], axes: Axes, **given: Any) -> Any:
-    return jax.vmap(partial(_unfold_pushforward, **given), tuple(axes))(*operands), [0]
+def _needs_float64(op: Op) -> bool:
+    """Without x64, JAX lowers float64 but cannot transform it: such ops unfold last."""
+    return isinstance(op, Scan) and op.kind == "mul"
+
+
+def _batch_pushforward(
+    operands: Sequence[Any], axes: Axes, *, op: Op, wanted: Flags
+) -> Any:
+    if _needs_float64(op):
+        op, placed = op.place_batch([True], operands[0].shape)
+        moved = map(move_batch, operands, axes, [*placed, placed[0]])
+        return bind_pushforward(*moved, op=op, wanted=wanted), placed[-1:]
+    unfold = partial(_unfold_pushforward, op=op, wanted=wanted)
+    return jax.vmap(unfold, tuple(axes))(*operands), [0]
+
+
+def _lower_pushforward(context: Any, *operands: Any, op: Op, wanted: Flags) -> Any:
+    lower = mlir.lower_fun(_unfold_pushforward)
+    with jax.enable_x64(_needs_float64(op) or jax.config.jax_enable_x64):
+        return lower(context, *operands, op=op, wanted=wanted)
 
 
 ad.primitive_jvps[op_p] = _jvp_of_op
@@ -152,4 +171,4 @@ ad.primitive_transposes[op_p] = _transpose_op
 ad.primitive_transposes[pushforward_p] = _transpose_to(bind_pullback)
 ad.primitive_transposes[pullback_p] = _transpose_to(bind_pushforward)
 batching.primitive_batchers[pushforward_p] = _batch_pushforward
-mlir.register_lowering(pushforward_p, mlir.lower_fun(_unfold_pushforward))
+mlir.register_lowering(pushforward_p, _lower_pushforward)

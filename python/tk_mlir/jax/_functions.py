@@ -10,7 +10,7 @@ from jax.lax import broadcast_to_rank
 from .. import _checks
 from .._error import Error
 from .._ir import OutOfBounds, ScanKind, ScatterKind
-from ._operands import promote, read_array, read_indices
+from ._operands import read_array, read_indices
 from ._ops import GatherNd, LinearRecurrence, Scan, ScatterNd, SegmentSoftmax, Softmax
 from ._primitives import outline, run
 
@@ -63,7 +63,7 @@ def scan(
 
     An axis of None flattens x. Sums and products of bools have JAX's default integers.
     """
-    x, axis = _read_lines(read_array("x", x), axis)
+    x, axis = _read_lines(jnp.atleast_1d(read_array("x", x)), axis)
     if x.dtype == bool and kind in ("add", "mul"):
         x = x.astype(int)
     return run(Scan(axis, kind, exclusive, reverse, deterministic), x)
@@ -99,14 +99,21 @@ def linear_recurrence(
 ) -> jax.Array:
     """h[t] = a[t] * h[t - 1] + b[t] along `axis`, from `initial` or else from 0."""
     given = {"a": a, "b": b} | ({} if initial is None else {"initial": initial})
-    a, b, *states = promote(*map(read_array, given, given.values()))
+    terms = list(map(read_array, given, given.values()))
+    dtype = wide = jnp.result_type(*terms)
+    # A Python number is not rounded to 16 bits.
+    if dtype in (jnp.float16, jnp.bfloat16) and any(
+        jax.typeof(x).weak_type for x in terms
+    ):
+        wide = jnp.dtype(jnp.float32)
+    a, b, *states = (x.astype(wide) for x in terms)
     state_shape = states[0].shape if states else None
     shape, axis = _checks.check_recurrence(a.shape, b.shape, state_shape, axis)
     return run(
         LinearRecurrence(axis, reverse, deterministic),
         *(broadcast_to_rank(x, len(shape)) for x in (a, b)),
         *(broadcast_to_rank(x, len(shape) - 1) for x in states),
-    )
+    ).astype(dtype)
 
 
 def gather_nd(

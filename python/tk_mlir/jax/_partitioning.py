@@ -69,7 +69,9 @@ class _Grid(NamedTuple):
     axes: dict[str, int]
 
     @staticmethod
-    def read(names: Names, shape: Shape, sharding: HloSharding) -> "_Grid":
+    def read(
+        names: Names, shape: Shape, sharding: HloSharding, paddable: set[str]
+    ) -> "_Grid":
         counts = sharding.tile_assignment_dimensions()
         sizes = shape.dimensions()
         return _Grid(
@@ -77,9 +79,8 @@ class _Grid(NamedTuple):
             {
                 name: axis
                 for axis, name in enumerate(names)
-                # The padding of an uneven share would count as bad data.
                 if is_independent(name) and 1 < counts[axis] <= sizes[axis]
-                if sizes[axis] % counts[axis] == 0
+                if sizes[axis] % counts[axis] == 0 or name in paddable
             },
         )
 
@@ -103,12 +104,23 @@ class _Grid(NamedTuple):
         return devices.reshape(-1, math.prod(self.count_shares(summed)))
 
 
+def _find_paddable(dimensions: Dimensions, shapes: Sequence[Shape]) -> set[str]:
+    """Where shares may be uneven: their padding must be no index, and in no sum."""
+    names = set.intersection(*map(set, dimensions.results))
+    for own, shape in zip(dimensions.operands[1:], shapes[1:], strict=False):
+        if shape.numpy_dtype().kind == "i":
+            names -= set(own)
+    return names
+
+
 def _choose_grid(
-    names: Sequence[Names], shapes: Sequence[Shape], shardings: Sequence[HloSharding]
+    dimensions: Dimensions, shapes: Sequence[Shape], shardings: Sequence[HloSharding]
 ) -> _Grid | None:
-    """That of the first array which is split the most."""
+    """That of the first operand, or else result, which is split the most."""
+    names = [*dimensions.operands, *dimensions.results][: len(shapes)]
+    paddable = _find_paddable(dimensions, shapes)
     grids = [
-        _Grid.read(*array)
+        _Grid.read(*array, paddable)
         for array in zip(names, shapes, shardings, strict=True)
         if array[2] is not None and array[2].is_tiled()
     ]
@@ -145,7 +157,7 @@ def _infer_sharding(
 ) -> HloSharding:
     """XLA asks this if Shardy is turned off."""
     dimensions, _ = _read_attributes(attributes)
-    grid = _choose_grid(dimensions.operands, shapes, shardings)
+    grid = _choose_grid(dimensions, shapes, shardings)
     return _pack(result, _find_shardings(grid, dimensions.results, shardings))
 
 
@@ -165,7 +177,7 @@ def _partition(
         shardings = [*shardings, *result_sharding.tuple_elements()]
     else:
         shapes, shardings = [*shapes, result], [*shardings, result_sharding]
-    grid = _choose_grid(names, shapes, shardings)
+    grid = _choose_grid(dimensions, shapes, shardings)
     shardings = _find_shardings(grid, names, shardings)
     types = [
         TensorType(shape.numpy_dtype(), sharding.tile(shape).dimensions())

@@ -151,7 +151,7 @@ def _find_item(x: jax.Array, axis: int | None) -> jax.ShapeDtypeStruct:
     return jax.ShapeDtypeStruct(shape, x.dtype)
 
 
-def _move_batch(x: jax.Array, old: int | None, new: int | None) -> jax.Array:
+def move_batch(x: jax.Array, old: int | None, new: int | None) -> jax.Array:
     if new is None:
         # Only a size can be batched here, as by a cond that batches everything.
         return x if old is None else outline(_find_item(x, old).shape[:-1])
@@ -161,7 +161,7 @@ def _move_batch(x: jax.Array, old: int | None, new: int | None) -> jax.Array:
 def _batch_op(operands: Sequence[jax.Array], axes: Axes, *, op: Op) -> Any:
     shapes = [x.shape for x in map(_find_item, operands, axes)]
     op, placed = op.place_batch([axis is not None for axis in axes], *shapes)
-    return bind_op(*map(_move_batch, operands, axes, placed), op=op), placed[-1:]
+    return bind_op(*map(move_batch, operands, axes, placed), op=op), placed[-1:]
 
 
 def _batch_pullback(
@@ -171,7 +171,7 @@ def _batch_pullback(
     # Each item has a gradient of its own, even of an operand that they share.
     is_batched = [flag or axes[i] is not None for i, flag in enumerate(wanted)]
     op, placed = op.place_batch(is_batched, *_find_shapes(op, wanted, items))
-    moved = map(_move_batch, operands, axes, [*placed, placed[-1]])
+    moved = map(move_batch, operands, axes, [*placed, placed[-1]])
     return bind_pullback(*moved, op=op, wanted=wanted), list(compress(placed, wanted))
 
 

@@ -11,17 +11,16 @@ from .._indexed import scatter_nd as _scatter_in_place
 from .._ir import OutOfBounds, ScatterKind
 from . import _operators
 from ._operands import (
-    cast,
     check_dense,
     choose_axis,
     deliver,
     expand,
     in_memory_order,
-    is_autocast,
     read_beside,
     read_indices,
     shape_of,
 )
+from ._operators.autocast import is_autocast, to_widest
 from ._operators.registration import is_recorded
 
 
@@ -84,15 +83,10 @@ def scatter_nd(
         "dest", dest, indices, choose_axis(axis, dim, 0), batch_dims
     )
     updates = read_beside("updates", updates, dest)
+    if updates.dtype != dest.dtype and is_autocast(dest):
+        dest, updates = to_widest([dest, updates])
     if updates.dtype != dest.dtype:
-        if not (
-            is_autocast(dest)
-            and dest.is_floating_point()
-            and updates.is_floating_point()
-        ):
-            raise Error(f"updates must be {dest.dtype}, but are {updates.dtype}")
-        dtype = torch.promote_types(dest.dtype, updates.dtype)
-        dest, updates = cast(dest, dtype), cast(updates, dtype)
+        raise Error(f"updates must be {dest.dtype}, but are {updates.dtype}")
     shape = _checks.check_updates(
         shape_of(dest),
         shape_of(points),

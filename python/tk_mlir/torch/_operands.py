@@ -5,12 +5,12 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.fx.experimental.proxy_tensor import get_proxy_mode
 
 from .._checks import Shape, read_integer
 from .._error import Error
+from ._operators.autocast import NARROW
 from ._operators.sharding import beside
-
-_NARROW = (torch.float16, torch.bfloat16)
 
 
 def shape_of(x: Tensor) -> Shape:
@@ -33,6 +33,30 @@ def read_beside(name: str, x: Any, like: Tensor) -> Tensor:
     is_higher = _rank_kind(dtype) > _rank_kind(like.dtype)
     dtype = torch.promote_types(dtype, like.dtype) if is_higher else like.dtype
     return beside(like, _convert(name, x, like, dtype))
+
+
+def read_terms(like: Tensor, terms: dict[str, Any]) -> tuple[list[Tensor], torch.dtype]:
+    """Those of one formula, in the type to compute in, and the result's type.
+
+    As in PyTorch's arithmetic, a number or a tensor of rank 0 gives way to the others'
+    type, but is not rounded to 16 bits.
+    """
+    tensors = [read_beside(name, x, like) for name, x in terms.items()]
+    first, *others = sorted(tensors, key=lambda x: x.ndim == 0)
+    dtype = first.dtype
+    for x in others:
+        if x.ndim or _rank_kind(x.dtype) > _rank_kind(dtype):
+            dtype = torch.promote_types(dtype, x.dtype)
+    is_exact = all(
+        isinstance(x, Tensor) and (x.ndim or x.dtype == dtype) for x in terms.values()
+    )
+    wide = torch.float32 if dtype in NARROW and not is_exact else dtype
+    return [
+        cast(x, wide)
+        if isinstance(x, Tensor)
+        else beside(like, _convert(name, x, like, wide))
+        for name, x in terms.items()
+    ], dtype
 
 
 def _rank_kind(dtype: torch.dtype) -> int:
@@ -90,22 +114,15 @@ def cast(x: Tensor, dtype: torch.dtype) -> Tensor:
     return x if x.dtype == dtype else x.to(dtype)
 
 
-def is_autocast(x: Tensor) -> bool:
-    if not torch._C._is_any_autocast_enabled() or x.is_meta:
+def is_expanded(x: Tensor, dim: int) -> bool:
+    """Of the tracers, only torch.compile checks that later calls have such a stride."""
+    if torch.compiler.is_exporting():
         return False
-    return bool(torch.is_autocast_enabled(x.device.type))
-
-
-def autocast_to_float32(x: Tensor) -> Tensor:
-    """As for torch.softmax and torch.cumsum, which is not on a CPU."""
-    return x.float() if x.dtype in _NARROW and not x.is_cpu and is_autocast(x) else x
-
-
-def autocast_factor(x: Tensor) -> Tensor:
-    """As for torch.sparse.mm."""
-    if x.dtype in (torch.float32, *_NARROW) and is_autocast(x):
-        return cast(x, torch.get_autocast_dtype(x.device.type))
-    return x
+    if not torch.compiler.is_dynamo_compiling() and (
+        torch.jit.is_tracing() or get_proxy_mode() is not None
+    ):
+        return False
+    return bool(x.stride(dim) == 0 and x.shape[dim] > 0)
 
 
 def in_memory_order(

@@ -10,18 +10,18 @@ from .._error import Error
 from .._ir import OutOfBounds, ScanKind
 from . import _operators
 from ._operands import (
-    autocast_to_float32,
     cast,
     check_dense,
     choose_axis,
     deliver,
     expand,
     in_memory_order,
-    read_beside,
     read_indices,
     read_size,
+    read_terms,
     shape_of,
 )
+from ._operators.autocast import is_autocast
 
 
 def softmax(
@@ -35,12 +35,11 @@ def softmax(
 ) -> Tensor:
     """Softmax or log-softmax along `axis`, or of all elements if that is None."""
     check_dense("x", x)
-    axis = _checks.check_optional_axis(choose_axis(axis, dim, -1), x.ndim)
+    axis = _read_axis(x, choose_axis(axis, dim, -1))
 
     def compute(x: Tensor, axis: int) -> Tensor:
         return _operators.softmax(x, axis, log=log, zero_if_masked=zero_if_masked)
 
-    x = autocast_to_float32(x)
     if axis is None:
         return deliver(compute(x.flatten(), 0).reshape(x.shape), out)
     return deliver(in_memory_order(compute, axis, x), out)
@@ -73,7 +72,7 @@ def segment_softmax(
             f"but have {len(segments)}"
         )
     y = _operators.segment_softmax(
-        autocast_to_float32(x),
+        x,
         segments,
         None if ids is None else read_size("count", count, segments),
         log=log,
@@ -100,11 +99,10 @@ def scan(
     An axis of None flattens x. Sums and products of bools are int64.
     """
     check_dense("x", x)
-    axis = _checks.check_optional_axis(choose_axis(axis, dim, -1), x.ndim)
-    if axis is None:
-        x, axis = x.flatten(), 0
-    if kind in ("add", "mul"):
-        x = x.long() if x.dtype == torch.bool else autocast_to_float32(x)
+    given = choose_axis(axis, dim, -1)
+    axis = _read_axis(x, given)
+    if x.dtype == torch.bool and kind in ("add", "mul"):
+        x = x.long()
 
     def compute(x: Tensor, axis: int) -> Tensor:
         return _operators.scan(
@@ -116,6 +114,9 @@ def scan(
             deterministic=deterministic,
         )
 
+    if axis is None:
+        y = compute(x.flatten(), 0)
+        return deliver(y if given is None else y.squeeze(0), out)
     return deliver(in_memory_order(compute, axis, x), out)
 
 
@@ -157,23 +158,16 @@ def linear_recurrence(
 
     `a` and `b` broadcast together, and `initial` to that shape without the axis.
     """
-    if isinstance(a, Tensor):
-        b = read_beside("b", b, a)
-    check_dense("b", b)
-    a = read_beside("a", a, b)
-    dtype = torch.promote_types(a.dtype, b.dtype)
-    if initial is not None:
-        initial = read_beside("initial", initial, b if b.dtype == dtype else a)
-        dtype = torch.promote_types(dtype, initial.dtype)
+    like = a if isinstance(a, Tensor) and not isinstance(b, Tensor) else b
+    check_dense("b" if like is b else "a", like)
+    terms = {"a": a, "b": b} | ({} if initial is None else {"initial": initial})
+    (a, b, *start), dtype = read_terms(like, terms)
     shape, axis = _checks.check_recurrence(
         shape_of(a),
         shape_of(b),
-        None if initial is None else shape_of(initial),
+        shape_of(start[0]) if start else None,
         choose_axis(axis, dim, -1),
     )
-
-    def prepare(x: Tensor, shape: _checks.Shape) -> Tensor:
-        return expand(autocast_to_float32(cast(x, dtype)), shape)
 
     def compute(a: Tensor, b: Tensor, *rest: Any) -> Tensor:
         *start, axis = rest
@@ -186,9 +180,17 @@ def linear_recurrence(
             deterministic=deterministic,
         )
 
-    tensors = [prepare(a, shape), prepare(b, shape)]
-    if initial is not None:
-        tensors.append(
-            prepare(initial, shape[:axis] + shape[axis + 1 :]).unsqueeze(axis)
-        )
-    return deliver(in_memory_order(compute, axis, *tensors), out)
+    tensors = [expand(a, shape), expand(b, shape)]
+    tensors += [
+        expand(x, shape[:axis] + shape[axis + 1 :]).unsqueeze(axis) for x in start
+    ]
+    h = in_memory_order(compute, axis, *tensors)
+    # Autocast on a GPU wants float32.
+    is_widened = b.dtype != dtype and (h.is_cpu or not is_autocast(h))
+    return deliver(cast(h, dtype) if is_widened else h, out)
+
+
+def _read_axis(x: Tensor, axis: Any) -> int | None:
+    """As in PyTorch, a tensor of rank 0 takes 0 and -1, for all of its one element."""
+    axis = _checks.check_optional_axis(axis, max(x.ndim, 1))
+    return axis if x.ndim else None

@@ -4,20 +4,22 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch._functorch.pyfunctorch import temporarily_clear_interpreter_stack
 
 from .. import _checks
 from .._error import Error
 from .._ir import OutOfBounds
 from . import _operators
 from ._operands import (
-    autocast_factor,
     cast,
     check_dense,
     deliver,
     read_indices,
     shape_of,
 )
+from ._operators.autocast import is_autocast, to_narrow
 from ._operators.sharding import beside
+from ._sparse_values import StoredValues, find_parts
 
 
 class Sparse(NamedTuple):
@@ -35,7 +37,7 @@ class Sparse(NamedTuple):
 
     @staticmethod
     def of(a: Tensor) -> "Sparse":
-        """The parts of a sparse tensor, to which their gradient flows back."""
+        """The parts of a sparse tensor, in its memory. Their gradient flows back."""
         parts: Sparse = _unpack("a", a, needs_values=True)
         return parts
 
@@ -145,7 +147,8 @@ def _sample(
 
 
 def _promote(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
-    a, b = autocast_factor(a), autocast_factor(b)
+    if is_autocast(b):  # Ahead of the operator, so that nothing is widened first.
+        a, b = to_narrow([a, b])
     dtype = torch.promote_types(a.dtype, b.dtype)
     return cast(a, dtype), cast(b, dtype)
 
@@ -176,7 +179,7 @@ def _unpack(name: str, a: Any, needs_values: bool) -> Sparse:
     if a.is_sparse:
         return _take_apart(name, a, needs_values)
     # torch.func can wrap only COO, but would try with any operand.
-    with torch._C._DisableFuncTorch():
+    with temporarily_clear_interpreter_stack():
         return _take_apart(name, a, needs_values)
 
 
@@ -187,16 +190,7 @@ def _take_apart(name: str, a: Tensor, needs_values: bool) -> Sparse:
             f"{name} must have two sparse dimensions and no batch, "
             f"but has the shape {shape_of(a)}"
         )
-    has_gradient = needs_values and a.requires_grad and torch.is_grad_enabled()
-    if a.layout == torch.sparse_csr:
-        form, lists, values = "csr", (a.crow_indices(), a.col_indices()), a.values()
-    elif a.layout == torch.sparse_csc:
-        form, lists, values = "csc", (a.ccol_indices(), a.row_indices()), a.values()
-    else:
-        # Only coalesced values have a gradient, but coalescing sorts.
-        a = a.coalesce() if has_gradient else a
-        form, lists = "coo", a._indices()
-        values = a.values() if has_gradient else a._values()
-    # torch.compile fails on a view of a sparse tensor.
-    values = values.clone() if has_gradient else values.detach()
-    return Sparse(form, lists[0], lists[1], values, (a.shape[0], a.shape[1]))
+    form, first, second, values = find_parts(a)
+    if needs_values and a.requires_grad and torch.is_grad_enabled():
+        values = StoredValues.apply(a)
+    return Sparse(form, first, second, values, (a.shape[0], a.shape[1]))

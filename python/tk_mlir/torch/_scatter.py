@@ -13,11 +13,13 @@ from ._operands import (
     check_dense,
     check_out,
     expand,
+    is_expanded,
     read_indices,
     read_size,
     shape_of,
 )
 from ._operators.arrays import TORCH
+from ._operators.scatter import locate
 from ._ops import segment_softmax
 
 
@@ -29,8 +31,15 @@ class Groups(NamedTuple):
     axis: int
     batch_dims: int
     out_of_bounds: str = "error"
+    rounding: str = "floor"
+    """That of a mean of integers."""
 
     def reduce(self, src: Tensor, reduce: str) -> Tensor:
+        if src.dtype == torch.bool:
+            if reduce == "mean":
+                raise Error("src must be numbers for a mean, but is torch.bool")
+            logic = "max" if reduce == "sum" else reduce
+            return self.reduce(src.to(torch.int8), logic).bool()
         if reduce == "mean" and not (src.is_floating_point() or src.is_complex()):
             return self.divide(self.reduce(src, "sum"))
         return _operators.scatter(
@@ -44,6 +53,8 @@ class Groups(NamedTuple):
         )
 
     def find_first(self, src: Tensor, extremes: Tensor) -> Tensor:
+        if src.dtype == torch.bool:
+            src, extremes = src.to(torch.int8), extremes.to(torch.int8)
         return _operators.scatter_argument(
             src.detach(),
             self.places,
@@ -53,14 +64,24 @@ class Groups(NamedTuple):
             out_of_bounds=self.out_of_bounds,
         )
 
-    def divide(self, sums: Tensor) -> Tensor:
-        """By the number of elements in each group. Integers round down."""
+    def gather(self, y: Tensor) -> Tensor:
+        """For each element, what `y` has for its group."""
+        axes = self.axis, self.batch_dims
+        return locate(TORCH, self.places, *axes, self.out_of_bounds).gather(y)
+
+    def count_members(self, rank: int) -> Tensor:
+        """The elements of each group, in a shape that broadcasts to a result's."""
         ones = torch.ones_like(self.places, dtype=torch.int64)
-        counts = self._replace(axis=self.batch_dims).reduce(ones, "sum").clamp(min=1)
-        counts = self.spread(counts, sums.ndim)
+        return self.spread(
+            self._replace(axis=self.batch_dims).reduce(ones, "sum"), rank
+        )
+
+    def divide(self, sums: Tensor) -> Tensor:
+        """By the number of elements in each group."""
+        counts = self.count_members(sums.ndim).clamp(min=1)
         if sums.is_floating_point() or sums.is_complex():
             return (TORCH.widen(sums) / counts).to(sums.dtype)
-        return sums.div(counts, rounding_mode="floor").to(sums.dtype)
+        return sums.div(counts, rounding_mode=self.rounding).to(sums.dtype)
 
     def spread(self, x: Tensor, rank: int) -> Tensor:
         """From the dimensions that `places` has, to all."""
@@ -106,17 +127,11 @@ def _drop_broadcasts(index: Tensor, src: Tensor, axis: int) -> tuple[Tensor, int
             f"of shape {shape_of(src)}, along dim {axis}"
         )
     index = index.reshape(sizes)
-    varies = [
-        i for i in range(src.ndim) if sizes[i] != 1 and not _is_expanded(index, i)
-    ]
+    varies = [i for i in range(src.ndim) if sizes[i] != 1 and not is_expanded(index, i)]
     batch_dims = max([i + 1 for i in varies if i < axis], default=0)
     kept = [*range(batch_dims), *range(axis, max([axis, *varies]) + 1)]
     index = index[tuple(slice(None) if i in kept else 0 for i in range(src.ndim))]
     return expand(index, tuple(src.shape[i] for i in kept)), batch_dims
-
-
-def _is_expanded(index: Tensor, dim: int) -> bool:
-    return bool(index.stride(dim) == 0 and index.shape[dim] > 0)
 
 
 def scatter(
@@ -133,12 +148,15 @@ def scatter(
     or 1 in a product. `dim_size` defaults to the largest index plus one. The elements
     of `out` take part, but do not count towards a mean.
     """
+    return combine(read_groups(src, index, dim, out, dim_size), src, out, reduce)
+
+
+def combine(groups: Groups, src: Tensor, out: Tensor | None, reduce: str) -> Tensor:
     reduce = read_reduce(reduce)
-    if out is not None and reduce in ("min", "max"):
-        return _extreme(src, index, dim, out, dim_size, reduce)[0]
-    groups = read_groups(src, index, dim, out, dim_size)
     if out is None:
         return groups.reduce(src, reduce)
+    if reduce in ("min", "max"):
+        return _extreme(groups, src, out, reduce)[0]
     if reduce == "mul":
         return out.mul_(groups.reduce(src, "mul"))
     sums = groups.reduce(src, "sum")
@@ -186,7 +204,7 @@ def scatter_min(
     dim_size: int | None = None,
 ) -> tuple[Tensor, Tensor]:
     """The minima, and the first position of each in `src`, or else `src.size(dim)`."""
-    return _extreme(src, index, dim, out, dim_size, "min")
+    return _extreme(read_groups(src, index, dim, out, dim_size), src, out, "min")
 
 
 def scatter_max(
@@ -197,20 +215,14 @@ def scatter_max(
     dim_size: int | None = None,
 ) -> tuple[Tensor, Tensor]:
     """The maxima, and the first position of each in `src`, or else `src.size(dim)`."""
-    return _extreme(src, index, dim, out, dim_size, "max")
+    return _extreme(read_groups(src, index, dim, out, dim_size), src, out, "max")
 
 
 def _extreme(
-    src: Tensor,
-    index: Any,
-    dim: int,
-    out: Tensor | None,
-    dim_size: int | None,
-    reduce: str,
+    groups: Groups, src: Tensor, out: Tensor | None, reduce: str
 ) -> tuple[Tensor, Tensor]:
-    groups = read_groups(src, index, dim, out, dim_size)
     y = groups.reduce(src, reduce)
-    first, none = groups.find_first(src, y), src.shape[dim]
+    first, none = groups.find_first(src, y), src.shape[groups.axis]
     if out is None:
         return y, first
     wins = (first < none) & ((y < out if reduce == "min" else y > out) | y.isnan())
@@ -237,7 +249,7 @@ def scatter_log_softmax(
 
 def _softmax(src: Tensor, groups: Groups, log: bool) -> Tensor:
     """The dimensions in which the index varies become one list of entries."""
-    ids, count, axis, batch_dims, _ = groups
+    ids, count, axis, batch_dims, *_ = groups
     dims = [*range(batch_dims), *range(axis, src.ndim)][: ids.ndim]
     front = list(range(ids.ndim))
     if ids.ndim > 1:

@@ -13,8 +13,23 @@ from .. import _checks
 from .._error import Error
 from . import _operators
 from ._indexed import gather_nd
-from ._operands import check_dense, deliver, expand, read_indices, read_size, shape_of
-from ._scatter import Groups, read_reduce, scatter
+from ._operands import (
+    check_dense,
+    deliver,
+    expand,
+    is_expanded,
+    read_indices,
+    read_size,
+    shape_of,
+)
+from ._scatter import (
+    Groups,
+    combine,
+    read_groups,
+    read_reduce,
+    scatter_max,
+    scatter_min,
+)
 
 
 def segment_csr(
@@ -22,6 +37,17 @@ def segment_csr(
 ) -> Tensor:
     """Combines each `src[indptr[i]:indptr[i + 1]]`, as `scatter` does."""
     return deliver(_read_groups(src, indptr).reduce(src, read_reduce(reduce)), out)
+
+
+def segment_sum_csr(src: Tensor, indptr: Any, out: Tensor | None = None) -> Tensor:
+    return segment_csr(src, indptr, out, "sum")
+
+
+segment_add_csr = segment_sum_csr
+
+
+def segment_mean_csr(src: Tensor, indptr: Any, out: Tensor | None = None) -> Tensor:
+    return segment_csr(src, indptr, out, "mean")
 
 
 def segment_min_csr(
@@ -67,8 +93,38 @@ def segment_coo(
     reduce: str = "sum",
 ) -> Tensor:
     """`scatter` along the last dimension of `index`, which need not be sorted."""
-    index = _read_batched("index", index, src)
-    return scatter(src, index, index.ndim - 1, out, dim_size, reduce)
+    index = _check_batched("index", index, src)
+    groups = read_groups(src, index, index.ndim - 1, out, dim_size)
+    return combine(groups._replace(rounding="trunc"), src, out, reduce)
+
+
+def segment_sum_coo(
+    src: Tensor, index: Any, out: Tensor | None = None, dim_size: int | None = None
+) -> Tensor:
+    return segment_coo(src, index, out, dim_size, "sum")
+
+
+segment_add_coo = segment_sum_coo
+
+
+def segment_mean_coo(
+    src: Tensor, index: Any, out: Tensor | None = None, dim_size: int | None = None
+) -> Tensor:
+    return segment_coo(src, index, out, dim_size, "mean")
+
+
+def segment_min_coo(
+    src: Tensor, index: Any, out: Tensor | None = None, dim_size: int | None = None
+) -> tuple[Tensor, Tensor]:
+    index = _check_batched("index", index, src)
+    return scatter_min(src, index, index.ndim - 1, out, dim_size)
+
+
+def segment_max_coo(
+    src: Tensor, index: Any, out: Tensor | None = None, dim_size: int | None = None
+) -> tuple[Tensor, Tensor]:
+    index = _check_batched("index", index, src)
+    return scatter_max(src, index, index.ndim - 1, out, dim_size)
 
 
 def gather_coo(src: Tensor, index: Any, out: Tensor | None = None) -> Tensor:
@@ -86,6 +142,14 @@ def _extreme(
 
 
 def _read_batched(name: str, index: Any, src: Tensor) -> Tensor:
+    return _expand_batch(_check_batched(name, index, src), src)
+
+
+def _expand_batch(index: Tensor, src: Tensor) -> Tensor:
+    return expand(index, (*src.shape[: index.ndim - 1], index.shape[-1]))
+
+
+def _check_batched(name: str, index: Any, src: Tensor) -> Tensor:
     check_dense("src", src)
     index = read_indices(name, index, src)
     batch = shape_of(src)[: index.ndim - 1]
@@ -96,14 +160,14 @@ def _read_batched(name: str, index: Any, src: Tensor) -> Tensor:
             f"{name}, of shape {shape_of(index)}, does not broadcast to src, "
             f"of shape {shape_of(src)}, before its own last dimension"
         )
-    return expand(index, (*batch, index.shape[-1]))
+    return index
 
 
 def _read_groups(src: Tensor, indptr: Any) -> Groups:
-    indptr = _read_batched("indptr", indptr, src)
+    indptr = _check_batched("indptr", indptr, src)
     axis, size = indptr.ndim - 1, torch.sym_max(indptr.shape[-1] - 1, 0)
     # A dimension that the offsets are only expanded along needs no rows of its own.
-    while indptr.ndim > 1 and indptr.shape[-2] > 0 and indptr.stride(-2) == 0:
+    while indptr.ndim > 1 and (indptr.shape[-2] == 1 or is_expanded(indptr, -2)):
         indptr = indptr.select(-2, 0)
-    rows = _operators.segment_ids(indptr, src.shape[axis])
-    return Groups(rows, size, axis, indptr.ndim - 1, "skip")
+    rows = _operators.segment_ids(_expand_batch(indptr, src), src.shape[axis])
+    return Groups(rows, size, axis, indptr.ndim - 1, "skip", "trunc")

@@ -195,3 +195,21 @@ def test_scatter_updates_each_share_in_place():
     y = jax.jit(partial(tk.scatter_nd, kind="add"), donate_argnums=0)(*placed)
     assert [x.data.unsafe_buffer_pointer() for x in y.addressable_shards] == addresses
     assert_close(y, expected)
+
+
+def test_uneven_shares():
+    split = partial(
+        jax.lax.with_sharding_constraint, shardings=NamedSharding(make_mesh(), P("x"))
+    )
+    x = jnp.sin(jnp.arange(20.0)).reshape(5, 4)
+
+    def total(softmax):
+        return jax.value_and_grad(lambda w: (split(softmax(split(x * w))) ** 2).sum())
+
+    actual, collectives = run(total(tk.softmax), [x[0]])
+    assert collectives == {"all-reduce"}
+    assert_close(actual, jax.jit(total(jax.nn.softmax))(x[0]))
+    # The padding of indices would be out of bounds.
+    ids = jnp.array([[3], [0], [1], [4], [2]])
+    actual, _ = run(lambda ids: split(tk.gather_nd(x, split(ids))), [ids])
+    assert_close(actual, x[ids[:, 0]])

@@ -199,3 +199,20 @@ def test_gradient_is_one_call_and_keeps_only_what_it_reads():
     kept = [x for x in jax.tree.leaves(pullback) if x.size]
     assert_close(kept, [a, h], 0)
     assert jax.jit(pullback).lower(h).as_text().count("custom_call") == 1
+
+
+@pytest.mark.parametrize("derivative", [jax.grad, jax.jacfwd])
+def test_products_beyond_the_range_of_float32(derivative):
+    x = jnp.array([1e-30, 1e-30, 1e30, 1e30, 1e30])
+    dx = derivative(lambda x: tk.scan(x, "mul")[3])(x)
+    np.testing.assert_allclose(dx, [1e30, 1e30, 1e-30, 1e-30, 0], 1e-6)
+    dx = derivative(lambda x: tk.scatter_nd(jnp.ones(1), [[0], [0]], x, "mul")[0])(
+        x[:2]
+    )
+    np.testing.assert_allclose(dx, x[:2], 1e-6)
+
+
+def test_numbers():
+    h = tk.linear_recurrence(0.999, jnp.ones(2000, jnp.bfloat16))
+    assert (h.dtype, h[-1]) == (jnp.bfloat16, 864)
+    assert tk.cumsum(2.0).tolist() == jnp.cumsum(2.0).tolist()

@@ -10,9 +10,9 @@ from typing import Any
 
 from ... import _gradients, _meanings
 from ..._gradients import IR, Array, Arrays
+from ..._gradients.batches import find_rows, join_ids, join_offsets, merge
 from ..._ir import Pattern, Tensor, count_elements
 from .._dimensions import Names, numbered
-from .batches import find_rows, join_ids, join_offsets, merge
 from .op import Flags, Op, Placement, Shape
 
 

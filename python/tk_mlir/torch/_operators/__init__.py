@@ -1,7 +1,7 @@
 """The operators of torch.ops.tk.
 
-They take operands of one element type and of full shape, and no negative axis. The
-package's functions bring their arguments to that form, by views where they can.
+They take operands of one element type and of full shape. The package's functions
+bring their arguments to that form, by views where they can.
 """
 
 from .indexed import GatherNd, ScatterNd

@@ -66,6 +66,7 @@ TORCH = Arrays(
     sampled_matmul=_sampled_matmul,
     where=torch.where,
     reshape=lambda x, shape: x.reshape(shape),
+    stack=lambda components: torch.stack(torch.broadcast_tensors(*components), -1),
     widen=lambda x: x.to(torch.promote_types(x.dtype, torch.float32)),
     double=lambda x: x.to(torch.promote_types(x.dtype, torch.float64)),
     cast=lambda x, like: x.to(like.dtype),
@@ -74,6 +75,8 @@ TORCH = Arrays(
     sum=lambda x, axis: x.sum(axis, keepdim=True),
     swap_ends=lambda x: x.transpose(0, -1),
     exp=torch.exp,
+    root=lambda x: x.detach().abs().sqrt().to(x.dtype),
+    real=torch.real,
     conj=lambda x: x.conj() if x.is_complex() else x,
     equal=torch.eq,
 )

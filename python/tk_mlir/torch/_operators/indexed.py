@@ -1,11 +1,12 @@
 """tk::gather_nd and tk::scatter_nd."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar, get_args
 
 from ... import _gradients, _ir
 from ..._gradients import Array, Arrays
-from .operator import Mapped, Operator, Shape, Split
+from .autocast import to_widest
+from .operator import Mapped, Operator, Ranks, Shape, Split
 
 _KEYWORDS = "str out_of_bounds='error', bool wrap_negative=False"
 
@@ -19,7 +20,15 @@ def _split_slices(
         yield dict.fromkeys(names + indices, dim)
 
 
-class GatherNd(Operator):
+class _Indexed(Operator):
+    indices = ("indices",)
+    may_have_no_axis = True
+
+    def ranks(self, indices: Array, batch_dims: int, **_: Any) -> Ranks:
+        return {"indices": [max(indices.ndim, batch_dims + 1)]}
+
+
+class GatherNd(_Indexed):
     """`deterministic` is for the gradient, and `sizes` are those that are indexed."""
 
     name = "gather_nd"
@@ -30,8 +39,16 @@ class GatherNd(Operator):
 
     shape = staticmethod(_ir.shape_of_slices)
 
-    def program(self, *rest: Any, deterministic: bool = False, **keywords: Any) -> Any:
-        return _ir.gather_nd(*rest, **keywords)
+    def program(
+        self,
+        source: Array,
+        indices: Array,
+        axis: int,
+        batch_dims: int,
+        deterministic: bool = False,
+        **keywords: Any,
+    ) -> Any:
+        return _ir.gather_nd(source, indices, axis, batch_dims, **keywords)
 
     def save(
         self, y: Array, source: Array, indices: Array, axis: int, batch_dims: int
@@ -82,13 +99,14 @@ class GatherNd(Operator):
             yield {"indices": batch_dims + i, "y": axis + i}
 
 
-class ScatterNd(Operator):
+class ScatterNd(_Indexed):
     name = "scatter_nd"
     arguments = (
         "Tensor dest, Tensor indices, Tensor updates, "
         "str kind, int axis, int batch_dims"
     )
     keywords = f"{_KEYWORDS}, bool unique=False, bool deterministic=False"
+    choices: ClassVar = {"kind": get_args(_ir.ScatterKind)}
     operands = ("dest", "updates")
     residuals = (
         "Tensor? dest, Tensor indices, Tensor? updates, Tensor? y, "
@@ -96,6 +114,7 @@ class ScatterNd(Operator):
     )
 
     program = staticmethod(_ir.scatter_nd)
+    autocast = staticmethod(to_widest)
 
     def save(
         self,
@@ -119,13 +138,18 @@ class ScatterNd(Operator):
             return [dy]
         return [dy, *super().pull_back([False, True], *arguments, **keywords)]
 
-    def gradients(self, xp: Arrays, wanted: Any, *rest: Any, **keywords: Any) -> Any:
-        return _gradients.scatter_nd(xp, *rest, **keywords | {"wanted": wanted})
+    def gradients(
+        self, xp: Arrays, wanted: Any, dy: Array, *residuals: Any, **keywords: Any
+    ) -> Any:
+        return _gradients.scatter_nd(
+            xp, dy, *residuals, **keywords | {"wanted": wanted}
+        )
 
     def gradient_shapes(
-        self, dy: Array, dest: Array, indices: Array, *rest: Any
+        self, dy: Array, dest: Array, indices: Array, *others: Any
     ) -> list[Shape]:
-        return [dy.shape, _ir.shape_of_slices(dy, indices, *rest[-2:])]
+        *_, axis, batch_dims = others
+        return [dy.shape, _ir.shape_of_slices(dy, indices, axis, batch_dims)]
 
     def batch(
         self,

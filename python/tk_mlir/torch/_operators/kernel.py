@@ -1,6 +1,5 @@
 """Runs an operator's program, which compiles once for each kind of call."""
 
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -38,8 +37,9 @@ class Kernel:
     ) -> None:
         self._reword = reword
         self._name, self._program, self._names = op._opname, program, names_of(op)
-        sizes = re.findall(r"SymInt\S* (\w+)", str(op._schema))
-        self._is_size = [name in sizes for name in self._names]
+        self._is_size = [
+            _is_size(x.real_type) for x in op._schema.arguments if not x.kwarg_only
+        ]
         self._can_race = any(x.name == "deterministic" for x in op._schema.arguments)
         self._returns_list = self._name.endswith("_backward")
         self._functions: dict[Any, tuple[Function, list[str]]] = {}
@@ -112,6 +112,12 @@ def find_device(arguments: tuple[Any, ...]) -> torch.device:
     return device
 
 
+def _is_size(type: Any) -> bool:
+    if isinstance(type, torch.ListType | torch.OptionalType):
+        type = type.getElementType()
+    return isinstance(type, torch.SymIntType)
+
+
 def _find_broadcast(x: torch.Tensor, depth: int | None) -> tuple[int, ...]:
     dims = range(x.ndim - (depth is not None))
     return tuple(dim for dim in dims if x.stride(dim) == 0 and x.size(dim) > 1)
@@ -131,7 +137,7 @@ def _declare(program: ir.Program, name: str, kind: _TensorKind) -> ir.Tensor:
         core = ir.argument(program, numpy_dtype(kind.dtype), shape)
     except (TypeError, Error):
         raise Error(f"{name}: tk has no element type for {kind.dtype}") from None
-    x = core.view([kept.index(dim) if dim in kept else None for dim in dims])
+    x = core.spread(kept, kind.rank)
     return x.broadcast_to(
         x.shape[dim] if dim in kept else ir.size_argument(program) for dim in dims
     )

@@ -16,6 +16,8 @@ Shape = Sequence[Any]
 # A way to cut the work: the dimension in which each named tensor is cut. The result
 # is "y", and is a sum of the parts' results if it has none.
 Split = dict[str, int]
+# Those that each named tensor may have.
+Ranks = dict[str, Sequence[int]]
 
 
 class Mapped(NamedTuple):
@@ -28,6 +30,15 @@ class Mapped(NamedTuple):
     @property
     def is_shared(self) -> bool:
         return self.dim is None
+
+    @property
+    def ndim(self) -> int:
+        """That of an item."""
+        return int(self.tensor.ndim) - (not self.is_shared)
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return self.tensor.dtype
 
     def at(self, dim: int) -> torch.Tensor:
         """With the batch as that dimension."""
@@ -44,7 +55,12 @@ class Operator:
     name: ClassVar[str]
     arguments: ClassVar[str]
     keywords: ClassVar[str] = ""
-    checks_indices: ClassVar[bool] = True
+    indices: ClassVar[tuple[str, ...]] = ()
+    """The arguments that hold indices. All other tensors have one element type."""
+    choices: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """What each string among the arguments may be."""
+    may_have_no_axis: ClassVar[bool] = False
+    """Whether the axis may be the first argument's rank."""
     operands: ClassVar[tuple[str, ...]] = ()
     """The arguments that have gradients. The result has the first one's type."""
     residuals: ClassVar[str]
@@ -59,6 +75,10 @@ class Operator:
     """The result under vmap, and its batch's dimension. Tensors come as `Mapped`."""
     splits: Callable[..., Iterable[Split]]
     """Takes the result's rank, and by name the arguments or else the residuals."""
+    ranks: Callable[..., Ranks] = staticmethod(lambda **_: {})
+    """Takes the arguments by name, and refuses what else it can tell from them."""
+    autocast: Callable[..., list[torch.Tensor]] | None = None
+    """Casts the list of the operands that are given."""
 
     @cached_property
     def forward(self) -> torch._ops.OpOverload:
@@ -67,6 +87,20 @@ class Operator:
     @cached_property
     def backward(self) -> torch._ops.OpOverload:
         return getattr(torch.ops.tk, f"{self.name}_backward").default
+
+    @cached_property
+    def names(self) -> list[str]:
+        return names_of(self.forward)
+
+    @cached_property
+    def backward_names(self) -> list[str]:
+        return names_of(self.backward)
+
+    @cached_property
+    def tensors(self) -> list[str]:
+        optional = torch.OptionalType.ofTensor()
+        schema = self.forward._schema
+        return [x.name for x in schema.arguments if x.type.isSubtypeOf(optional)]
 
     def shape(self, *arguments: Any, **_: Any) -> Shape:
         """That of the result."""
@@ -81,6 +115,10 @@ class Operator:
     ) -> list[torch.Tensor]:
         """Calls the backward operator."""
         return list(self.backward(wanted, *arguments, **keywords))
+
+    def is_autocast(self, arguments: dict[str, Any]) -> bool:
+        """Whether `autocast` applies to a call."""
+        return True
 
     def reword(self, message: str, *arguments: Any) -> str:
         """That of a call that failed."""

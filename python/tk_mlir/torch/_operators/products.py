@@ -1,27 +1,48 @@
 """tk::sparse_matmul and tk::sampled_matmul, whose `form` is "csr" or "coo"."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 from torch import Tensor
 
 from ... import _gradients, _meanings
+from ..._error import Error
 from ..._gradients import Array, Arrays
+from ..._gradients.batches import find_rows, join_ids
 from ..._ir import Pattern
-from .blocks import join_indices, rows_of_batches
-from .operator import Mapped, Operator, Shape, Split
+from .arrays import TORCH
+from .autocast import to_narrow
+from .operator import Mapped, Operator, Ranks, Shape, Split
 
-_KEYWORDS = "str out_of_bounds='error', bool deterministic=False"
+
+class _Product(Operator):
+    keywords = "str out_of_bounds='error', bool deterministic=False"
+    indices = ("rows", "columns")
+    choices: ClassVar = {"form": ("csr", "coo")}
+
+    autocast = staticmethod(to_narrow)
+
+    def save(self, y: Array, *arguments: Any) -> tuple[Any, ...]:
+        return arguments
+
+    def gradient_shapes(
+        self, dy: Array, rows: Array, columns: Array, left: Array, right: Array, *_: Any
+    ) -> list[Shape]:
+        return [left.shape, right.shape]
 
 
-class SparseMatmul(Operator):
+class SparseMatmul(_Product):
     name = "sparse_matmul"
     arguments = residuals = (
         "Tensor rows, Tensor columns, Tensor values, Tensor b, "
         "str form, SymInt[] shape, bool adjoint_a"
     )
-    keywords = _KEYWORDS
     operands = ("values", "b")
+
+    def ranks(self, values: Array, shape: Shape, **_: Any) -> Ranks:
+        if len(shape) != 2:
+            raise Error(f"shape must be that of a matrix, but is {shape}")
+        return {"rows": [1], "columns": [1], "values": [1, 2], "b": [values.ndim + 1]}
 
     def program(self, *arguments: Any, **keywords: Any) -> Array:
         rows, columns, values, b, form, shape, adjoint_a = arguments
@@ -34,9 +55,6 @@ class SparseMatmul(Operator):
         *_, b, _, shape, adjoint_a = arguments
         return shape[adjoint_a], *b.shape[1:]
 
-    def save(self, y: Array, *arguments: Any) -> tuple[Any, ...]:
-        return arguments
-
     def gradients(
         self, xp: Arrays, wanted: Any, dy: Array, *residuals: Any, **keywords: Any
     ) -> Any:
@@ -45,9 +63,6 @@ class SparseMatmul(Operator):
         return _gradients.sparse_matmul(
             xp, dy, pattern, values, shape, b, wanted, adjoint_a=adjoint_a, **keywords
         )
-
-    def gradient_shapes(self, dy: Array, *residuals: Any) -> list[Shape]:
-        return [x.shape for x in residuals[2:4]]
 
     def batch(self, *arguments: Any, **keywords: Any) -> Any:
         rows, columns, values, b, form, shape, adjoint_a = arguments
@@ -77,11 +92,13 @@ class SparseMatmul(Operator):
             yield {"rows": 0, "columns": 0, "values": 0}
 
 
-class SampledMatmul(Operator):
+class SampledMatmul(_Product):
     name = "sampled_matmul"
     arguments = residuals = "Tensor rows, Tensor columns, Tensor a, Tensor b, str form"
-    keywords = _KEYWORDS
     operands = ("a", "b")
+
+    def ranks(self, a: Array, **_: Any) -> Ranks:
+        return {"rows": [1], "columns": [1], "a": [2, 3], "b": [a.ndim]}
 
     def program(self, *arguments: Any, **keywords: Any) -> Array:
         rows, columns, a, b, form = arguments
@@ -90,18 +107,12 @@ class SampledMatmul(Operator):
     def shape(self, rows: Array, columns: Array, a: Array, *_: Any) -> Shape:
         return *columns.shape, *a.shape[1:-1]
 
-    def save(self, y: Array, *arguments: Any) -> tuple[Any, ...]:
-        return arguments
-
     def gradients(
         self, xp: Arrays, wanted: Any, dy: Array, *residuals: Any, **keywords: Any
     ) -> Any:
         rows, columns, a, b, form = residuals
         pattern = Pattern(form, rows, columns)
         return _gradients.sampled_matmul(xp, dy, pattern, a, b, wanted, **keywords)
-
-    def gradient_shapes(self, dy: Array, *residuals: Any) -> list[Shape]:
-        return [x.shape for x in residuals[2:4]]
 
     def batch(self, *arguments: Any, **keywords: Any) -> Any:
         rows, columns, a, b, form = arguments
@@ -131,8 +142,13 @@ def _join_patterns(
     rows: Mapped, columns: Mapped, form: str, shape: Shape, keywords: dict[str, Any]
 ) -> list[Tensor]:
     """The rows and columns of a matrix with the batch's along its diagonal."""
-    lists = [rows.at(0), columns.at(0)]
+    first, second = rows.at(0), columns.at(0)
     if form == "csr":
+        if first.shape[1] != shape[0] + 1:
+            raise Error(
+                f"a matrix of {shape[0]} rows must have {shape[0] + 1} offsets, "
+                f"but has {first.shape[1]}"
+            )
         mode = keywords.get("out_of_bounds", "error")
-        lists[0] = rows_of_batches(lists[0], lists[1].shape[1], mode)
-    return list(map(join_indices, lists, shape))
+        first = find_rows(TORCH, first, second.shape[1], mode)
+    return [join_ids(TORCH, first, shape[0]), join_ids(TORCH, second, shape[1])]

@@ -11,9 +11,10 @@ from torch.autograd import forward_ad
 
 from ..._error import Error
 from ..._gradients import IR, Arrays
+from .arguments import check_residuals, read_arguments
 from .arrays import TORCH
 from .kernel import Kernel, find_device
-from .operator import PROGRAMS, Mapped, Operator, names_of
+from .operator import PROGRAMS, Mapped, Operator
 from .sharding import register_splits
 
 _LIBRARY = torch.library.Library("tk", "DEF")
@@ -24,6 +25,8 @@ def register(operator: Operator) -> torch._ops.OpOverload:
     _register_forward(operator)
     if operator.operands:
         _register_backward(operator)
+    if operator.autocast:
+        _register_autocast(operator, operator.autocast)
     register_splits(operator)
     return operator.forward
 
@@ -31,18 +34,24 @@ def register(operator: Operator) -> torch._ops.OpOverload:
 def _register_forward(operator: Operator) -> None:
     _define(operator, operator.name, operator.arguments, "Tensor")
     op = operator.forward
-    positions = [names_of(op).index(name) for name in operator.operands]
-    descend = _implement(operator, op, operator.program)
+    positions = [operator.names.index(name) for name in operator.operands]
+    read = partial(read_arguments, operator)
+
+    def program(*arguments: Any, **keywords: Any) -> Any:
+        return operator.program(*read(*arguments), **keywords)
+
+    descend = _implement(operator, op, program)
     function, single_level = _make_functions(operator, positions, descend)
 
     def fake(*arguments: Any, **keywords: Any) -> torch.Tensor:
         dtype = arguments[positions[0]].dtype if positions else torch.int64
-        shape = operator.shape(*arguments)
+        shape = operator.shape(*read(*arguments))
         return torch.empty(shape, dtype=dtype, device=find_device(arguments))
 
     def differentiate(keys: Any, *arguments: Any, **keywords: Any) -> Any:
         if not positions or not is_recorded(arguments):
             return descend(keys, arguments, keywords)
+        arguments = read(*arguments)
         if not torch._C._are_functorch_transforms_active():
             return function.apply(*arguments, (keys, keywords, None))
         # Each transform of torch.func comes here in turn, as to ATen's operators.
@@ -55,11 +64,27 @@ def _register_forward(operator: Operator) -> None:
             Mapped(x, dim, info.batch_size) if isinstance(x, torch.Tensor) else x
             for x, dim in zip(arguments, dims, strict=True)
         )
-        return operator.batch(*mapped, **keywords)
+        return operator.batch(*read(*mapped), **keywords)
 
     torch.library.register_fake(op, fake, lib=_LIBRARY)
     torch.library.register_vmap(op, batch, lib=_LIBRARY)
     _add_kernel(op, "Autograd", differentiate, with_keyset=True)
+
+
+def _register_autocast(operator: Operator, cast: Callable[..., Any]) -> None:
+    keys = torch._C.DispatchKey.AutocastCPU, torch._C.DispatchKey.AutocastCUDA
+    both = torch._C.DispatchKeySet(keys[0]).add(keys[1])
+
+    def autocast(*arguments: Any, **keywords: Any) -> Any:
+        given = dict(zip(operator.names, arguments, strict=True))
+        if operator.is_autocast(given):
+            names = [name for name in operator.operands if given[name] is not None]
+            given.update(zip(names, cast([given[x] for x in names]), strict=True))
+        with torch._C._ExcludeDispatchKeyGuard(both):
+            return operator.forward(*given.values(), **keywords)
+
+    for key in keys:
+        _add_kernel(operator.forward, key.name, autocast)
 
 
 def _register_backward(operator: Operator) -> None:
@@ -68,6 +93,7 @@ def _register_backward(operator: Operator) -> None:
     op = operator.backward
 
     def compute(xp: Arrays, wanted: Any, *arguments: Any, **keywords: Any) -> Any:
+        check_residuals(operator, wanted, *arguments)
         gradients = operator.gradients(xp, wanted, *arguments, **keywords)
         return list(compress(gradients, wanted))
 
@@ -75,6 +101,7 @@ def _register_backward(operator: Operator) -> None:
     decompose = partial(compute, TORCH)
 
     def fake(wanted: Any, dy: Any, *residuals: Any, **keywords: Any) -> Any:
+        check_residuals(operator, wanted, dy, *residuals)
         shapes = operator.gradient_shapes(dy, *residuals)
         return [dy.new_empty(shape) for shape in compress(shapes, wanted)]
 
@@ -94,7 +121,7 @@ def _define(operator: Operator, name: str, arguments: str, result: str) -> None:
     keywords = f", *, {operator.keywords}" if operator.keywords else ""
     tags = [torch.Tag.pt2_compliant_tag]
     # A check of indices waits for the stream, which a graph's capture forbids.
-    if operator.checks_indices:
+    if operator.indices:
         tags.append(torch.Tag.cudagraph_unsafe)
     _LIBRARY.define(f"{name}({arguments}{keywords}) -> {result}", tags=tags)
 

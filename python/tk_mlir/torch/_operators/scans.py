@@ -1,20 +1,27 @@
 """tk::scan and tk::linear_recurrence."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar, get_args
 
 from ... import _gradients, _meanings
 from ..._gradients import Array, Arrays
-from .operator import Mapped, Operator, Shape, Split
+from ..._ir import ScanKind
+from .autocast import to_float32
+from .operator import Mapped, Operator, Ranks, Shape, Split
 
 
 class Scan(Operator):
     name = "scan"
     arguments = "Tensor x, str kind, int axis"
     keywords = "bool exclusive=False, bool reverse=False, bool deterministic=False"
-    checks_indices = False
+    choices: ClassVar = {"kind": get_args(ScanKind)}
     operands = ("x",)
     residuals = "Tensor? x, str kind, int axis"
+
+    autocast = staticmethod(to_float32)
+
+    def is_autocast(self, arguments: dict[str, Any]) -> bool:
+        return arguments["kind"] in ("add", "mul")
 
     def program(self, x: Array, kind: str, axis: int, **keywords: Any) -> Array:
         return _meanings.scan(x, kind, axis, **keywords).astype(x.dtype)
@@ -22,8 +29,17 @@ class Scan(Operator):
     def save(self, y: Array, x: Array, kind: str, axis: int) -> tuple[Any, ...]:
         return None if kind == "add" else x, kind, axis
 
-    def gradients(self, xp: Arrays, _: Any, *rest: Any, **keywords: Any) -> list[Array]:
-        return [_gradients.scan(xp, *rest, **keywords)]
+    def gradients(
+        self,
+        xp: Arrays,
+        _: Any,
+        dy: Array,
+        x: Array,
+        kind: str,
+        axis: int,
+        **keywords: Any,
+    ) -> list[Array]:
+        return [_gradients.scan(xp, dy, x, kind, axis, **keywords)]
 
     def batch(self, x: Mapped, kind: str, axis: int, **keywords: Any) -> Any:
         assert x.dim is not None
@@ -37,20 +53,35 @@ class LinearRecurrence(Operator):
     name = "linear_recurrence"
     arguments = "Tensor a, Tensor b, Tensor? initial, int axis"
     keywords = "bool reverse=False, bool deterministic=False"
-    checks_indices = False
     operands = ("a", "b", "initial")
     residuals = "Tensor a, Tensor y, Tensor? initial, int axis"
+
+    autocast = staticmethod(to_float32)
+
+    def ranks(self, a: Array, **_: Any) -> Ranks:
+        return {"b": [a.ndim], "initial": [a.ndim - 1]}
 
     def program(
         self, a: Array, b: Array, initial: Array, axis: int, **keywords: Any
     ) -> Array:
         return _meanings.linear_recurrence(a, b, initial, axis=axis, **keywords)
 
-    def save(self, y: Array, a: Array, b: Array, *rest: Any) -> tuple[Any, ...]:
-        return a, y, *rest
+    def save(
+        self, y: Array, a: Array, b: Array, initial: Array, axis: int
+    ) -> tuple[Any, ...]:
+        return a, y, initial, axis
 
-    def gradients(self, xp: Arrays, wanted: Any, *rest: Any, **keywords: Any) -> Any:
-        dy, a, y, initial, axis = rest
+    def gradients(
+        self,
+        xp: Arrays,
+        wanted: Any,
+        dy: Array,
+        a: Array,
+        y: Array,
+        initial: Array,
+        axis: int,
+        **keywords: Any,
+    ) -> Any:
         return _gradients.linear_recurrence(
             xp, dy, a, y, initial, axis, wanted, **keywords
         )

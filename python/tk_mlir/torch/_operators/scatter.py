@@ -6,27 +6,33 @@ It names a place along the axis for each element or, at depth 1, for each whole 
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
-
-import torch
+from typing import Any, ClassVar
 
 from ... import _gradients, _ir
+from ..._error import Error
 from ..._gradients import IR, Array, Arrays, Places, as_column, attains
+from .arguments import type_name
 from .indexed import batch_indices
-from .operator import Mapped, Operator, Shape, Split
-
-_KEYWORDS = "str out_of_bounds='error', bool deterministic=False"
+from .operator import Mapped, Operator, Ranks, Shape, Split
 
 
-class Scatter(Operator):
-    """`reduce` is sum, mul, min, max or, for floats, mean."""
+class _ByIndex(Operator):
+    keywords = "str out_of_bounds='error', bool deterministic=False"
+    indices = ("index",)
 
+    def ranks(self, src: Array, axis: int, batch_dims: int, **others: Any) -> Ranks:
+        if others.get("reduce") == "mean" and "int" in type_name(src):
+            raise Error(f"src must be floats for a mean, but is {type_name(src)}")
+        return {"index": range(batch_dims + 1, batch_dims + 1 + src.ndim - axis)}
+
+
+class Scatter(_ByIndex):
     name = "scatter"
     arguments = (
         "Tensor src, Tensor index, SymInt dim_size, "
         "str reduce, int axis, int batch_dims"
     )
-    keywords = _KEYWORDS
+    choices: ClassVar = {"reduce": ("sum", "mean", "mul", "min", "max")}
     operands = ("src",)
     residuals = (
         "Tensor? src, Tensor index, Tensor? y, str reduce, int axis, int batch_dims"
@@ -34,7 +40,7 @@ class Scatter(Operator):
 
     def program(self, *arguments: Any, **keywords: Any) -> Array:
         src, index, _, reduce, *axes = arguments
-        places, shape = _locate(IR, index, *axes, **keywords), self.shape(*arguments)
+        places, shape = locate(IR, index, *axes, **keywords), self.shape(*arguments)
         kind = "add" if reduce in ("sum", "mean") else reduce
         terms = _ir.widen(src) if reduce == "mean" else src
         start = IR.full(terms, shape, _ir.identity(kind, terms.dtype))
@@ -45,8 +51,9 @@ class Scatter(Operator):
             return _ir.where(_count(places, shape) > 0, y, 0)
         return y
 
-    def shape(self, src: Array, index: Array, size: Any, *rest: Any) -> Shape:
-        _, axis, _ = rest
+    def shape(
+        self, src: Array, index: Array, size: Any, reduce: str, axis: int, _: int
+    ) -> Shape:
         return *src.shape[:axis], size, *src.shape[axis + 1 :]
 
     def save(self, y: Array, *arguments: Any) -> tuple[Any, ...]:
@@ -58,7 +65,7 @@ class Scatter(Operator):
         self, xp: Arrays, wanted: Any, dy: Array, *residuals: Any, **keywords: Any
     ) -> list[Array]:
         src, index, y, reduce, *axes = residuals
-        places = _locate(xp, index, *axes, **keywords)
+        places = locate(xp, index, *axes, **keywords)
         if reduce == "sum":
             return [places.gather(dy)]
         if reduce == "mean":
@@ -89,17 +96,16 @@ class Scatter(Operator):
             yield {"src": axis, "index": batch_dims}
 
 
-class ScatterArgument(Operator):
+class ScatterArgument(_ByIndex):
     """The first position along the axis that attains an extreme, or else its length."""
 
     name = "scatter_argument"
     arguments = "Tensor src, Tensor index, Tensor extremes, int axis, int batch_dims"
-    keywords = _KEYWORDS
 
     def program(
         self, src: Array, index: Array, extremes: Array, *axes: Any, **keywords: Any
     ) -> Array:
-        return _find_first(_locate(IR, index, *axes, **keywords), src, extremes)
+        return _find_first(locate(IR, index, *axes, **keywords), src, extremes)
 
     def shape(self, src: Array, index: Array, extremes: Array, *_: Any) -> Any:
         return extremes.shape
@@ -127,7 +133,7 @@ def _split_features(
             yield dict.fromkeys(names, dim) | own
 
 
-def _locate(
+def locate(
     xp: Arrays,
     index: Array,
     axis: int,
@@ -141,10 +147,7 @@ def _locate(
         for dim, size in enumerate(index.shape)
         if dim > batch_dims
     ]
-    if xp is IR:
-        points = _ir.stack(components)
-    else:
-        points = torch.stack([x.expand(index.shape) for x in components], -1)
+    points = xp.stack(components)
     return Places(xp, points, axis, batch_dims, out_of_bounds, False, deterministic)
 
 

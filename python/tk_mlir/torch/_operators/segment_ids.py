@@ -5,7 +5,7 @@ from typing import Any
 
 from ... import _ir
 from ..._gradients import IR, Array, as_column, rows_of_entries
-from .operator import Mapped, Operator, Shape, Split
+from .operator import Mapped, Operator, Ranks, Shape, Split
 
 
 class SegmentIds(Operator):
@@ -16,6 +16,10 @@ class SegmentIds(Operator):
 
     name = "segment_ids"
     arguments = "Tensor indptr, SymInt count"
+    indices = ("indptr",)
+
+    def ranks(self, indptr: Array, **_: Any) -> Ranks:
+        return {"indptr": [max(indptr.ndim, 1)]}
 
     def program(self, indptr: Array, count: Any) -> Array:
         *batch, length = indptr.shape

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from .arguments import read_arguments
 from .operator import Operator, Shape, Split, names_of
 
 _IS_AVAILABLE = torch.distributed.is_available()
@@ -37,12 +38,17 @@ def _register(
     """As register_sharding does, which cannot place a list of results."""
 
     def strategy(call: Any) -> Any:
-        arguments = dict(zip(names_of(op), call.args_schema, strict=True))
-        results = find_results(*call.args_schema)
+        given = [
+            _as_meta(x) if isinstance(x, OpStrategy) else x for x in call.args_schema
+        ]
+        if op is operator.forward:
+            given = list(read_arguments(operator, *given))
+        arguments = dict(zip(names_of(op), given, strict=True))
+        results = find_results(*given)
         inputs = [
             ("y" if name == "dy" else name, x.shape)
             for name, x in arguments.items()
-            if isinstance(x, OpStrategy)
+            if isinstance(x, torch.Tensor)
         ]
         rank = len({**results, **dict(inputs)}["y"])
         choices = [[Replicate()] * (len(results) + len(inputs))]
@@ -65,6 +71,10 @@ def _register(
     DTensor._op_dispatcher.sharding_propagator.register_op_strategy(
         op, strategy, RuntimeSchemaInfo(static_argnum=0, static_kwargkey=keywords)
     )
+
+
+def _as_meta(x: Any) -> torch.Tensor:
+    return torch.empty(x.shape, dtype=x.tensor_meta.dtype, device="meta")
 
 
 def _place(split: Split, name: str, shape: Shape) -> Any:

@@ -5,25 +5,29 @@ from typing import Any
 
 from ... import _gradients, _ir
 from ..._gradients import Array, Arrays
-from .blocks import join_indices, rows_of_batches
-from .operator import Mapped, Operator, Split
+from ..._gradients.batches import join_ids, join_offsets
+from .arrays import TORCH
+from .autocast import to_float32
+from .operator import Mapped, Operator, Ranks, Split
 
 
 class Softmax(Operator):
     name = "softmax"
     arguments = "Tensor x, int axis"
     keywords = "bool log=False, bool zero_if_masked=False"
-    checks_indices = False
     operands = ("x",)
     residuals = "Tensor y, int axis"
 
     program = staticmethod(_ir.softmax)
+    autocast = staticmethod(to_float32)
 
-    def save(self, y: Array, x: Array, *rest: Any) -> tuple[Any, ...]:
-        return y, *rest
+    def save(self, y: Array, x: Array, axis: int) -> tuple[Any, ...]:
+        return y, axis
 
-    def gradients(self, xp: Arrays, _: Any, *rest: Any, **keywords: Any) -> list[Array]:
-        return [_gradients.softmax(xp, *rest, **keywords)]
+    def gradients(
+        self, xp: Arrays, _: Any, dy: Array, y: Array, axis: int, **keywords: Any
+    ) -> list[Array]:
+        return [_gradients.softmax(xp, dy, y, axis, **keywords)]
 
     def batch(self, x: Mapped, axis: int, **keywords: Any) -> Any:
         assert x.dim is not None
@@ -41,28 +45,43 @@ class SegmentSoftmax(Operator):
     keywords = (
         f"{Softmax.keywords}, str out_of_bounds='error', bool deterministic=False"
     )
+    indices = ("segments",)
     operands = ("x",)
     residuals = "Tensor y, Tensor segments, SymInt? count"
 
     program = staticmethod(_ir.segment_softmax)
+    autocast = staticmethod(to_float32)
 
-    def save(self, y: Array, x: Array, *rest: Any) -> tuple[Any, ...]:
-        return y, *rest
+    def ranks(self, x: Array, **_: Any) -> Ranks:
+        return {"x": [max(x.ndim, 1)], "segments": [1]}
 
-    def gradients(self, xp: Arrays, _: Any, *rest: Any, **keywords: Any) -> list[Array]:
-        return [_gradients.segment_softmax(xp, *rest, **keywords)]
+    def save(self, y: Array, x: Array, segments: Array, count: Any) -> tuple[Any, ...]:
+        return y, segments, count
+
+    def gradients(
+        self,
+        xp: Arrays,
+        _: Any,
+        dy: Array,
+        y: Array,
+        segments: Array,
+        count: Any,
+        **keywords: Any,
+    ) -> list[Array]:
+        return [_gradients.segment_softmax(xp, dy, y, segments, count, **keywords)]
 
     def batch(
         self, x: Mapped, segments: Mapped, count: int | None, **keywords: Any
     ) -> Any:
         if segments.is_shared:
             return self.forward(x.at(1), segments.tensor, count, **keywords), 1
-        entries, ids = x.at(0), segments.at(0)
+        entries = x.at(0)
         if count is None:
-            count, mode = ids.shape[1] - 1, keywords.get("out_of_bounds", "error")
-            ids = rows_of_batches(ids, entries.shape[1], mode)
-        ids = join_indices(ids, count)
-        y = self.forward(entries.flatten(0, 1), ids, x.size * count, **keywords)
+            mode = keywords.get("out_of_bounds", "error")
+            joined = join_offsets(TORCH, segments.at(0), entries.shape[1], mode)
+        else:
+            joined, count = join_ids(TORCH, segments.at(0), count), x.size * count
+        y = self.forward(entries.flatten(0, 1), joined, count, **keywords)
         return y.reshape(entries.shape), 0
 
     def splits(self, rank: int, **_: Any) -> Iterator[Split]:

@@ -1,12 +1,13 @@
 """Joins a batch of patterns into one, as the blocks of a diagonal.
 
-This is part of the program, so that XLA sees the batch and can split it.
+For JAX this is part of the program, so that XLA sees the batch and can split it.
 """
 
 import math
 from typing import Any
 
-from ..._gradients import Array, Arrays, as_column, rows_of_entries
+from .arrays import Array, Arrays, as_column
+from .products import rows_of_entries
 
 
 def merge(xp: Arrays, x: Array, *counts: int) -> Array:
