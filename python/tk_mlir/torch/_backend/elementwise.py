@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from torch import ops
 
 from ... import _ir as ir
@@ -190,7 +191,7 @@ def _is_of_kind(number: ir.Number | ir.Size, dtype: DType) -> bool:
     if ir.kind_of(dtype) == "f" or isinstance(number, bool):
         return True
     if isinstance(number, int) and dtype.kind != "b":
-        return bool(ir.identity("max", dtype) <= number <= ir.identity("min", dtype))
+        return bool(np.iinfo(dtype).min <= number <= np.iinfo(dtype).max)
     return isinstance(number, ir.DynamicSize) and dtype == ir.INT64
 
 

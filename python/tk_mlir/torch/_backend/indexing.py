@@ -122,6 +122,6 @@ def _reduce_into(
     y = at.scatter(start, updates, kind)
     if name == "mean":
         total = ir.widen(y)
-        count = (at.count(x) + int(include_self)).astype(total.dtype)
+        count = (at.count_updates(x) + int(include_self)).astype(total.dtype)
         y = (total / count).astype(x.dtype)
-    return y if include_self else ir.where(at.count(x) > 0, y, x)
+    return y if include_self else ir.where(at.count_updates(x) > 0, y, x)

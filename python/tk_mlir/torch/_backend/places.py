@@ -35,7 +35,7 @@ class Places(NamedTuple):
     def shape_of_slices(self, table: Tensor) -> ir.Shape:
         return ir.shape_of_slices(table, self.indices, self.axis, self.batch_dims)
 
-    def count(self, table: Tensor) -> Tensor:
+    def count_updates(self, table: Tensor) -> Tensor:
         """How often each element is named, with size 1 where that cannot vary."""
         depth = self.indices.shape[-1]
         assert isinstance(depth, int)

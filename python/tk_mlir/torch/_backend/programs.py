@@ -91,7 +91,7 @@ def _is_worth_storing(node: fx.Node, chain: Chain, gathered: set[fx.Node]) -> bo
         return False
     if node not in gathered or not fake(node).ndim:
         return True
-    return size < _WIDE_ROW * optimization_hint(fake(node).shape[0])
+    return bool(size < _WIDE_ROW * optimization_hint(fake(node).shape[0]))
 
 
 def _list_readers(node: fx.Node, chain: Chain) -> list[fx.Node]:
