@@ -24,6 +24,10 @@ with Program() as p:
     for at, (kind, dtype) in zip(PATTERNS, kinds, strict=True):
         p.scatter_nd(kind, whole(ROWS, dtype), at[:, None], whole(COUNT, dtype))
 
+    # Fewer updates than rows.
+    at = PATTERNS[0][:, None] * 16
+    p.scatter_nd("add", whole(16 * ROWS, np.float32), at, whole(COUNT, np.float32))
+
     # The low 32 bits of a bad index may be those of the frequent one.
     at = PATTERNS[2] + (rng.random(COUNT) < 0.5) * 2**32
     dest, updates = whole(ROWS, np.int32), whole(COUNT, np.int32)

@@ -61,14 +61,23 @@ void tk::emitTranspose(Nest &nest, const Machine &machine,
   };
   auto emitStrip = [&](const Reader &from, const Access &to, Val height,
                        Val begin, Val end) {
-    Val edge =
-        select(height == width, begin + roundDown(end - begin, width), begin);
-    e.loop(begin, edge, width,
-           [&](Val column) { emitSquare(from, to, column); });
-    e.loop(0, height, 1, [&](Val row) {
-      forEachVector(e, edge, end, width, [&](Val column, Lanes lanes) {
-        to.at(rows, row).store(from.at(rows, row).read(columns, column, lanes),
-                               columns, column, lanes);
+    auto emitSquares = [&] {
+      Val edge = begin + roundDown(end - begin, width);
+      e.loop(begin, edge, width,
+             [&](Val column) { emitSquare(from, to, column); });
+      e.loop(edge, end, 1, [&](Val column) {
+        to.at(columns, column)
+            .store(from.at(columns, column).read(rows, 0, width), rows, 0,
+                   width);
+      });
+    };
+    e.when(height == width, emitSquares, [&] {
+      e.loop(0, height, 1, [&](Val row) {
+        forEachVector(e, begin, end, width, [&](Val column, Lanes lanes) {
+          to.at(rows, row).store(
+              from.at(rows, row).read(columns, column, lanes), columns, column,
+              lanes);
+        });
       });
     });
   };

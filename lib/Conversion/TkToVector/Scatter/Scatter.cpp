@@ -28,7 +28,8 @@ const Schedules<const Scatter> Scatter::kSchedules(
             return op.e.boolean(op.view.combiner.commutes());
           }},
          {"the updates are many for the size of the destination (see "
-          "scatter-bytes-per-update), 'planes' would make far fewer tasks, and "
+          "scatter-bytes-per-update) or suit 'slots', 'planes' would make far "
+          "fewer tasks, and "
           "either there is task-work for several tasks or 'owners' is not "
           "legal",
           &Scatter::wantsPrivateCopies},

@@ -97,7 +97,8 @@ private:
   class Slots;
   Val fitsSlots() const;
   /// Whether many updates of a sample would be slowed by the one before.
-  Val samplesClash() const;
+  /// False, with no sample taken, unless that `matters` and they fit slots.
+  Val samplesClash(Val matters) const;
   void emitSlots() const;
 
   // ScatterOwners.cpp

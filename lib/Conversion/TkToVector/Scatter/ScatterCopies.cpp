@@ -22,7 +22,8 @@ static int64_t getMaxCachedBytes(const CpuModel &cpu) {
 /// dealing out the updates, which costs by the update. So copies pay once each
 /// row gets enough updates: more for a wide row, and for a destination beyond
 /// the cache. Linking chains costs more than dealing out, so against those they
-/// pay sooner, and even on one thread.
+/// pay sooner, and even on one thread. So they do for updates that clash, which
+/// only a copy can spread out.
 Val Scatter::wantsPrivateCopies() const {
   Val numRows = view.rows.getSize();
   Val rowBytes = view.slice.getSize() * element.getBytes();
@@ -32,6 +33,10 @@ Val Scatter::wantsPrivateCopies() const {
   Val perRow = clamp(rowBytes / cpu.scatterBytesPerUpdate, fewest,
                      cpu.scatterEnoughUpdates);
   Val areMany = count / perRow >= numRows;
+  areMany =
+      areMany | samplesClash(/*matters=*/!areMany & !isUnique &
+                             (bytes <= cpu.sharedCacheBytes) &
+                             (count >= bytes / cpu.scatterBytesPerUpdate));
   Val pays = needsWideSums()
                  ? areMany | (count >= bytes / cpu.scatterBytesPerChainedUpdate)
                  : areMany & (getWork() >= 2 * cpu.taskWork);
@@ -190,7 +195,9 @@ const Schedules<const Scatter> Scatter::kCopies(
           &Scatter::fitsSlots},
          {"in a sample of many updates, neighbours often name one row, or rows "
           "in one set of the cache",
-          &Scatter::samplesClash},
+          [](const Scatter &op) {
+            return op.samplesClash(op.e.boolean(true));
+          }},
          &Scatter::emitSlots},
         {"plain", {}, {}, &Scatter::emitPlainCopies},
     });

@@ -173,7 +173,7 @@ Val Scatter::fitsSlots() const {
 }
 
 /// Two updates clash if they name one row, or two rows in one set of the cache.
-Val Scatter::samplesClash() const {
+Val Scatter::samplesClash(Val matters) const {
   constexpr int64_t kSamples = 64, kClashes = kSamples / 6;
   auto countClash = [&](Val i, Val clashes) {
     Val update = findSample(i, kSamples, count - 1);
@@ -185,7 +185,7 @@ Val Scatter::samplesClash() const {
   auto sample = [&]() -> Vals {
     return {iterate(e, 0, kSamples, 1, e.index(0), countClash) > kClashes};
   };
-  return e.choose(fitsSlots() & (count >= kSamples * kBatch), sample,
+  return e.choose(matters & fitsSlots() & (count >= kSamples * kBatch), sample,
                   [&]() -> Vals { return {e.boolean(false)}; })[0];
 }
 
