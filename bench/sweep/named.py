@@ -52,7 +52,6 @@ _CASES: list[dict[str, MakeTrial]] = [
             programs.matmul, 1, 768, 3072, transposed=True
         ),
     },
-    *({str(case): partial(trials.sparse_matmul, case)} for case in _PRODUCTS),
     {
         f"scatter add {_MILLION} scalars into 65536, {pattern}": partial(
             _add, (65536,), _MILLION, pattern=pattern
@@ -80,6 +79,7 @@ _CASES: list[dict[str, MakeTrial]] = [
     {"scan add 1024x1024, axis 0": partial(_cumsum, (1024, 1024), 0)},
     {"scatter add 4 rows into 16x524288": partial(_add, (16, 524288), 4)},
 ]
+_CASES += ({str(case): partial(trials.sparse_matmul, case)} for case in _PRODUCTS)
 
 NAMED = [
     Series({f"named: {name}": make for name, make in cases.items()}, is_ordered=False)

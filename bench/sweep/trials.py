@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import scipy.signal
@@ -25,6 +25,8 @@ class Trial:
 
 
 MakeTrial = Callable[[], Trial]
+ScanKind = Literal["add", "mul", "max", "logaddexp"]
+ScatterKind = Literal["add", "max", "assign"]
 
 
 @cache
@@ -78,7 +80,7 @@ def softmax(
 
 
 def scan(
-    kind: str, shape: Shape, axis: int = -1, type: str = "f32", data: str = ""
+    kind: ScanKind, shape: Shape, axis: int = -1, type: str = "f32", data: str = ""
 ) -> Trial:
     x = _draw_lines(shape, axis, type, data)
     if kind == "mul":
@@ -92,7 +94,7 @@ def scan(
 
 
 def _scatter(
-    kind: str, dest: Array, at: tuple[Any, ...], updates: Array, **options: Any
+    kind: ScatterKind, dest: Array, at: tuple[Any, ...], updates: Array, **options: Any
 ) -> Trial:
     """Both work in place, each on its own destination."""
     other = dataset.copy(dest)
@@ -114,7 +116,7 @@ def _replace(shape: Shape, axis: int, size: int) -> Shape:
 
 
 def scatter(
-    kind: str,
+    kind: ScatterKind,
     shape: Shape,
     count: int,
     axis: int = 0,
@@ -181,7 +183,8 @@ def segment_softmax(shape: Shape, segments: int, pattern: str) -> Trial:
         np.maximum.at(maxima, ids, x)
         exponentials, sums = np.exp(x - maxima[ids]), np.zeros_like(maxima)
         np.add.at(sums, ids, exponentials)
-        return np.divide(exponentials, sums[ids])
+        weights: Array = exponentials / sums[ids]
+        return weights
 
     return Trial(partial(tk_mlir.segment_softmax, x, ids, segments), rival, x.size)
 
