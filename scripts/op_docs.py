@@ -25,8 +25,10 @@ def main() -> None:
     records = json.loads(subprocess.check_output(command, input=source, text=True))
 
     page = [HEADER, textwrap.dedent(records["Tk_Dialect"]["description"]).strip()]
-    for name in records["!instanceof"]["Tk_TensorOp"]:
+    for name in records["!instanceof"]["Tk_Op"]:
         op = records[name]
+        if op["opName"].startswith("kernel.") or op["opName"] == "yield":
+            continue
         page.append(f"\n## tk.{op['opName']}\n\n{op['summary']}.\n")
         page.append(textwrap.dedent(op["description"]).strip())
     print("\n".join(page))

@@ -14,15 +14,11 @@ static SparseView getSparseView(Emitter &e, SparseMatmulKernelOp op,
     return getReader(e, KernelBody(op, body), size);
   };
   return {
-      getReader(e, op, {innerSize, result[1]}),
-      getWriter(e, op, result),
+      ProductView(e, op, innerSize, result),
       getList(SparseMatmulKernelOp::kRowsOrOffsets,
               op.getFormat() == SparseFormat::Csr ? numOffsets : numEntries),
       getList(SparseMatmulKernelOp::kColumns, numEntries),
       getList(SparseMatmulKernelOp::kValues, numEntries),
-      Axis(result[0], 0),
-      Axis(innerSize, 0),
-      Axis(result[1], 1),
       Axis(numEntries, 0),
       op};
 }

@@ -4,13 +4,12 @@
 #define TK_LIB_KERNEL_SPARSEVIEW_H
 
 #include "Dialect/Tk/IR/SparseChecks.h"
-#include "View.h"
+#include "ProductView.h"
 
 namespace mlir::tk {
 
-/// sparse_matmul writes [rows, columns] from op(A), [rows, inner], and from
-/// `dense`, [inner, columns]. A itself is a list along `entries`.
-struct SparseView {
+/// The sparse matrix is op(A). A itself is a list along `entries`.
+struct SparseView : ProductView {
   static SparseView get(Emitter &e, SparseMatmulKernelOp op);
 
   /// The view to use where there is one column: it knows the strides.
@@ -42,10 +41,8 @@ struct SparseView {
   /// Fails the call unless `isInBounds`.
   void checkEntry(Val entry) const;
 
-  Reader dense;
-  Writer writer;
   Reader rowsOrOffsets, entryColumns, values;
-  Axis rows, inner, columns, entries;
+  Axis entries;
 
   SparseMatmulKernelOp op;
 };

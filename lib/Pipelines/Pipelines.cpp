@@ -154,6 +154,8 @@ static void buildHostPipeline(OpPassManager &pm, const PipelineOptions &options,
                               bool usesOneDNN) {
   auto tune = llvm::to_vector(options.tune);
   addFrontEnd(pm, options);
+  pm.addPass(createLayOutPatternsPass(
+      {options.triple, options.chip, tune, options.explain}));
   addFusion(pm, options, Device::Host);
   // oneDNN takes whole ops.
   if (usesOneDNN) {

@@ -37,6 +37,8 @@ OPS = {
     " : (tensor<?xi32>, tensor<7xi32>, C, C) -> X",
     "sparse_matmul": "%y = tk.sparse_matmul KIND(%i, %i, %v) shape[7, 7], %x"
     " : (tensor<8xi32>, tensor<8xi32>, V, X) -> X",
+    "prepared_matmul": "%y = tk.prepared_matmul %rows, %v, %x"
+    " : (tensor<?xi32>, V, X) -> X",
 }
 COMBINERS = ["assign", "add", "sub", "mul", "min", "max", "logaddexp"]
 GROUPINGS = {"offsets": "offsets(%s)", "ids": "ids(%s) count(3)"}

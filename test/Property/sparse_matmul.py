@@ -39,6 +39,9 @@ def make_structure(variant, rng, shape, nnz, spread, bad):
         rows, are_bad = data.offsets(
             rng, rows, shape[0], bad == "rows", variant.row_type
         )
+        if rng.random() < 0.5 and not are_bad and not is_bad.any():
+            entry_rows = np.repeat(np.arange(shape[0]), np.diff(rows))
+            columns = columns[np.lexsort((columns, entry_rows))]
         message = f"columns[{is_bad.argmax()}]" if is_bad.any() else None
         if are_bad:
             message = "_matmul: " if message else "offsets must"

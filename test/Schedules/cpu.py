@@ -45,6 +45,7 @@ def linalg(schedules, op, regime, **how):
 
 COPIES = "scatter_nd=private-copies,scatter_nd.copies"
 OWNERS = "scatter_nd=owners,scatter_nd.hot-row"
+PANELS = "sparse_matmul=panels,sparse_matmul.panels"
 
 run(
     [
@@ -78,9 +79,13 @@ run(
         gather("gather_nd=scalars", "many scalars", axes=(1, 1)),
         Example("gather_nd=vectors", "lookups", "few long rows", {"chain": "rows"}),
         sparse("sparse_matmul=vector", "batches on threads", CSR),
-        sparse("sparse_matmul=panels", "wide on threads", CSR),
+        sparse(f"{PANELS}=whole", "wide on threads", CSR),
+        sparse(f"{PANELS}=blocks", "blocks of B", CSR, by_data=True),
+        sparse("sparse_matmul=in-place", "few entries", COO),
         sparse("sparse_matmul=sorted", "prefetched panels", COO),
         sparse("sparse_matmul=private-copies", "a vector on threads", COO),
+        Example("prepared_matmul=vector", "prepared_matmul", "a vector on threads"),
+        Example("prepared_matmul=panels", "prepared_matmul", "blocks of B"),
         Example(
             "segments=entries",
             "sampled_matmul",

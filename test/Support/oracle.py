@@ -48,6 +48,7 @@ TYPES = {
     "gather_nd": {"": [*NUMBERS, np.bool_, Index]},
     "segment_softmax": {"offsets": FLOATS, "ids": FLOATS},
     "sparse_matmul": {"csr": FACTORS, "coo": FACTORS},
+    "prepared_matmul": {"": FACTORS},
     "sampled_matmul": {"csr": FACTORS, "coo": FACTORS},
 }
 

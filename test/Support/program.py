@@ -100,6 +100,8 @@ class Case:
 class Program:
     def __init__(self):
         self.arguments, self.inputs, self.cases = [], [], []
+        # Ops whose results only the cases use.
+        self.prologue = []
 
     def __enter__(self):
         return self
@@ -221,6 +223,7 @@ class Program:
         return "\n".join(
             [
                 f"func.func @main({', '.join(self.arguments)}) -> ({types}) {{",
+                *(f"  {op}" for op in self.prologue),
                 *(f"  %{n} = {case.text}" for n, case in enumerate(self.cases)),
                 f"  return {', '.join(names)} : {types}",
                 "}\n",

@@ -6,8 +6,10 @@
 #include "Kernel/Lanewise.h"
 #include "Transforms/Fusion/Fuse.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tk/Conversion/TkToKernels/Passes.h"
@@ -57,6 +59,10 @@ static void replaceByKernel(TensorOpInterface op) {
 }
 
 void tk::formKernels(Operation *root, bool explain) {
+  root->walk([](SparseLayoutOp op) {
+    IRRewriter rewriter(op);
+    replaceByLoops(rewriter, op);
+  });
   root->walk([&](TensorOpInterface op) {
     for (Region &combiner : op->getRegions()) {
       combiner.walk(flatten);

@@ -55,5 +55,6 @@ void tk::populateLoweringPatterns(RewritePatternSet &patterns,
   };
   forEachOpClass<TensorOpInterface>(add);
   forEachOpClass<KernelOpInterface>(add);
+  add(SparseLayoutOp());
   populateLowerCheckPatterns(patterns);
 }

@@ -19,6 +19,12 @@ Vals define(Emitter &e, Op op, const Vals &shape);
 /// Its checks stay `tk.check`.
 void replaceByDefinition(RewriterBase &rewriter, TensorOpInterface op);
 
+/// The same for the op that has no kernel op. `cpu` sizes the layout.
+void replaceByLoops(RewriterBase &rewriter, SparseLayoutOp op,
+                    const CpuModel &cpu);
+/// Where no processor is known.
+void replaceByLoops(RewriterBase &rewriter, SparseLayoutOp op);
+
 } // namespace mlir::tk
 
 #endif // TK_LIB_CONVERSION_TKTOLINALG_DEFINITIONS_H

@@ -5,10 +5,12 @@
 #include "Dialect/Tk/IR/Visit.h"
 #include "Dialect/Tk/Transforms/SupportLowering.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tk/Conversion/TkToLinalg/Passes.h"
@@ -47,11 +49,16 @@ struct InlineDefinition : OpInterfaceRewritePattern<TensorOpInterface> {
 
 void tk::populateTkToLinalgPatterns(RewritePatternSet &patterns) {
   patterns.add<InlineDefinition>(patterns.getContext());
+  patterns.add(+[](SparseLayoutOp op, PatternRewriter &rewriter) {
+    replaceByLoops(rewriter, op);
+    return success();
+  });
   populateLowerCheckPatterns(patterns);
 }
 
 static void inlineDefinitions(Operation *root) {
   IRRewriter rewriter(root->getContext());
+  root->walk([&](SparseLayoutOp op) { replaceByLoops(rewriter, op); });
   root->walk([&](TensorOpInterface op) { replaceByDefinition(rewriter, op); });
 }
 

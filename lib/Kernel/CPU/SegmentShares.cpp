@@ -82,6 +82,20 @@ static Val bisect(Val count, Val cost, function_ref<Val(Val)> getCost) {
   return iterateWhile(e, Range{e.index(0), count}, isOpen, halve).low;
 }
 
+std::pair<Val, Val> tk::getShareByCost(Val count, Val totalCost, Val share,
+                                       Val numShares,
+                                       function_ref<Val(Val)> getCost) {
+  Val size = ceilDiv(totalCost, numShares);
+  auto findStart = [&](Val n) {
+    return count.getEmitter().choose(
+        (n == 0) | (n == numShares),
+        [&] { return Vals{select(n == 0, 0, count)}; },
+        [&] { return Vals{bisect(count, n * size, getCost)}; })[0];
+  };
+  Val begin = findStart(share);
+  return {begin, findStart(share + 1)};
+}
+
 SegmentShares::Share SegmentShares::getShare(Val share, Val numShares) const {
   int64_t segmentCost = e.getCpu().segmentCost;
   auto findSegment = [&](Val cost) {

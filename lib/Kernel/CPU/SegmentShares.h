@@ -21,6 +21,13 @@ struct SegmentList {
 FirstFailure findDecrease(const Machine &machine, Val numSegments,
                           function_ref<Val(Val position, Lanes)> getOffset);
 
+/// The range of one of `numShares` shares of `count` items, which are not cut.
+/// `getCost` gives the cost of all items before one. Whatever it gives, each
+/// item is in one share.
+std::pair<Val, Val> getShareByCost(Val count, Val totalCost, Val share,
+                                   Val numShares,
+                                   function_ref<Val(Val item)> getCost);
+
 /// Divides segments into shares of about equal cost. A long segment is cut into
 /// *fragments*, whose results are merged afterwards. The cuts depend on the
 /// segments alone, so the shares do not show in the result.

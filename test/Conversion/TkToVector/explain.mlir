@@ -55,7 +55,10 @@ func.func @assign(%dest: tensor<?xf32> {tk.donated}, %indices: tensor<?x1xi64>,
 // CHECK-NEXT: remark: sparse_matmul chooses at run time: 'sorted', else 'private-copies'
 // CHECK-NEXT:   not 'vector'
 // CHECK-NEXT:   not 'panels'
+// CHECK-NEXT:   not 'in-place'
 // CHECK-NEXT:   'sorted' is preferred if {{.*}} entries come in order
+// CHECK-NEXT: remark: sparse_matmul.panels takes 'whole'
+// CHECK-NEXT:   not 'blocks'
 func.func @coo(%rows: tensor<90xi32>, %columns: tensor<90xi32>, %values: tensor<90xf32>,
                %b: tensor<20x4xf32>) -> tensor<10x4xf32> {
   %c = tk.sparse_matmul coo(%rows, %columns, %values) shape[10, 20], %b

@@ -10,7 +10,7 @@ from collections import namedtuple
 
 from tuning import read_model
 
-Tables = namedtuple("Tables", ["lines", "scatter", "sparse", "planes", "segments"])
+Tables = namedtuple("Tables", "lines scatter sparse planes segments layouts")
 
 FIELDS, XEON = read_model("avx2"), read_model("xeon")
 
@@ -179,6 +179,8 @@ SPARSE = {
         span(FIELDS["sparse-ample-reuse"] // 2 * (CACHED_PANEL + 6) + 40, 1000),
         (65, 110),
     ),
+    "blocks of B": ((20, 70), (300, 500), (7000, 8000), (33, 140)),
+    "few entries": ((2200, 9000), (1, 9000), (1000, 4000), (1, 16)),
     "large narrow panel": (
         (10, 100),
         past(FIELDS["shared-cache-bytes"] // 64, 96),
@@ -192,6 +194,24 @@ SPARSE = {
         (128, 136),
     ),
 }
+
+# The same sizes, for prepared_matmul.
+LAYOUTS = {
+    name: SPARSE[name]
+    for name in (
+        "empty or tiny",
+        "a vector",
+        "narrow",
+        "column tails",
+        "a vector on threads",
+        "narrow on threads",
+        "long rows among many",
+        "mostly empty rows",
+        "prefetched",
+        "blocks of B",
+        "large result",
+    )
+} | {"many bands in blocks": ((1100, 2100), (100, 200), (40000, 50000), (1, 70))}
 
 # For gathers, and scatters with an axis.
 # (places before the axis, rows to choose from, indices, elements after them)
@@ -228,9 +248,10 @@ SEGMENTS = {
     "large heads": ((1, 3), (1, 9), past(BUFFERED, 9), (1, 2)),
 }
 
-CPU = Tables(LINES, SCATTER, SPARSE, PLANES, SEGMENTS)
+CPU = Tables(LINES, SCATTER, SPARSE, PLANES, SEGMENTS, LAYOUTS)
 
 GPU = Tables(
+    layouts={name: LAYOUTS[name] for name in ("empty or tiny", "narrow")},
     lines={
         "empty or tiny": LINES["empty or tiny"],
         "parts of a warp": ((1, 70), (1, 130), (1, 1)),

@@ -3,7 +3,27 @@
 #ifndef TK_CONVERSION_TKTOKERNELS_PASSES_TD
 #define TK_CONVERSION_TKTOKERNELS_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "tk/PassOptions.td"
+
+def LayOutPatternsPass : Pass<"tk-lay-out-patterns"> {
+  let summary = "Lay out sparse patterns for a processor's caches";
+  let description = [{
+    A `tk.sparse_matmul` without heads becomes a `tk.prepared_matmul` with a
+    constant layout, if its pattern is a valid constant with at least
+    `layout-constant-entries` entries. Constant values are laid out with it.
+    Values that are an argument are gathered in each call, if B has
+    `layout-gather-columns` columns. A product whose values are computed stays,
+    so that it can [fuse by segment](architecture.md#fusion-by-segment). So does
+    CSR with rows too short for blocks of a wide B, which is faster as it is.
+
+    Each `tk.sparse_layout` becomes loops. Without this pass, the lowerings give
+    it the block sizes of the model `avx2`.
+  }];
+  let options = [Tk_TripleOption, Tk_ChipOption, Tk_TuneOption, Tk_ExplainOption];
+  let dependentDialects = [
+      "arith::ArithDialect", "bufferization::BufferizationDialect",
+      "memref::MemRefDialect", "scf::SCFDialect", "tensor::TensorDialect"];
+}
 
 def FormKernelsPass : Pass<"tk-form-kernels"> {
   let summary = "Turn tk's tensor ops into kernel ops, and fuse into them";
@@ -31,9 +51,10 @@ def FormKernelsPass : Pass<"tk-form-kernels"> {
     Option<"sortRows", "sort-rows", "bool", "false",
            "Run a scatter of long gathered rows by segment, as suits a CPU">,
   ];
-  let dependentDialects = ["arith::ArithDialect", "complex::ComplexDialect",
-                           "linalg::LinalgDialect", "scf::SCFDialect",
-                           "tensor::TensorDialect"];
+  let dependentDialects = [
+      "arith::ArithDialect", "bufferization::BufferizationDialect",
+      "complex::ComplexDialect", "linalg::LinalgDialect",
+      "memref::MemRefDialect", "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
 #endif // TK_CONVERSION_TKTOKERNELS_PASSES_TD

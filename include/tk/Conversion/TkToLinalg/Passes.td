@@ -6,8 +6,9 @@
 include "mlir/Pass/PassBase.td"
 
 defvar Tk_LinalgDialects = [
-    "arith::ArithDialect", "cf::ControlFlowDialect", "complex::ComplexDialect",
-    "linalg::LinalgDialect", "math::MathDialect", "scf::SCFDialect",
+    "arith::ArithDialect", "bufferization::BufferizationDialect",
+    "cf::ControlFlowDialect", "complex::ComplexDialect", "linalg::LinalgDialect",
+    "math::MathDialect", "memref::MemRefDialect", "scf::SCFDialect",
     "tensor::TensorDialect"];
 
 def InlineDefinitionsPass : Pass<"tk-inline-definitions"> {

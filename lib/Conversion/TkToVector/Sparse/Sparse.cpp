@@ -40,6 +40,12 @@ Vals SparseRows::withColumn(Val entry, Val numColumns, const Vals &unchanged,
                    [&] { return use(column); });
 }
 
+void tk::prefetchList(const Reader &list, const Axis &entries, Val entry) {
+  int64_t perLine = kCacheLineBytes / list.getElement().getBytes();
+  for (int64_t ahead : {int64_t{0}, perLine})
+    list.at(entries, entry + ahead).prefetch();
+}
+
 /// Fails the call on bad offsets, unless the op says to clamp them. Returns
 /// whether they never decrease.
 static Val checkOffsets(Emitter &e, const Machine &machine,
@@ -59,42 +65,45 @@ static Val checkOffsets(Emitter &e, const Machine &machine,
   return e.boolean(true);
 }
 
-/// Calls `use` on a view whose `dense` has contiguous rows, copying if need be.
-static void withContiguousRows(Emitter &e, const Machine &machine,
-                               SparseView view,
+/// Calls `use` on a view whose `dense` has contiguous rows.
+static void withContiguousView(const Machine &machine, const SparseView &view,
                                function_ref<void(const SparseView &)> use) {
-  Vals shape = {view.inner.getSize(), view.columns.getSize()};
-  if (shape[1].is(1) ||
-      llvm::all_of(view.dense.getInputs(), [&](const Access &input) {
-        return input.getStride(view.columns).is(1);
-      }))
-    return use(view);
-
-  ElementType element = view.dense.getElement();
-  int64_t width = machine.getWidth(element);
-  Access copy(Buffer::onHeap(element.getType(), e.product(shape)), shape);
-  // A few rows at a time, so that the cache lines of a transpose are used up.
-  int64_t rowsAtOnce = e.getCpu().sparseContiguousRows;
-  auto copyRows = [&](Val begin, Val end) {
-    forEachVector(e, 0, shape[1], width, [&](Val column, Lanes lanes) {
-      e.loop(begin, end, 1, [&](Val row) {
-        copy.at(view.inner, row)
-            .store(view.dense.at(view.inner, row)
-                       .read(view.columns, column, lanes),
-                   view.columns, column, lanes);
-      });
-    });
-  };
-  parallelRanges(
-      e, shape[0], 2 * shape[1],
-      [&](Val from, Val to) {
-        forEachRange(e, from, to, rowsAtOnce, copyRows);
-      },
-      rowsAtOnce);
-  view.dense = Reader(copy);
-  use(view);
-  copy.getBuffer().free();
+  withContiguousRows(machine, view, [&](const Reader &dense) {
+    SparseView contiguous = view;
+    contiguous.dense = dense;
+    use(contiguous);
+  });
 }
+
+namespace {
+/// CSR times a B with contiguous rows.
+struct RowProduct {
+  const Machine &machine;
+  const SparseView &view;
+  const SparseRows &a;
+};
+} // namespace
+
+static const Schedules<const RowProduct> kPanelSchedules(
+    Hardware::Cpu, "sparse_matmul.panels",
+    {
+        {"blocks",
+         {},
+         {"rows of A have sparse-block-entries in each of several blocks of a "
+          "wide B, in ascending columns",
+          [](const RowProduct &op) {
+            return areBlocksWorthwhile(op.machine, op.view, op.a);
+          }},
+         [](const RowProduct &op) {
+           multiplyByBlocks(op.machine, op.view, op.a);
+         }},
+        {"whole",
+         {},
+         {},
+         [](const RowProduct &op) {
+           multiplyByPanels(op.machine, op.view, op.a);
+         }},
+    });
 
 namespace {
 /// A product whose result is not empty.
@@ -103,6 +112,12 @@ struct SparseMatmul {
   Val isCsrTimesVector() const {
     return isCsr() & (view.columns.getSize() == 1) &
            (view.inner.getSize() != 0);
+  }
+  Val hasFewEntries() const {
+    int64_t bytes = view.dense.getElement().getBytes();
+    return (view.columns.getSize() * bytes <= kCacheLineBytes) &
+           (view.entries.getSize() <
+            view.rows.getSize() * e.getCpu().sparseInPlaceEntries);
   }
   /// Rows that share entries could have too many to sort.
   Val canSort() const { return !isCsr() & areOffsetsInOrder; }
@@ -114,13 +129,17 @@ struct SparseMatmul {
     return {[this](Val row) { return view.getRange(row); },
             [this](Val entry) { return view.getColumn(entry); },
             [this](Val entry) { return view.getValue(entry); },
+            [this](Val entry) {
+              for (const Reader &list : {view.entryColumns, view.values})
+                prefetchList(list, view.entries, entry);
+            },
             view.entries.getSize(),
             areOffsetsInOrder,
             bad};
   }
   void multiplyPanels(const SparseRows &a) const {
-    withContiguousRows(e, machine, view, [&](const SparseView &contiguous) {
-      multiplyByMatrix(machine, contiguous, a);
+    withContiguousView(machine, view, [&](const SparseView &contiguous) {
+      kPanelSchedules.emit(e, {machine, contiguous, a});
     });
   }
   void multiplySorted() const {
@@ -137,7 +156,7 @@ struct SparseMatmul {
     e.when(
         view.columns.getSize() == 1,
         [&] { multiplyUnsortedByVector(machine, view.asVector(), bad); },
-        [&] { withContiguousRows(e, machine, view, byMatrix); });
+        [&] { withContiguousView(machine, view, byMatrix); });
   }
 
   Emitter &e;
@@ -164,6 +183,17 @@ static const Schedules<SparseMatmul> kSchedules(
          {"A is CSR with no adjoint", &SparseMatmul::isCsr},
          {},
          [](const SparseMatmul &op) { op.multiplyPanels(op.getCsr()); }},
+        {"in-place",
+         {"A is COO or an adjoint, and the result is stored as it is summed",
+          [](const SparseMatmul &op) {
+            return !op.isCsr() & canAddInPlace(op.view);
+          }},
+         {"rows of the result fit a cache line, and have fewer entries than "
+          "sparse-in-place-entries",
+          &SparseMatmul::hasFewEntries},
+         [](const SparseMatmul &op) {
+           multiplyInPlace(op.machine, op.view, op.bad);
+         }},
         {"sorted",
          {"A is COO, or an adjoint whose offsets never decrease",
           &SparseMatmul::canSort},

@@ -5,11 +5,9 @@
 
 #include "Kernel/CPU/SegmentShares.h"
 #include "Kernel/SparseView.h"
+#include "Panels.h"
 
 namespace mlir::tk {
-
-/// The work of an entry, beside half a unit for each column of the result.
-constexpr int64_t kIndexWork = 4;
 
 /// Entries are checked where they are first read, which saves a pass over them.
 /// A bad one is left out and, unless the op says to skip it, fails the call
@@ -33,6 +31,8 @@ struct SparseRows {
   std::function<std::pair<Val, Val>(Val row)> getRange;
   std::function<Val(Val entry)> getColumn;
   std::function<Vals(Val entry)> getValue;
+  /// Fetches the lists from `entry` on, which may be out of bounds.
+  std::function<void(Val entry)> prefetch;
   Val numEntries;
   /// If not, rows may share entries.
   Val areOffsetsInOrder;
@@ -43,21 +43,33 @@ struct SparseRows {
                   function_ref<Vals(Val column)> use) const;
 };
 
+/// Fetches two cache lines of `list`, from `entry` on.
+void prefetchList(const Reader &list, const Axis &entries, Val entry);
+
 /// Writes CSR, with no adjoint, times `view.dense`, a column that is not empty.
 void multiplyByVector(const Machine &machine, const SparseView &view,
                       const SparseRows &a);
 /// Writes op(A) times `view.dense`, which has any number of columns but 0, in
 /// contiguous rows.
-void multiplyByMatrix(const Machine &machine, const SparseView &view,
+void multiplyByPanels(const Machine &machine, const SparseView &view,
                       const SparseRows &a);
+/// The same with B cut into blocks for the caches, and whether that is faster.
+void multiplyByBlocks(const Machine &machine, const SparseView &view,
+                      const SparseRows &a);
+Val areBlocksWorthwhile(const Machine &machine, const SparseView &view,
+                        const SparseRows &a);
 
-/// The same two for the entries of a COO matrix or an adjoint, in any order.
+/// Write COO or an adjoint times one column or more, without a sort.
 void multiplyUnsortedByVector(const Machine &machine, const SparseView &view,
                               const BadEntries &bad);
 void multiplyUnsortedByMatrix(const Machine &machine, const SparseView &view,
                               const BadEntries &bad);
 /// Whether sorting the entries first is faster than those.
 Val isSortWorthwhile(const Machine &machine, const SparseView &view);
+/// The same on one thread and with no copy, if the result can hold the sums.
+void multiplyInPlace(const Machine &machine, const SparseView &view,
+                     const BadEntries &bad);
+bool canAddInPlace(const SparseView &view);
 
 /// Calls `visit` for each good entry of one of `numShares` shares, with its row
 /// and column in op(A).

@@ -163,12 +163,14 @@ void tk::forEachProduct(const SparseView &view, const BadEntries &bad,
     return multiplyOneByOne(begin, end);
   forEachRange(e, begin, end, cpu.sparseBatchRows, [&](Val from, Val to) {
     Val first = view.getOffset(from), last = view.getOffset(to);
-    Val suitsWindow = e.choose(
-        last - first <= cpu.sparseBatchEntries,
-        [&]() -> Vals { return {areAllInBounds(view, first, last, width)}; },
-        [&]() -> Vals { return {e.boolean(false)}; })[0];
-    e.when(
-        suitsWindow, [&] { multiplyInWindow(view, from, to, width, visit); },
-        [&] { multiplyOneByOne(from, to); });
+    e.when(first != last, [&] {
+      Val suitsWindow = e.choose(
+          last - first <= cpu.sparseBatchEntries,
+          [&]() -> Vals { return {areAllInBounds(view, first, last, width)}; },
+          [&]() -> Vals { return {e.boolean(false)}; })[0];
+      e.when(
+          suitsWindow, [&] { multiplyInWindow(view, from, to, width, visit); },
+          [&] { multiplyOneByOne(from, to); });
+    });
   });
 }

@@ -66,6 +66,20 @@ SparseRows EntrySorter::sort(const BadEntries &bad) const {
             Vals value = valueList(entry);
             return view.isAdjoint() ? conjugate(value) : value;
           },
+          [this](Val entry) {
+            Val size = view.entries.getSize();
+            e.when(
+                wasSorted(),
+                [&] {
+                  for (const Reader &list : {givenColumns, view.values})
+                    prefetchList(list, view.entries, entry);
+                },
+                [&] {
+                  for (const Buffer &list : {columns, values})
+                    prefetchList(Reader(Access(list, size)), view.entries,
+                                 entry);
+                });
+          },
           sorted.numEntries,
           sorted.areInOrder,
           bad};

@@ -6,23 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ColumnGather.h"
 #include "SparseShares.h"
-
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::tk;
-
-/// The work of each part of an entry: a gather is slow.
-static constexpr int64_t kEntryWork = 3;
-
-/// Whether one instruction can load the elements of B for a vector of entries.
-static bool canGather(const SparseView &view) {
-  ElementType element = view.dense.getElement();
-  return view.dense.isPlain() && !element.isComplex() &&
-         element.getBytes() >= 4 &&
-         view.dense.getInputs().front().getStride(view.inner).is(1);
-}
 
 namespace {
 
@@ -32,7 +20,8 @@ public:
                    const SparseRows &a, const RowShares &shares)
       : e(a.numEntries.getEmitter()), cpu(e.getCpu()), view(view), a(a),
         shares(shares), element(view.dense.getElement()),
-        usesGathers(cpu.hasFastGather && canGather(view)),
+        gather{view.dense, view.inner, view.entryColumns, view.entries},
+        usesGathers(gather.usesInstruction()),
         width(machine.getNarrowWidth(element)),
         windowWidth(usesGathers ? machine.getWidth(element) : width),
         batchRows(cpu.sparseBatchRows), zero(element.getZero(e)) {
@@ -43,9 +32,6 @@ public:
   void multiplyShare(const RowShares::Share &share) const;
 
 private:
-  Vals getGoodColumns(Val entry, int64_t count) const;
-  Vals readLanes(int64_t count, function_ref<Vals(int64_t lane)> read) const;
-  Vals gather(Val entry, int64_t count) const;
   Vals getValues(Val entry, int64_t count) const;
   Vals multiplyOneByOne(Val entry, int64_t count) const;
   Val areGood(Val entry, int64_t count, Val arePresent) const;
@@ -64,6 +50,7 @@ private:
   const SparseRows &a;
   const RowShares &shares;
   ElementType element;
+  ColumnGather gather;
   bool usesGathers;
   /// The lanes of sums, and of products on their way into the window.
   int64_t width, windowWidth;
@@ -72,54 +59,6 @@ private:
 };
 
 } // namespace
-
-/// Loads are what limits the speed, so narrow columns are loaded in pairs.
-Vals VectorMultiplier::getGoodColumns(Val entry, int64_t count) const {
-  if (count == 1 || view.entryColumns.getElement().getBytes() != 4)
-    return llvm::map_to_vector<4>(
-        llvm::seq(count), [&](int64_t i) { return view.getColumn(entry + i); });
-  Vals columns;
-  for (int64_t i = 0; i < count; i += 2) {
-    Val pair = view.entryColumns.read(view.entries, entry + i, 2)[0];
-    Val bits =
-        e.emit<vector::BitCastOp>(VectorType::get(1, e.getI64Type()), pair)
-            .lane(0)
-            .to(e.getIndexType());
-    columns.append({bits & llvm::maxUIntN(32), unsignedShiftRight(bits, 32)});
-  }
-  return columns;
-}
-
-Vals VectorMultiplier::readLanes(int64_t count,
-                                 function_ref<Vals(int64_t)> read) const {
-  SmallVector<SmallVector<Value>> scalars(zero.size());
-  for (int64_t lane : llvm::seq(count)) {
-    Vals parts = read(lane);
-    for (auto [list, part] : llvm::zip_equal(scalars, parts))
-      list.push_back(part);
-  }
-  Type type = getLaneType(element.getComputeType(), count);
-  return llvm::map_to_vector<4>(scalars, [&](ValueRange list) {
-    return e.emit<vector::FromElementsOp>(type, list);
-  });
-}
-
-/// The elements of B for `count` entries.
-Vals VectorMultiplier::gather(Val entry, int64_t count) const {
-  if (usesGathers) {
-    const Access &b = view.dense.getInputs().front();
-    Val columns = view.entryColumns.read(view.entries, entry, count)[0];
-    return b.getBuffer().gather(b.getOffset(), columns);
-  }
-  if (int64_t half = count / 2; count > e.getCpu().sparseGatherLanes) {
-    Vals low = gather(entry, half);
-    return concatLanes(low, gather(entry + half, half));
-  }
-  Vals columns = getGoodColumns(entry, count);
-  return readLanes(count, [&](int64_t lane) {
-    return view.dense.at(view.inner, columns[lane]).read();
-  });
-}
 
 /// Without gather instructions, lookups are quickest from scalar indices.
 Vals VectorMultiplier::getValues(Val entry, int64_t count) const {
@@ -158,7 +97,7 @@ Val VectorMultiplier::areGood(Val entry, int64_t count, Val arePresent) const {
 }
 
 Vals VectorMultiplier::multiplyGoodEntries(Val entry, int64_t count) const {
-  Vals b = gather(entry, count);
+  Vals b = gather.read(entry, count);
   return multiply(getValues(entry, count), b);
 }
 
@@ -318,8 +257,7 @@ void VectorMultiplier::multiplyShare(const RowShares::Share &share) const {
 void tk::multiplyByVector(const Machine &machine, const SparseView &view,
                           const SparseRows &a) {
   RowShares shares(view, a);
-  int64_t parts = view.dense.getElement().getNumParts();
-  Val threads = countThreadsFor(kEntryWork * parts * shares.getCost());
+  Val threads = countGatherThreads(view.dense, shares.getCost());
   Val numShares =
       select(threads == 1, 1, threads * getCpu(threads).segmentTasksPerThread);
   threads.getEmitter().parallel(numShares, [&](Val share) {

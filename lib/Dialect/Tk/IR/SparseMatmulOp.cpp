@@ -45,47 +45,12 @@ static SmallVector<ShapeRule> getShapeRules(SparseMatmulOp op,
   return rules;
 }
 
-static LogicalResult verifyElementTypes(SparseMatmulOp op) {
-  Type element = op.getValues().getType().getElementType();
-  if (!isMatmulElement(element))
-    return violates(op, "C1")
-           << "expected float, complex, i32 or i64 elements, but got "
-           << element;
-  Type dense = op.getDense().getType().getElementType();
-  Type result = op.getType().getElementType();
-  if (dense != element || result != element)
-    return violates(op, "C2")
-           << "expected values, B and the result to have one element type, but "
-           << "got " << element << ", " << dense << " and " << result;
-  return success();
-}
-
-/// The largest int64_t is left out, because CSR counts one past it.
-static bool isValidSize(int64_t size) {
-  return 0 <= size && size < std::numeric_limits<int64_t>::max();
-}
-
-static LogicalResult verifyShapeOfA(SparseMatmulOp op) {
-  ArrayRef<int64_t> shape = op.getStaticShape();
-  if (shape.size() != 2)
-    return violates(op, "C4")
-           << "expected two sizes in shape, but got " << shape.size();
-  size_t dynamic = llvm::count_if(shape, ShapedType::isDynamic);
-  if (dynamic != op.getDynamicShape().size())
-    return violates(op, "C4")
-           << "expected " << dynamic << " operand(s) for the dynamic sizes in "
-           << "shape, but got " << op.getDynamicShape().size();
-  for (int64_t size : shape)
-    if (ShapedType::isStatic(size) && !isValidSize(size))
-      return violates(op, "C4")
-             << "expected sizes in [0, 2^63 - 1) in shape, but got " << size;
-  return success();
-}
-
 LogicalResult SparseMatmulOp::verify() {
-  if (failed(verifyTensorTypes(*this)) || failed(verifyElementTypes(*this)) ||
-      failed(SparsePattern::of(*this).verifyForm(/*hasValues=*/true)) ||
-      failed(verifyShapeOfA(*this)))
+  SparsePattern pattern = SparsePattern::of(*this);
+  if (failed(verifyTensorTypes(*this)) ||
+      failed(verifyProductElements(*this, getValues(), getDense())) ||
+      failed(pattern.verifyForm(/*hasValues=*/true)) ||
+      failed(pattern.verifySizes(getStaticShape(), getDynamicShape())))
     return failure();
   RankedTensorType values = getValues().getType();
   if (values.getRank() != 1 && !hasHeads())
@@ -107,7 +72,7 @@ LogicalResult SparseMatmulOp::verify() {
 OpFoldResult SparseMatmulOp::fold(FoldAdaptor) {
   SmallVector<OpFoldResult> mixed = getMixedShape();
   for (OpFoldResult size : mixed)
-    if (!isValidSize(getConstantIntValue(size).value_or(0)))
+    if (!SparsePattern::isValidSize(getConstantIntValue(size).value_or(0)))
       return {};
   if (failed(foldDynamicIndexList(mixed)))
     return {};
@@ -174,11 +139,7 @@ SmallVector<Value> SparseMatmulOp::buildKernel(OpBuilder &builder,
   if (hasHeads())
     return {buildHeadsKernel(e, *this, init)};
 
-  BodyPlan dense = BodyPlan::reading(getDense());
-  if (getAdjointB()) {
-    dense.inputs[0].map = dense.inputs[0].map.getSubMap({1, 0});
-    dense.compute = [](const Vals &b) { return Vals{conjugateElement(b[0])}; };
-  }
+  BodyPlan dense = readFactor(getDense(), getAdjointB());
   SparsePattern pattern = SparsePattern::of(*this);
   Value numEntries = e.shapeOf(getValues()).front();
   Value inner = e.materialize(getMixedShape()[getAdjointA() ? 0 : 1]);

@@ -5,6 +5,7 @@
 #include "EmitCheck.h"
 #include "OpSupport.h"
 #include "SparseChecks.h"
+#include "SparseMatmulHeads.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -32,6 +33,23 @@ LogicalResult SparsePattern::verifyForm(bool hasValues) const {
     if (!isIndex(getElementTypeOrSelf(type)))
       return violates(op, "C3")
              << "expected i32, i64 or index positions, but got " << type;
+  return success();
+}
+
+LogicalResult SparsePattern::verifySizes(ArrayRef<int64_t> shape,
+                                         ValueRange dynamicSizes) const {
+  if (shape.size() != 2)
+    return violates(op, "C4")
+           << "expected two sizes in shape, but got " << shape.size();
+  size_t dynamic = llvm::count_if(shape, ShapedType::isDynamic);
+  if (dynamic != dynamicSizes.size())
+    return violates(op, "C4")
+           << "expected " << dynamic << " operand(s) for the dynamic sizes in "
+           << "shape, but got " << dynamicSizes.size();
+  for (int64_t size : shape)
+    if (ShapedType::isStatic(size) && !isValidSize(size))
+      return violates(op, "C4")
+             << "expected sizes in [0, 2^63 - 1) in shape, but got " << size;
   return success();
 }
 
@@ -92,6 +110,31 @@ void SparsePattern::makeChecks(ArrayRef<Val> shape, Val numEntries) const {
   makeCheck(e, numEntries, {readColumns()}, [&](const Vals &column) {
     checkCsrColumn(name, buildPosition(e, 0), column[0], shape);
   });
+}
+
+LogicalResult tk::detail::verifyProductElements(Operation *op, Value values,
+                                                Value dense) {
+  Type element = getElementTypeOrSelf(values);
+  if (!isMatmulElement(element))
+    return violates(op, "C1")
+           << "expected float, complex, i32 or i64 elements, but got "
+           << element;
+  Type b = getElementTypeOrSelf(dense);
+  Type result = getElementTypeOrSelf(op->getResult(0));
+  if (b != element || result != element)
+    return violates(op, "C2")
+           << "expected values, B and the result to have one element type, but "
+           << "got " << element << ", " << b << " and " << result;
+  return success();
+}
+
+BodyPlan tk::detail::readFactor(Value dense, bool isAdjoint) {
+  BodyPlan plan = BodyPlan::reading(dense);
+  if (isAdjoint) {
+    plan.inputs[0].map = plan.inputs[0].map.getSubMap({1, 0});
+    plan.compute = [](const Vals &b) { return Vals{conjugateElement(b[0])}; };
+  }
+  return plan;
 }
 
 void tk::detail::makeOffsetsCheck(StringRef op, BodyInput offsets, Val numRows,

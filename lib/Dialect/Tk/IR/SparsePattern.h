@@ -23,7 +23,7 @@ struct ShapeRule {
   StringRef why;
 };
 
-/// The index operands of sparse_matmul or sampled_matmul.
+/// The index operands of sparse_matmul, sampled_matmul or sparse_layout.
 struct SparsePattern {
   template <typename Op>
   static SparsePattern of(Op op) {
@@ -35,6 +35,13 @@ struct SparsePattern {
 
   /// C3. The forms are written with `values`, if the op has them.
   LogicalResult verifyForm(bool hasValues) const;
+  /// The largest int64_t is left out, because CSR counts one past it.
+  static bool isValidSize(int64_t size) {
+    return 0 <= size && size < std::numeric_limits<int64_t>::max();
+  }
+  /// C4 of an op that is given the shape.
+  LogicalResult verifySizes(ArrayRef<int64_t> shape,
+                            ValueRange dynamicSizes) const;
   /// C5 and C6.
   SmallVector<ShapeRule> getShapeRules(int64_t numRows,
                                        int64_t numEntries) const;
@@ -55,6 +62,11 @@ struct SparsePattern {
 private:
   BodyInput read(unsigned list, unsigned rank) const;
 };
+
+/// C1 and C2 of a product of a sparse matrix and a dense one.
+LogicalResult verifyProductElements(Operation *op, Value values, Value dense);
+/// Reads op(B) of such a product.
+BodyPlan readFactor(Value dense, bool isAdjoint);
 
 /// Builds the check that `offsets` follow CSR's rules.
 void makeOffsetsCheck(StringRef op, BodyInput offsets, Val numRows,
