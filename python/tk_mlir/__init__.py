@@ -7,7 +7,7 @@ from ._function import Function
 from ._indexed import gather_nd, scatter_nd
 from ._module import Module, load
 from ._ops import cumsum, linear_recurrence, scan, segment_softmax, softmax
-from ._products import sampled_matmul, sparse_matmul
+from ._products import prepare, sampled_matmul, sparse_matmul
 from ._types import TensorType
 
 __version__ = "0.1.0"
@@ -23,6 +23,7 @@ __all__ = [
     "gather_nd",
     "linear_recurrence",
     "load",
+    "prepare",
     "sampled_matmul",
     "scan",
     "scatter_nd",

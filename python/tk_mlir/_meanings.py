@@ -121,6 +121,27 @@ def sparse_matmul(
     return c.view(range(is_row, c.ndim - is_column)).astype(dtype)
 
 
+def sparse_layout(
+    pattern: Pattern, shape: tuple[Size, Size], row_bytes: Size, *, transposed: bool
+) -> tuple[Tensor, Tensor]:
+    """The pattern may also be "csc"."""
+    pattern, is_transposed = _read_pattern(pattern)
+    shape = (shape[1], shape[0]) if is_transposed else shape
+    return _ir.sparse_layout(
+        pattern, shape, row_bytes, transposed=transposed != is_transposed
+    )
+
+
+def prepared_matmul(layout: Tensor, values: Tensor, b: Tensor) -> Tensor:
+    """`values` are by slot, and `b` may be a vector."""
+    dtype = find_product_type(values.dtype, b.dtype)
+    matrix = b.unsqueeze(1) if b.ndim == 1 else b
+    c = _ir.prepared_matmul(
+        layout, _as_factor(values, dtype), _as_factor(matrix, dtype)
+    )
+    return c.view(range(b.ndim)).astype(dtype)
+
+
 def sampled_matmul(pattern: Pattern, a: Tensor, b: Tensor, **keywords: Any) -> Tensor:
     """The pattern may also be "csc"."""
     dtype = find_common_type("a", a.dtype, "b", b.dtype)

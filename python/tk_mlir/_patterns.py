@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,16 +108,13 @@ class Pattern(NamedTuple):
         first = read_indices(names[0], first, may_stray)
         return Pattern(form, first, read_indices(names[1], second, may_stray), names)
 
+    def reword(self, message: str, matrix: str, shape: Shape) -> str:
+        """So that it speaks of the `matrix`, which has the `shape`."""
+        message = re.sub(r"\b(offsets|rows)\b", self.names[0], message)
+        message = re.sub(r"\bcolumns\b", self.names[1], message)
+        return re.sub(r"for shape \[.*\]", f"for {matrix}, of shape {shape}", message)
+
     def pass_to(self, call: Call, matrix: str, shape: Shape) -> tuple[object, ...]:
-        """Messages will speak of the `matrix`, which has the `shape`."""
         first, second, _ = self.names
-
-        def reword(message: str) -> str:
-            message = re.sub(r"\b(offsets|rows)\b", first, message)
-            message = re.sub(r"\bcolumns\b", second, message)
-            return re.sub(
-                r"for shape \[.*\]", f"for {matrix}, of shape {shape}", message
-            )
-
-        call.reword = reword
+        call.reword = partial(self.reword, matrix=matrix, shape=shape)
         return self.form, call.take(first, self.first), call.take(second, self.second)

@@ -1,13 +1,40 @@
 """The sparse products as functions. `_dispatch` says what a plan is."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from . import _checks, _ir, _meanings
 from ._checks import Shape
 from ._dispatch import Call, dispatch
+from ._error import Error
 from ._ir import OutOfBounds
 from ._operands import read_tensor
 from ._patterns import Lists, Pattern, split_sparse
+from ._prepared import Layouts, Prepared
+
+if TYPE_CHECKING:
+    from ._linear_operator import PreparedMatrix
+
+
+def prepare(a: Any, *, columns: int = 1) -> "PreparedMatrix":
+    """A copy of a sparse matrix, checked and laid out for many products `m @ b`.
+
+    It is laid out now for a `b` with so many `columns`, and for others on first use.
+    """
+    from ._linear_operator import PreparedMatrix
+
+    lists, values, shape = _split("a", a, False)
+    if len(shape) != 2:
+        raise Error(f"a must be a matrix, but has the shape {shape}")
+    columns = _checks.read_integer("columns", columns)
+    matrix = PreparedMatrix(Layouts(lists, shape), values, False)
+    matrix.lay_out_for(columns)
+    return matrix
+
+
+def _split(name: str, a: Any, needs_order: bool) -> tuple[Lists, Any, Shape]:
+    return a.split() if isinstance(a, Prepared) else split_sparse(name, a, needs_order)
 
 
 def sparse_matmul(
@@ -30,7 +57,13 @@ def sparse_matmul(
     are converted on each call.
     """
     has_values = values is not None
-    lists, stored, shape = split_sparse("a", a, has_values)
+    if not isinstance(a, Prepared):
+        lists, stored, shape = split_sparse("a", a, has_values)
+    elif target != "cpu" or adjoint_b or (has_values and np.ndim(values) != 1):
+        lists, stored, shape = a.split()
+    else:
+        a = a.with_values(values) if has_values else a
+        return (a.H if adjoint_a else a).multiply(b, out)
     return dispatch(
         _plan_sparse_matmul,
         out,
@@ -90,7 +123,7 @@ def sampled_matmul(
         _checks.check_pair(pattern)
         lists, shape = ("tuple", "coo", pattern[0], pattern[1]), None
     else:
-        lists, _, shape = split_sparse("pattern", pattern, True)
+        lists, _, shape = _split("pattern", pattern, True)
     return dispatch(
         _plan_sampled_matmul,
         out,

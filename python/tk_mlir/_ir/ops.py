@@ -6,14 +6,25 @@ from typing import Literal, NamedTuple, get_args
 from .._error import Error
 from .._types import DType
 from .linalg import declare
-from .program import DynamicSize, Program, Shape, Size, Value, list_of, types_of
+from .program import (
+    DynamicSize,
+    Program,
+    Shape,
+    Size,
+    Value,
+    list_of,
+    type_of,
+    types_of,
+)
 from .reductions import widen
-from .scalars import Body, Number, Scalar, element_type, kind_of, spell_constant
+from .scalars import INT32, Body, Number, Scalar, element_type, kind_of, spell_constant
 from .tensor import Tensor, apply
 
 ScanKind = Literal["add", "mul", "min", "max", "logaddexp"]
 ScatterKind = Literal["assign", "add", "sub", "mul", "min", "max"]
 OutOfBounds = Literal["error", "skip"]
+
+_WORDS = type_of(INT32, [None])
 
 
 def _choice(name: str, value: str, literal: object) -> str:
@@ -267,6 +278,36 @@ def sparse_matmul(
     return _result(
         op, values, (shape[1 if adjoint_a else 0], *values.shape[1:], columns)
     )
+
+
+def sparse_layout(
+    pattern: Pattern, shape: tuple[Size, Size], row_bytes: Size, *, transposed: bool
+) -> tuple[Tensor, Tensor]:
+    """The layout and the order."""
+    program = pattern.first.program
+    results = program.add(
+        f"tk.sparse_layout {pattern.form}({pattern}) shape[{list_of(shape)}]"
+        f" {_keywords(transposed=transposed)} row_bytes({program.index(row_bytes)})"
+        f" {_signature(pattern.first, pattern.second)} ({_WORDS}, {_WORDS})",
+        results=2,
+    )
+    layout, order = (_measure(program, f"{results}#{i}", INT32) for i in range(2))
+    return layout, order
+
+
+def prepared_matmul(layout: Tensor, values: Tensor, b: Tensor) -> Tensor:
+    name = b.program.add(
+        f"tk.prepared_matmul {layout.value}, {values.value}, {b.value}"
+        f" {_signature(layout, values, b)} {type_of(b.dtype, (None, b.shape[1]))}"
+    )
+    return _measure(b.program, name, b.dtype, b.shape[1])
+
+
+def _measure(program: Program, name: str, dtype: DType, *rest: Size) -> Tensor:
+    """A result whose first size only the op knows."""
+    type = type_of(dtype, (None, *rest))
+    size = program.size(f"tensor.dim {name}, {program.index(0)} : {type}")
+    return Tensor.of(program, Value(name, dtype, (size, *rest)))
 
 
 def sampled_matmul(
