@@ -25,7 +25,7 @@ from .suites import GRAPH_GROUPS, GRAPHS, ROW_CASES, ROWS, SUITES, graph_groups
 from .worker import Timer
 
 # The columns of B for a matrix from a file.
-FILE_WIDTHS = 1, 64
+FILE_WIDTHS = 1, 7, 64, 500
 _OP_SUITES: dict[str, Sequence[AnyCase]] = {**SUITES, ROWS: ROW_CASES}
 SUITE_NAMES = [*_OP_SUITES, GRAPHS]
 
@@ -69,7 +69,9 @@ def _list_cases(suites: list[str], files: list[Path]) -> Cases:
                 raise ValueError("a graph needs a square matrix with entries")
         except (OSError, ValueError) as error:
             raise ValueError(f"cannot use {file}: {error}") from None
-    groups["files"] = [replace(case, n=n) for case in products for n in FILE_WIDTHS]
+    products = [replace(case, n=n) for case in products for n in FILE_WIDTHS]
+    groups["files"] = products
+    groups["prepared files"] = [replace(case, prepared=True) for case in products]
     if GRAPHS in suites:
         groups.update(graph_groups(graphs))
     return [(group, case) for group, cases in groups.items() for case in cases]

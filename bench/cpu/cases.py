@@ -208,10 +208,13 @@ class Sparse:
     relu: bool = False
     # A Matrix Market file that holds A, which is otherwise random.
     file: Path | None = None
+    # tk may lay out A, which is CSR, ahead of the timed calls.
+    prepared: bool = False
 
     def __str__(self) -> str:
         return words(
             "relu(A·B + bias)" * self.relu,
+            "prepared" * self.prepared,
             self.format,
             _type(self.type),
             "adjoint" * self.adjoint,

@@ -1,6 +1,7 @@
 """The cases."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .cases import Case, Recurrence, Scan, Scatter, Softmax, Sparse
 from .graph_cases import (
@@ -97,6 +98,22 @@ NEIGHBOURS: list[Case] = [
     Sparse("CSR", (20000, 20000), 200_000, n=128, relu=True),
 ]
 
+# A transformer's pruned weights, and graphs with the widths of a GCN on PubMed.
+SPARSE: list[Sparse] = [
+    *(Sparse("CSR", *_sparsity(768, 3072, z), n=256) for z in (0.7, 0.8, 0.9, 0.95)),
+    Sparse("CSR", *_sparsity(3072, 768, 0.8), n=512),
+    Sparse("CSR", *_sparsity(3072, 768, 0.95), n=128),
+    Sparse("CSR", *_sparsity(4096, 1024, 0.9), n=1),
+    Sparse("CSR", (40_000, 40_000), 300_000, n=7, spread="skewed"),
+    Sparse("CSR", (10_000, 10_000), 80_000, n=500, spread="skewed"),
+]
+
+PREPARED: list[Case] = [
+    replace(case, prepared=True)
+    for case in (*SPARSE, *MAIN, *NEIGHBOURS)
+    if isinstance(case, Sparse) and case.is_csr and not (case.adjoint or case.relu)
+]
+
 # tk.associative_scan, which only JAX has a counterpart of.
 RECURRENCES: list[Case] = [
     Recurrence((2**22,)),
@@ -123,6 +140,8 @@ _SCALED: list[Case] = [
 SUITES: dict[str, list[Case]] = {
     "main": MAIN,
     "neighbours": NEIGHBOURS,
+    "sparse": [*SPARSE],
+    "prepared": PREPARED,
     "recurrences": RECURRENCES,
     "scaling": [case.scaled(factor) for case in _SCALED for factor in (1, 10)],
 }

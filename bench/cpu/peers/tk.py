@@ -1,8 +1,12 @@
-"""tk, through tk_mlir, with its default bounds checks, static and dynamic."""
+"""tk, through tk_mlir, with its default bounds checks, static and dynamic.
+
+The dynamic form of a prepared product is `tk_mlir.prepare(a) @ b`.
+"""
 
 import time
 from contextlib import suppress
 from functools import partial
+from operator import matmul
 
 import numpy as np
 import tk_mlir
@@ -11,7 +15,7 @@ from ..cases import Operands, Recurrence, Scan, Scatter, Shape, Softmax, Sparse
 from ..dataset import copy
 from ..graph_cases import AnyCase, GraphCase
 from ..row_cases import RowCase
-from . import Forms, tk_graphs, tk_rows
+from . import Call, Forms, tk_graphs, tk_rows
 from .mlir_text import Function
 
 VERSION = ""
@@ -79,8 +83,52 @@ def program(case: AnyCase, operands: Operands, is_dynamic: bool) -> str:
     return f.finish(result, type)
 
 
+def _prepare_static(case: Sparse, operands: Operands) -> Call:
+    """As a C program would: one function lays out A, and another multiplies."""
+    f = Function(operands, is_dynamic=False)
+    words, slots = "tensor<?xi32>", f"tensor<?x{case.type}>"
+    b, y = f.types["b"], f.declare("y", case.result_shape, case.type)
+    module = tk_mlir.compile(f"""
+      func.func @prepare(%offsets: {f.types["offsets"]}, %columns: {f.types["columns"]},
+          %values: {f.types["values"]}) -> ({words}, {slots}) {{
+        %bytes = arith.constant {operands["b"][:1].nbytes} : index
+        %layout, %order = tk.sparse_layout csr(%offsets, %columns)
+          shape{list(case.shape)} row_bytes(%bytes)
+          : ({f.types_of("offsets", "columns")}) -> ({words}, {words})
+        %c0 = arith.constant 0 : index
+        %size = tensor.dim %order, %c0 : {words}
+        %indices = tensor.expand_shape %order [[0, 1]] output_shape [%size, 1]
+          : {words} into tensor<?x1xi32>
+        %slots = tk.gather_nd %values, %indices out_of_bounds(skip)
+          : ({f.types["values"]}, tensor<?x1xi32>) -> {slots}
+        return %layout, %slots : {words}, {slots}
+      }}
+      func.func @main(%layout: {words}, %slots: {slots}, %b: {b}) -> {y} {{
+        %y = tk.prepared_matmul %layout, %slots, %b : ({words}, {slots}, {b}) -> {y}
+        return %y : {y}
+      }}""")
+    matrix = module.prepare(*(operands[x] for x in ("offsets", "columns", "values")))
+    return partial(module.main, *matrix, operands["b"])
+
+
+def _prepare_dynamic(case: Sparse, operands: Operands) -> Call:
+    # SciPy has no 16-bit floats.
+    a = case.to_scipy(operands, np.ones(len(operands["values"]), np.float32))
+    matrix = tk_mlir.prepare(a, columns=case.n).with_values(operands["values"])
+    return partial(matmul, matrix, operands["b"])
+
+
+_PREPARE = {"static": _prepare_static, "dynamic": _prepare_dynamic}
+
+
 def precompile(case: AnyCase, operands: Operands) -> dict[str, float]:
     seconds = {}
+    if isinstance(case, Sparse) and case.prepared:
+        for form, prepare in _PREPARE.items():
+            start = time.perf_counter()
+            prepare(case, operands)()
+            seconds[form] = time.perf_counter() - start
+        return seconds
     for form, is_dynamic in _IS_DYNAMIC.items():
         text = program(case, operands, is_dynamic)
         start = time.perf_counter()
@@ -107,6 +155,9 @@ def _sizes(case: AnyCase) -> Shape:
 
 
 def forms(case: AnyCase, operands: Operands) -> Forms:
+    if isinstance(case, Sparse) and case.prepared:
+        yield from ((form, make(case, operands)) for form, make in _PREPARE.items())
+        return
     # Both forms share their buffers, so that only the code differs.
     original = copy(operands["dest"]) if "dest" in operands else None
     for form, is_dynamic in _IS_DYNAMIC.items():
