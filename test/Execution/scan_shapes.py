@@ -25,6 +25,15 @@ with Program() as p:
         p.scan("logaddexp", x.astype(np.float32), 0, "exclusive")
         p.scan("logaddexp", x[::-1].astype(np.float32), 0, "reverse")
 
+    # Ramps too steep for a sum, and gentle ones that a jump makes so. Terms near 0.
+    ramps = np.arange(700)[:, None] * [1, 0.1, 1e-3, 30, -1] - 300
+    ramps[::100, 2] += 17 * np.arange(7)
+    ramps[::50, 4] = 1e-3
+    for x in (ramps.T.copy(), ramps[:, :2], ramps[:, 2:], np.tile(ramps, 4)):
+        axis = int(np.argmax(x.shape))
+        p.scan("logaddexp", x.astype(np.float32), axis)
+    p.scan("logaddexp", ramps.T[:, ::-1].copy(), 1, "exclusive reverse")
+
     # Rows that share a vector must not share a NaN or an infinity.
     for length in (3, 17):
         x = sample((40, length), np.float32)

@@ -63,9 +63,9 @@ Rows Rows::withLikelyInners(ArrayRef<int64_t> inners) const {
   return result;
 }
 
-Rows Rows::withoutUnrolling() const {
+Rows Rows::withUnrollAtMost(int64_t most) const {
   Rows result = *this;
-  result.unroll = 1;
+  result.unroll = std::min(unroll, most);
   return result;
 }
 
@@ -97,18 +97,27 @@ void Rows::write(ArrayRef<Val> parts, Val position, Lanes lanes) const {
       [&] { view.writer.write(parts, plane, offset, lanes); });
 }
 
+Vals Rows::spread(const Vals &lines) const {
+  Emitter &e = step.getEmitter();
+  Val period = view.inner.getSize().to(e.getI32Type());
+  Val lanes = e.iota(e.getI32Type(), width) - groupOfLane * period;
+  return llvm::map_to_vector<4>(
+      lines, [&](Val part) { return machine.permute(part, lanes); });
+}
+
+Vals Rows::readLines(Val position) const {
+  if (!isInterleaved())
+    return read(position, Lanes());
+  return spread(read(position, Lanes(width, view.inner.getSize())));
+}
+
 Vals Rows::readInitial() const {
   if (!view.initial)
     return {};
   if (!isInterleaved())
     return view.initial->read();
-  Emitter &e = step.getEmitter();
-  Val period = view.inner.getSize();
-  Val lines =
-      e.iota(e.getI32Type(), width) - groupOfLane * period.to(e.getI32Type());
-  return llvm::map_to_vector<4>(
-      view.initial->read(view.inner, 0, Lanes(width, period)),
-      [&](Val part) { return machine.permute(part, lines); });
+  return spread(
+      view.initial->read(view.inner, 0, Lanes(width, view.inner.getSize())));
 }
 
 static void prefetchLines(const Access &first, const Axis &along, Lanes lanes,

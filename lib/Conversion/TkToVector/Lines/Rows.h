@@ -34,7 +34,7 @@ public:
 
   /// If `inner` is dynamic, loops get a faster copy for each of these.
   Rows withLikelyInners(ArrayRef<int64_t> inners) const;
-  Rows withoutUnrolling() const;
+  Rows withUnrollAtMost(int64_t most) const;
 
   const Machine &getMachine() const { return machine; }
   const LineView &getView() const { return view; }
@@ -56,6 +56,8 @@ public:
   Rows inResult() const;
   Vals read(Val position, Lanes lanes) const;
   void write(ArrayRef<Val> parts, Val position, Lanes lanes) const;
+  /// One element of each line from `position` on, in `getLineLanes` lanes.
+  Vals readLines(Val position) const;
   /// The state before the row, in `getLineLanes` lanes; empty if there is none.
   Vals readInitial() const;
   /// A position past the end reaches into what follows the row in memory.
@@ -102,6 +104,8 @@ private:
   int64_t getStreamingAlignment() const;
   /// The group of each of `numLanes` lanes, in the direction of travel.
   Val getGroups(int64_t numLanes) const;
+  /// Gives each lane what its line holds in the lowest lanes.
+  Vals spread(const Vals &lines) const;
   /// Gives each lane what its line holds in the group that `groups` names.
   Vals takeFrom(const Vals &state, Val groups) const;
 

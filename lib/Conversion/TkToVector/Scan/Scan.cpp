@@ -115,8 +115,18 @@ struct Scan : LineShape {
     return areRows() & (math.isCheap() && areRowsAdjacent(view.asRows()));
   }
   Val suitsTransposed() const {
+    // To start a chunk of logaddexp costs about as much as two vectors do.
+    Val areFewVectors = (length < 3 * width) & math.combiner.isHeavy();
     // If `segments` takes all short lines, this would be dead code.
-    return areNarrow() & areShort() & !areOneLongRow().is(true);
+    return areNarrow() & (areShort() | areFewVectors) &
+           !areOneLongRow().is(true);
+  }
+  /// A vector holds too few such elements to repay two transposes.
+  Val suitsScalars() const {
+    bool isWide = getByteWidth(math.identity[0].getElementType()) == 8;
+    return e.boolean(isWide && math.isCheap() && view.reader.isPlain() &&
+                     view.writer.isPlain()) &
+           (inner > 1) & areNarrow() & areShort();
   }
   int64_t getMaxInterleaved() const {
     return std::min(width - 1, width / e.getCpu().scanInterleavedSteps);
@@ -128,11 +138,25 @@ struct Scan : LineShape {
                 Chunk::withoutCarry(math, lines.initial));
     });
   }
+  void emitScalars() const;
   void emitRows(const LineView &rows) const;
 
   const ScanMath &math;
 };
 } // namespace
+
+void Scan::emitScalars() const {
+  ScanMath scalar = math.withWidth(1);
+  auto scanRow = [&](Val row) {
+    e.loop(0, inner, 1, [&](Val column) {
+      LineVector line =
+          LineVector::of(view.at(view.outer, row), column, Lanes());
+      scanLines(line, 0, length, Chunk::withoutCarry(scalar, line.initial));
+    });
+  };
+  parallelRanges(e, view.outer.getSize(), length * inner,
+                 [&](Val from, Val to) { e.loop(from, to, 1, scanRow); });
+}
 
 void Scan::emitRows(const LineView &rows) const {
   const CpuModel &cpu = e.getCpu();
@@ -148,10 +172,11 @@ void Scan::emitRows(const LineView &rows) const {
     Rows lanes(machine, rows, unroll, math.reverse);
     lanes.assumeInner(numLines, known + 1);
     ScanMath lineMath = math.withWidth(lanes.getLineLanes());
+    lineMath.isInterleaved = lanes.isInterleaved();
     // A dynamic `inner` is seldom 1, and not worth the code of the faster
     // walks.
     bool isWorthCode = inner.is(1);
-    lineMath.triesSum &= isWorthCode;
+    lineMath.triesSum &= isWorthCode || lanes.isInterleaved();
     emitScanRows(lineMath, lanes,
                  /*mayOverhang=*/isWorthCode && view.mayOverwrite());
   });
@@ -168,10 +193,19 @@ static const Schedules<const Scan> kSchedules(
          [](const Scan &op) {
            emitScanSegments(op.math, op.machine, op.view.asRows());
          }},
+        {"scalars",
+         {"lines have at most 32 elements",
+          [](const Scan &op) { return op.length <= kMaxChunkSteps; }},
+         {"lines have at most scan-short-line elements of 64 bits, a row has "
+          "several lines but fewer than a vector has lanes, the combiner is "
+          "add, mul, min or max, and nothing is fused",
+          &Scan::suitsScalars},
+         &Scan::emitScalars},
         {"transposed",
          {LineShape::kCanTranspose, &Scan::canTranspose},
-         {"lines have at most scan-short-line elements, a row has fewer lines "
-          "than a vector has lanes, and 'segments' is not sure to take all "
+         {"lines have at most scan-short-line elements, or for logaddexp under "
+          "three vectors, a row has fewer lines than a vector has lanes, and "
+          "'segments' is not sure to take all "
           "such lines",
           &Scan::suitsTransposed},
          &Scan::emitTransposed},

@@ -54,6 +54,8 @@ public:
   /// Whether to try logaddexp as a plain sum first, and to start again if that
   /// went wrong. That is faster, and twice the code.
   bool triesSum;
+  /// Whether several of the `width` lanes belong to one line.
+  bool isInterleaved = false;
   Vals identity;
   /// Null where there is nothing to watch.
   const Suspects *suspects = nullptr;
@@ -70,12 +72,14 @@ public:
 
   /// Walks through the chunk, and gives its last state.
   using Walk = function_ref<Vals(const Chunk &)>;
-  /// Gives the first or the second element of the chunk, or else its last.
+  /// Gives the element that many steps into the chunk, or else its last.
   using ReadElement = function_ref<Val(int64_t)>;
   /// Calls `walk` on this chunk, and returns the carry after it.
   Vals walk(Walk walk) const;
-  /// The same, but first on a faster stand-in if the math `triesSum`.
-  Vals walk(Walk walk, ReadElement read) const;
+  /// The same, but first on a faster stand-in if the math `triesSum`. A
+  /// logaddexp that is no sum takes `byPeaks`, if given, for the carry.
+  Vals walk(Walk walk, ReadElement read,
+            function_ref<Vals()> byPeaks = nullptr) const;
 
   /// States must be made and combined by these.
   const ScanMath &getMath() const { return math; }
@@ -102,7 +106,8 @@ private:
   };
 
   explicit Chunk(const ScanMath &math) : math(math) {}
-  Vals walkAsSum(Walk walk, ReadElement read) const;
+  /// Gives whether the sum holds, and then the carry.
+  Vals walkAsSum(Walk walk, ReadElement read, Val r) const;
 
   const ScanMath &math;
   /// `base` is the carry as a state. Both are empty if `start` includes them.
@@ -150,6 +155,11 @@ void emitScanRows(const ScanMath &math, const Rows &rows, bool mayOverhang);
 void emitScanSegments(const ScanMath &math, const Machine &machine,
                       const LineView &view);
 void emitScanColumns(const ScanMath &math, const LineView &view);
+
+/// Scans the chunk [begin, end) of a row by logaddexp, and returns the carry
+/// after it.
+Vals scanByPeaks(const ScanMath &math, const Rows &row, Val begin, Val end,
+                 const Vals &carry);
 
 /// Scans the steps [begin, end) of `lines` as `chunk`, and returns its last
 /// state.

@@ -55,7 +55,8 @@ Vals Chunk::lift(const Vals &elements, Lanes lanes) const {
   if (reference.isNull())
     return math.combiner.lift(elements);
   nearestElement.add(elements[0], lanes);
-  return {expUpTo(2 * kMaxRise, elements[0] - reference)};
+  // Lanes that are not in use must not decide whether the chunk is done again.
+  return {lanes.fill(expUpTo(2 * kMaxRise, elements[0] - reference), 1)};
 }
 
 Vals Chunk::finish(const Vals &state, Lanes lanes, Val isFirst) const {
@@ -78,21 +79,19 @@ Vals Chunk::finish(const Vals &state, Lanes lanes, Val isFirst) const {
 //   y[i] = r + log1p(excess + exp(x[0] - r) + ... + exp(x[i] - r))
 //
 // The excess is by how much the carry's own term is above 1. The chunk is done
-// again, with the combiner, if
+// again, with care, if
 //
 //  - the sum turns out too large, or not a number;
 //  - y is so small that the terms which the fast exp flushes to 0 count; or
 //  - an element near 0 dwarfs all others. Then y is near 0 too, and made of the
 //    digits that are lost beside r or, at the start of a line, beside the 1.
-Vals Chunk::walkAsSum(Walk walk, ReadElement read) const {
+Vals Chunk::walkAsSum(Walk walk, ReadElement read, Val r) const {
   Emitter &e = math.e;
   ScanMath adding =
       math.withCombiner({CombinerKind::Add, math.combiner.getElement()});
   Chunk sum = withoutCarry(adding, {});
   Type type = base[0].getElementType(), f64 = e.getF64Type();
   Val startsLine = base[0] == -kInfinity, first = read(0);
-  Val r = select(startsLine, first,
-                 base[0] + select(base[1] < 1, 0, log1pOfNormal(base[1])));
   Val ratio = select(startsLine, 0, exp(carry[0] - r.to(f64)));
   Val excess = fma(carry[1], ratio, ratio - 1);
   sum.reference = r;
@@ -105,7 +104,8 @@ Vals Chunk::walkAsSum(Walk walk, ReadElement read) const {
   auto cancels = [&]() -> Vals {
     Val limit = r * -kNearZero;
     auto inAnyLane = [&](Val holds) {
-      return r.isVector() ? holds : getLaneBits(holds) != 0;
+      bool hasOneLane = r.isVector() && !math.isInterleaved;
+      return hasOneLane ? holds : getLaneBits(holds) != 0;
     };
     Val result = min(sum.nearestResult.get(), abs(r + log1pOfNormal(last)));
     return {(r < kDwarfed) & inAnyLane(sum.nearestElement.get() < limit) &
@@ -117,10 +117,7 @@ Vals Chunk::walkAsSum(Walk walk, ReadElement read) const {
   isBad = isBad | !(last <= std::exp(kMaxRise)) |
           (abs(r) + abs(sum.base[0]) < (type.isF32() ? 1e-28 : 1e-290)) |
           (startsLine & (abs(first) < kNearZero) & (read(1) < kDwarfed));
-  return e.choose(
-      likely(getLaneBits(isBad) == 0),
-      [&]() -> Vals { return {r.to(f64), excess + total.to(f64)}; },
-      [&] { return this->walk(walk); });
+  return {getLaneBits(isBad) == 0, r.to(f64), excess + total.to(f64)};
 }
 
 Vals Chunk::walk(Walk walk) const {
@@ -128,6 +125,23 @@ Vals Chunk::walk(Walk walk) const {
   return carry.empty() ? last : math(carry, math.combiner.toCarry(last));
 }
 
-Vals Chunk::walk(Walk walk, ReadElement read) const {
-  return math.triesSum ? walkAsSum(walk, read) : this->walk(walk);
+Vals Chunk::walk(Walk walk, ReadElement read,
+                 function_ref<Vals()> byPeaks) const {
+  Emitter &e = math.e;
+  auto walkWithCare = [&] {
+    return byPeaks && math.combiner.isHeavy() ? byPeaks() : this->walk(walk);
+  };
+  if (!math.triesSum)
+    return walkWithCare();
+  Val r = select(base[0] == -kInfinity, read(0),
+                 base[0] + select(base[1] < 1, 0, log1pOfNormal(base[1])));
+  // On a steep ramp, the last element tells that a sum would be in vain.
+  Val isSteep = read(kMaxChunkSteps * math.registerWidth) > r + kMaxRise;
+  Vals sum = e.choose(
+      likely(getLaneBits(isSteep) == 0),
+      [&] { return walkAsSum(walk, read, r); },
+      [&] { return concat({{e.boolean(false)}, carry}); });
+  return e.choose(
+      likely(sum[0]), [&] { return Vals(llvm::drop_begin(sum)); },
+      walkWithCare);
 }

@@ -48,16 +48,17 @@ static Vals findTotal(const LineVector &lines, Term begin, Term end,
       });
 }
 
-/// Scans the steps [begin, end) of `lines`, and returns the carry after them.
-static Vals scanChunk(ScanMath math, const Vals &carry, const LineVector &lines,
-                      Val begin, Val end) {
-  // The last few columns are not worth more code.
-  math.triesSum &= !lines.lanes.isPartial();
+/// Takes the steps [begin, end) of `lines` through `pass`, and returns the
+/// carry after them.
+static Vals walkChunk(const ScanMath &math, const Vals &carry,
+                      const LineVector &lines, Val begin, Val end,
+                      decltype(scanLines) pass) {
   auto walk = [&](const Chunk &chunk) {
-    return scanLines(lines, begin, end, chunk);
+    return pass(lines, begin, end, chunk);
   };
   auto read = [&](int64_t i) {
-    return lines.read(getPosition(math, lines, min(begin + i, end - 1)))[0];
+    Val position = getPosition(math, lines, min(begin + i, end - 1));
+    return lines.lanes.fill(lines.read(position)[0], 1);
   };
   return Chunk(math, carry).walk(walk, read);
 }
@@ -128,11 +129,9 @@ static void findTotals(const ScanMath &math, const ColumnTiles &tiles,
     totals.store(math.getFirstCarry(), slotOf(column));
   });
   auto addChunk = [&](const LineVector &lines, Val column, Val begin, Val end) {
-    auto walk = [&](const Chunk &chunk) {
-      return findTotal(lines, begin, end, chunk);
-    };
-    Chunk chunk(math, totals.load(slotOf(column)));
-    totals.store(chunk.walk(walk), slotOf(column));
+    Val slot = slotOf(column);
+    totals.store(
+        walkChunk(math, totals.load(slot), lines, begin, end, findTotal), slot);
   };
   tile.forEachChunk(steps, addChunk);
 }
@@ -160,7 +159,7 @@ static void scanTile(const ScanMath &math, const ColumnTiles &tiles,
     if (cpu.hasSlowSharedCache)
       prefetchNextResults(math, lines, begin, end);
     Vals carry = carries.load(column - tile.firstColumn);
-    keep(scanChunk(math, carry, lines, begin, end), column);
+    keep(walkChunk(math, carry, lines, begin, end, scanLines), column);
   };
   tile.forEachChunk(chooseChunkSteps(math, tile.view), scan);
 }

@@ -10,23 +10,26 @@ using namespace mlir::tk;
 /// Limits the roundings of a carry that can drift.
 static constexpr int64_t kMaxWholeRow = 262144;
 
-/// Calls `walk` on each chunk of [begin, end), for its last state.
+/// Calls `walk` on each chunk of [begin, end), for its last state. If that
+/// `writes` results, a logaddexp may go by its peaks instead.
 static Vals
 forEachChunk(const ScanMath &math, const Rows &row, Term begin, Term end,
-             const Vals &carry,
+             const Vals &carry, bool writes,
              function_ref<Vals(const Rows &, Val, Val, const Chunk &)> walk) {
   auto step = [&](Val from, Val to, const Vals &before) {
     auto read = [&](int64_t i) {
-      return row.read(min(from + i, to - 1), Lanes())[0];
+      Val inner = row.getView().inner.getSize();
+      return row.readLines(min(from + i * inner, to - inner))[0];
     };
     auto walkChunk = [&](const Chunk &chunk) {
       // Heavy states are work enough in one vector.
       bool isHeavy = chunk.getMath().combiner.isHeavy();
-      return walk(isHeavy ? row.withoutUnrolling() : row, from, to, chunk);
+      return walk(isHeavy ? row.withUnrollAtMost(1) : row, from, to, chunk);
     };
+    auto byPeaks = [&] { return scanByPeaks(math, row, from, to, before); };
     Chunk chunk(math, before);
-    return row.isInterleaved() ? chunk.walk(walkChunk)
-                               : chunk.walk(walkChunk, read);
+    return writes ? chunk.walk(walkChunk, read, byPeaks)
+                  : chunk.walk(walkChunk, read);
   };
   if (!math.combiner.boundsError())
     return step(math.e.index(begin), math.e.index(end), carry);
@@ -75,7 +78,7 @@ static void scanRange(const ScanMath &math, const Rows &row, Term begin,
                                return writeVector(chunk, row, i, lanes, state);
                              });
   };
-  forEachChunk(math, row, begin, end, carry, scanChunk);
+  forEachChunk(math, row, begin, end, carry, /*writes=*/true, scanChunk);
 }
 
 /// Whole vectors only: the last one overhangs the row that is scanned next.
@@ -110,7 +113,7 @@ static Vals findTotal(const ScanMath &math, const Rows &row, Val begin,
         });
   };
   return forEachChunk(math, row, begin, end, math.getFirstCarry(),
-                      totalOfChunk);
+                      /*writes=*/false, totalOfChunk);
 }
 
 static void emitWholeRows(const ScanMath &math, const Rows &rows,
