@@ -17,8 +17,8 @@ def softmax(schedules, regime):
     return Example(schedules, "softmax", regime, LINES)
 
 
-def scan(schedules, regime):
-    return Example(schedules, "scan", regime, SUM)
+def scan(schedules, regime, **variant):
+    return Example(schedules, "scan", regime, SUM | variant)
 
 
 def scatter(schedules, regime, dtype=np.float32, **data):
@@ -50,12 +50,14 @@ PANELS = "sparse_matmul=panels,sparse_matmul.panels"
 run(
     [
         softmax("softmax=transposed", "many short planes"),
-        softmax("softmax=rows,softmax.rows=whole", "rows on threads"),
+        softmax("softmax=rows,softmax.rows=overlapped", "rows on threads"),
+        softmax("softmax=rows,softmax.rows=whole", "rows of one chunk"),
         softmax("softmax=rows,softmax.rows=blocks", "rows in blocks"),
         softmax("softmax=interleaved", "long interleaved"),
         softmax("softmax=short-columns", "column tiles"),
         softmax("softmax=columns", "few long columns"),
         scan("scan=segments", "short rows on threads"),
+        scan("scan=scalars", "many narrow planes", dtype=np.float64),
         scan("scan=transposed", "many short planes"),
         scan("scan=rows,scan.rows=whole,scan.overflow=recheck", "rows on threads"),
         scan("scan=rows,scan.rows=shared", "shared rows"),

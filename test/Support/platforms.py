@@ -95,8 +95,30 @@ def sanitized(name, sanitizers, *flags, passes=""):
     return Platform(name, cc, edit=partial(re.sub, '"target-cpu"', asks), passes=passes)
 
 
+# vscalefps, with all lanes in use: x * 2^floor(y). The product is exact in f64.
+# Its cases for an infinite y are left out, and NaN stands for them.
+SCALE = """
+define private F32 @scale(
+    F32 %x, F32 %y, F32 %unused, i16 %mask, i32 %rounding) {
+  %floor = call F32 @llvm.floor(F32 %y)
+  %above = call F32 @llvm.maxnum(F32 %floor, F32 splat (float -512.0))
+  %within = call F32 @llvm.minnum(F32 %above, F32 splat (float 512.0))
+  %n = fptosi F32 %within to <16 x i64>
+  %field = add <16 x i64> %n, splat (i64 1023)
+  %bits = shl <16 x i64> %field, splat (i64 52)
+  %power = bitcast <16 x i64> %bits to <16 x double>
+  %wide = fpext F32 %x to <16 x double>
+  %exact = fmul <16 x double> %wide, %power
+  %rounded = fptrunc <16 x double> %exact to F32
+  %zero = fsub F32 %y, %y
+  %result = fadd F32 %rounded, %zero
+  ret F32 %result
+}
+""".replace("F32", "<16 x float>")
+
+
 def without_avx512(ir):
-    """Spells out the permutations, which are the only intrinsics of AVX-512."""
+    """Spells out the permutations and the scaling, the only intrinsics of AVX-512."""
 
     def define(declaration):
         type, width, lane, name = declaration.groups()
@@ -112,6 +134,8 @@ def without_avx512(ir):
 
     ir = ir.replace('"target-cpu"="sapphirerapids"', "")
     ir = ir.replace("@llvm.x86.avx512.permvar", "@permute")
+    ir = ir.replace("@llvm.x86.avx512.mask.scalef.ps.512", "@scale")
+    ir = re.sub(r"declare .* @scale\(.*", SCALE, ir)
     return re.sub(r"declare (<(\d+) x (\w+)>) (@permute\S*?)\(.*", define, ir)
 
 

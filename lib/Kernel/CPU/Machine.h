@@ -33,6 +33,10 @@ public:
   int64_t getNumRegisters() const { return processor.vectorRegisters; }
   bool hasFMA() const { return processor.hasFMA; }
   bool hasMasks() const { return processor.hasMasks; }
+  /// Whether a schedule may call the intrinsics of AVX-512F.
+  bool callsAVX512() const {
+    return callsIntrinsics && processor.vectorBits == 512;
+  }
   /// Whether one instruction loads and widens `element`.
   bool widensOnLoad(ElementType element) const {
     return processor.convertsHalf && element.getType().isF16();

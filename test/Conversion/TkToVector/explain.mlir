@@ -3,16 +3,17 @@
 // RUN: tk-opt %s --tk-cpu-pipeline="triple=x86_64-linux-gnu chip=haswell explain" -o /dev/null 2>&1 \
 // RUN:   | grep -E "remark:|^  (not )?'" | FileCheck %s
 
-// CHECK: explain.mlir:[[@LINE+5]]:8: remark: softmax takes 'rows'
+// CHECK: explain.mlir:[[@LINE+6]]:8: remark: softmax takes 'rows'
 // CHECK-NEXT:   not 'transposed': it is legal only if lines have at most 32 elements
 // CHECK-NEXT: remark: softmax.rows takes 'blocks'
+// CHECK-NEXT:   not 'overlapped': it is legal only if a row is one line
 // CHECK-NEXT:   not 'whole': it is legal only if a row has at most softmax-whole-row elements
 func.func @static_softmax(%x: tensor<2x20000xf32>) -> tensor<2x20000xf32> {
   %y = tk.softmax %x axis(1) : tensor<2x20000xf32>
   return %y : tensor<2x20000xf32>
 }
 
-// A choice that two schedules share is explained once.
+// A step is explained for each schedule in which it chooses otherwise.
 // CHECK-NEXT: remark: softmax chooses at run time: 'transposed', else 'rows', else 'interleaved', else 'short-columns', else 'columns'
 // CHECK-NEXT:   'transposed' is legal if
 // CHECK-NEXT:   'transposed' is preferred if
@@ -21,16 +22,30 @@ func.func @static_softmax(%x: tensor<2x20000xf32>) -> tensor<2x20000xf32> {
 // CHECK-NEXT:   'short-columns' is legal if
 // CHECK-NEXT:   'short-columns' is preferred if
 // CHECK-NEXT: remark: softmax.rows chooses at run time: 'whole', else 'blocks'
+// CHECK-NEXT:   not 'overlapped': it is preferred only if there are several rows
+// CHECK-NEXT:   'whole' is legal if
+// CHECK-NEXT: remark: softmax.rows chooses at run time: 'whole', else 'blocks'
+// CHECK-NEXT:   not 'overlapped': it is legal only if a row is one line
 // CHECK-NEXT:   'whole' is legal if
 func.func @dynamic_softmax(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
   %y = tk.softmax %x axis(0) : tensor<?x?xf32>
   return %y : tensor<?x?xf32>
 }
 
+// A choice that two schedules share is explained once.
+// CHECK-NEXT: remark: scan chooses at run time:
+// CHECK: remark: scan.rows chooses at run time:
+// CHECK-NEXT:   'whole' is preferred if
+func.func @first_axis(%x: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %y = tk.scan add %x axis(0) : tensor<?x?xi32>
+  return %y : tensor<?x?xi32>
+}
+
 // Conditions that are sure to hold are not listed.
 // CHECK-NEXT: remark: scan.overflow takes 'recheck', its first choice
 // CHECK-NEXT: remark: scan chooses at run time: 'segments', else 'rows'
 // CHECK-NEXT:   'segments' is legal if
+// CHECK-NEXT:   not 'scalars'
 // CHECK-NEXT:   not 'transposed'
 // CHECK-NEXT: remark: scan.rows chooses at run time: 'whole', else 'shared'
 // CHECK-NEXT:   'whole' is preferred if

@@ -38,6 +38,7 @@ LINES = {
     "short rows": ((1, 300), (1, 33), (1, 1)),
     "short planes": ((1, 40), (1, 33), (2, 9)),
     "many short planes": ((301, 400), (5, 15), (3, 3)),
+    "many narrow planes": ((4000, 6000), (2, 17), (2, 3)),
     "short rows on threads": ((4000, 6000), (2, 24), (1, 3)),
     "batches of rows": ((2, 300), (16, 140), (1, 1)),
     "rows of one chunk": ((2, 9), (250, 260), (1, 1)),

@@ -10,16 +10,11 @@ using namespace mlir::tk;
 
 SoftmaxMath::SoftmaxMath(Emitter &e, const Machine &machine, SoftmaxKernelOp op,
                          Type type)
-    : type(type),
+    : machine(machine), type(type),
       lowest(e.constant(type, type.isF64()
                                   ? std::numeric_limits<double>::lowest()
                                   : std::numeric_limits<float>::lowest())),
-      log(op.getLog()), zeroIfMasked(op.getZeroIfMasked()),
-      hasFMA(machine.hasFMA()) {}
-
-Val SoftmaxMath::weigh(Val x, Val max) const {
-  return hasFMA ? expNonPositiveWithFMA(x - max) : expNonPositive(x - max);
-}
+      log(op.getLog()), zeroIfMasked(op.getZeroIfMasked()) {}
 
 Val SoftmaxMath::getFactor(Val sum) const {
   sum = sum.to(type);

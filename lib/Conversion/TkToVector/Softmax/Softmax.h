@@ -37,9 +37,10 @@ public:
   Val normalizeKept(Val kept, const Normalizer &line) const;
 
 private:
+  const Machine &machine;
   Type type;
   Val lowest;
-  bool log, zeroIfMasked, hasFMA;
+  bool log, zeroIfMasked;
 };
 
 /// The maximum of each block of each line, and its sum of exp(x - maximum), for
@@ -64,6 +65,9 @@ private:
 };
 
 void emitSoftmaxRows(const SoftmaxMath &math, const Rows &rows);
+/// Each row is one line, of at least a vector and at most half of
+/// `softmaxWholeRow`. The bits are those of `softmax.rows=whole`.
+void emitOverlappedSoftmaxRows(const SoftmaxMath &math, const Rows &rows);
 /// Lanes run along `inner`. Short lines have at most `kMaxChunkSteps` elements.
 void emitShortSoftmaxColumns(const SoftmaxMath &math, const LineView &view,
                              int64_t width);

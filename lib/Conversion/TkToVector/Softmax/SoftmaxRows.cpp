@@ -286,9 +286,33 @@ static Val fitsWhole(const SoftmaxRows &op) {
   return size <= getCpu(size).softmaxWholeRow;
 }
 
+/// It may keep two rows, in as much of the stack as `whole` takes.
+static Val canOverlap(const SoftmaxRows &op) {
+  Val size = op.rows.getSize();
+  return (size >= op.rows.getWidth()) & !op.rows.isInterleaved() &
+         (size <= getCpu(size).softmaxWholeRow / 2);
+}
+
+/// Shorter rows gain more from a batch, which hides the ends of their passes.
+static Val suitsOverlap(const SoftmaxRows &op) {
+  Val size = op.rows.getSize();
+  return (op.rows.getCount() > 1) &
+         (size > getCpu(size).softmaxBatchElements / 5);
+}
+
 static const Schedules<const SoftmaxRows> kSchedules(
     Hardware::Cpu, "softmax.rows",
     {
+        {"overlapped",
+         {"a row is one line, of at least a vector and at most "
+          "half of softmax-whole-row elements",
+          canOverlap},
+         {"there are several rows, of which fewer than five fit in "
+          "softmax-batch-elements",
+          suitsOverlap},
+         [](const SoftmaxRows &op) {
+           emitOverlappedSoftmaxRows(op.math, op.rows);
+         }},
         {"whole",
          {"a row has at most softmax-whole-row elements", fitsWhole},
          {},
