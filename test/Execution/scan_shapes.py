@@ -44,6 +44,10 @@ with Program() as p:
     p.scan("add", sample((300, 513), np.float32), 1, "reverse", dynamic=True)
     p.scan("mul", sample((5, 0, 3), np.int64), 1, "exclusive", dynamic=True)
 
+    # A few short lines of 64-bit elements, side by side.
+    p.scan("add", sample((50, 5, 3), np.int64), 1, "exclusive reverse")
+    p.scan("min", sample((50, 9, 2), np.float64), 1)
+
     x = sample((4, 19, 6), np.int32)
     p.scan("add", x, 0, axis_type="i32")
     p.scan("min", x, -1, "exclusive", axis_type="index")
