@@ -138,7 +138,11 @@ static bool suitsLayout(SparseMatmulOp op, const CpuModel &cpu) {
   if (op.hasHeads() || !op.getDynamicShape().empty() ||
       !llvm::all_of(op.getStructure(), getConstant))
     return false;
-  ShapedType list = getConstant(op.getStructure().back()).getType();
+  DenseElementsAttr columns = getConstant(op.getStructure().back());
+  // A splat takes no room in the program, however long it is.
+  if (columns.isSplat())
+    return false;
+  ShapedType list = columns.getType();
   int64_t numEntries = list.getDimSize(0);
   int64_t numRows = op.getStaticShape()[op.getAdjointA()];
   // Casts may hide sizes that disagree, which the op is to report.

@@ -152,12 +152,9 @@ def _find_item(x: jax.Array, axis: int | None) -> jax.ShapeDtypeStruct:
 
 
 def move_batch(x: jax.Array, old: int | None, new: int | None) -> jax.Array:
-    if new is None and old is not None:
-        # A size or a layout, from a cond that batches everything: all are alike.
-        item = _find_item(x, old)
-        return jnp.take(x, 0, old) if x.size else jnp.zeros(item.shape, item.dtype)
     if new is None:
-        return x
+        # Only a size can be batched here, as by a cond that batches everything.
+        return x if old is None else outline(_find_item(x, old).shape[:-1])
     return jnp.expand_dims(x, new) if old is None else jnp.moveaxis(x, old, new)
 
 

@@ -12,7 +12,6 @@ from jax.experimental import sparse
 from .. import _checks
 from .._error import Error
 from .._ir import OutOfBounds
-from ._constants import multiply_constant
 from ._operands import promote, read_array, read_indices
 from ._ops import SampledMatmul, SparseMatmul
 from ._primitives import outline, run
@@ -33,14 +32,12 @@ def sparse_matmul(
     the result M x H x N.
     """
     form, shape, first, second = _read_sparse("a", a)
-    name, given = ("a.data", a.data) if values is None else ("values", values)
-    values, b = promote(read_array(name, given), read_array("b", b))
+    name, values = ("a.data", a.data) if values is None else ("values", values)
+    values, b = promote(read_array(name, values), read_array("b", b))
     _checks.check_values(name, values.shape, second.shape[0], shape, b.shape)
     _checks.check_inner_size(shape, b.shape, adjoint_a, adjoint_b)
     if adjoint_b:
         b = b.swapaxes(0, -1).conj()
-    if (c := multiply_constant(a, given, b, adjoint_a)) is not None:
-        return c
     is_row = len(shape) == 1
     if is_row and adjoint_a:  # A vector stays a row.
         values, adjoint_a = values.conj(), False

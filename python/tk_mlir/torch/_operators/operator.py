@@ -120,14 +120,6 @@ class Operator:
         """Whether `autocast` applies to a call."""
         return True
 
-    def wrap_forward(self, run: Callable[..., Any]) -> Callable[..., Any]:
-        """What runs on real tensors. `run` calls the compiled `program`."""
-        return run
-
-    def wrap_backward(self, run: Callable[..., Any]) -> Callable[..., Any]:
-        """The same for the backward operator."""
-        return run
-
     def reword(self, message: str, *arguments: Any) -> str:
         """That of a call that failed."""
         return message

@@ -1,6 +1,6 @@
 """tk::sparse_matmul and tk::sampled_matmul, whose `form` is "csr" or "coo"."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from torch import Tensor
@@ -12,7 +12,6 @@ from ..._gradients.batches import find_rows, join_ids
 from ..._ir import Pattern
 from .arrays import TORCH
 from .autocast import to_narrow
-from .layouts import multiply_by_layout
 from .operator import Mapped, Operator, Ranks, Shape, Split
 
 
@@ -51,27 +50,6 @@ class SparseMatmul(_Product):
         return _meanings.sparse_matmul(
             pattern, values, shape, b, adjoint_a=adjoint_a, **keywords
         )
-
-    def wrap_forward(self, run: Callable[..., Any]) -> Callable[..., Any]:
-        def multiply(*arguments: Any, **keywords: Any) -> Any:
-            y = multiply_by_layout(*arguments, **keywords)
-            return run(*arguments, **keywords) if y is None else y
-
-        return multiply
-
-    def wrap_backward(self, run: Callable[..., Any]) -> Callable[..., Any]:
-        def pull_back(wanted: Any, dy: Tensor, *residuals: Any, **keywords: Any) -> Any:
-            *a, _, form, shape, adjoint_a = residuals
-            db = None
-            if wanted[1]:
-                db = multiply_by_layout(*a, dy, form, shape, not adjoint_a, **keywords)
-            if db is None:
-                return run(wanted, dy, *residuals, **keywords)
-            if not wanted[0]:
-                return [db]
-            return [*run([True, False], dy, *residuals, **keywords), db]
-
-        return pull_back
 
     def shape(self, *arguments: Any) -> Shape:
         *_, b, _, shape, adjoint_a = arguments
