@@ -18,8 +18,6 @@ from ._types import Array, DType
 
 Self = TypeVar("Self", bound="Prepared")
 
-# A framework's op lays out no smaller pattern, and tk.sparse_layout no larger one.
-MAX_SIZE = 2**31 - 1
 # Layouts for rows of B that are this wide, or wider, hardly differ.
 _WIDE_ROW_BYTES = 256
 _LONG_ROW = 24
