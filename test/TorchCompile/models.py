@@ -107,6 +107,16 @@ def test_random_numbers_keep_their_order(compare):
     compare(noisy, (torch.randn(4, 3, requires_grad=True), torch.randint(4, (5,))))
 
 
+def test_large_neighbours_form_a_chain_alone(compare):
+    def dense(x, w):
+        return F.dropout(x, 0.5) @ w, (x * w[:, 0]).sum(1)
+
+    w = torch.randn(8, 2)
+    assert compare(dense, (torch.randn(16, 8), w)) == ""
+    explained = compare(dense, (torch.randn(2**14, 8), w))
+    assert "by native_dropout_backward" in explained and "by mul, sum" in explained
+
+
 def test_sizes_that_depend_on_data(compare):
     def positive(x, rows):
         sums = x.new_zeros(rows.max().item() + 1, 3).index_add(0, rows, x[rows])

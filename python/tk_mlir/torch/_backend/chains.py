@@ -126,10 +126,11 @@ def find_chains(graph: fx.Graph, roles: Roles) -> list[Chain]:
 
 def _is_worth_a_program(chain: Chain) -> bool:
     """A graph break often parts neighbours from their gather. They count if fusing
-    them saves a large tensor."""
+    them saves a large tensor, as it does within PyTorch's product for dropout."""
+    dropout = torch.ops.aten.native_dropout_backward.default
     return not ANCHORS.isdisjoint(chain.members.values()) or any(
         role is Role.ELEMENTWISE
-        and node not in chain.outputs
+        and (node not in chain.outputs or node.target is dropout)
         and estimate_elements(node) >= _LARGE_TENSOR
         for node, role in chain.members.items()
     )
