@@ -21,7 +21,7 @@ Self = TypeVar("Self", bound="Prepared")
 # Layouts for rows of B that are this wide, or wider, hardly differ.
 _WIDE_ROW_BYTES = 256
 _LONG_ROW = 24
-CACHE_LINE_BYTES = 64
+_CACHE_LINE_BYTES = 64
 
 
 class Layout(NamedTuple):
@@ -31,18 +31,18 @@ class Layout(NamedTuple):
     order: Any
 
 
-def round_row_bytes(columns: int, item_size: int) -> int:
+def _round_row_bytes(columns: int, item_size: int) -> int:
     """So that a few layouts serve a B of any width."""
     return min(1 << max(columns * item_size - 1, 0).bit_length(), _WIDE_ROW_BYTES)
 
 
-def is_csr_faster(shape: Shape, nnz: int, row_bytes: int) -> bool:
+def _is_csr_faster(shape: Shape, nnz: int, row_bytes: int) -> bool:
     """With short rows and a wide B, memory sets the pace, and suits CSR's order."""
-    return row_bytes > CACHE_LINE_BYTES and nnz < _LONG_ROW * shape[0]
+    return row_bytes > _CACHE_LINE_BYTES and nnz < _LONG_ROW * shape[0]
 
 
 @cache
-def compile_layout(
+def _compile_layout(
     form: str, first: DType, second: DType, transposed: bool
 ) -> Function:
     """It takes the two lists, the two sizes and the bytes in a row of B."""
@@ -85,7 +85,7 @@ class Layouts:
 
     def _make(self, transposed: bool, row_bytes: int) -> Layout:
         form, first, second, _ = self._pattern
-        function = compile_layout(form, first.dtype, second.dtype, transposed)
+        function = _compile_layout(form, first.dtype, second.dtype, transposed)
         try:
             layout = Layout(*function(first, second, *self.shape, row_bytes))
         except Error as error:
@@ -137,7 +137,7 @@ class Prepared:
         columns = (*shape, 1)[1]
         (_, form, first, second), values, _ = self.split()
         row_bytes = columns * self.dtype.itemsize
-        if form == "csr" and is_csr_faster(self.shape, self.nnz, row_bytes):
+        if form == "csr" and _is_csr_faster(self.shape, self.nnz, row_bytes):
             self._calls[shape] = _plan_rows, (first, second, values, self.shape)
         else:
             self._calls[shape] = _plan_product, self.lay_out_for(columns)
@@ -145,7 +145,7 @@ class Prepared:
 
     def lay_out_for(self, columns: int) -> tuple[Array, Array]:
         """The operands of tk.prepared_matmul, for a B of that width."""
-        row_bytes = round_row_bytes(columns, self.dtype.itemsize)
+        row_bytes = _round_row_bytes(columns, self.dtype.itemsize)
         layout = self._layouts.get(self._is_transposed, row_bytes)
         if id(layout) not in self._by_layout:
             slots = gather_nd(self.values, layout.order[:, None], out_of_bounds="skip")

@@ -1,13 +1,14 @@
 """What stands in the graph in place of a chain."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import fx
 
 from ..._error import Error
+from ..._layouts import invert
 from .._call import call
 from .chains import Chain
 from .entries import find_feature_symbols
@@ -40,7 +41,9 @@ class ChainCall:
         # None stands for any features, and for a program that did not compile.
         self._functions: dict[tuple[int, ...] | None, ChainFunction | None] = {}
         self._readers = [_permuter(x, stored_axes(fake(x))) for x in chain.inputs]
-        self._writers = [_permuter(x, _logical_axes(fake(x))) for x in chain.outputs]
+        self._writers = [
+            _permuter(x, invert(axes_in_memory(fake(x)))) for x in chain.outputs
+        ]
 
     def __call__(self, *arguments: Any) -> list[torch.Tensor]:
         inputs = arguments[: len(self._readers)]
@@ -97,12 +100,9 @@ def _warn(verb: str, cause: str) -> None:
     warnings.warn(message, stacklevel=2)
 
 
-def _logical_axes(tensor: torch.Tensor) -> list[int]:
-    """Undoes `axes_in_memory`."""
-    return list(map(axes_in_memory(tensor).index, range(tensor.ndim)))
-
-
-def _permuter(node: fx.Node, axes: list[int]) -> Callable[[torch.Tensor], torch.Tensor]:
+def _permuter(
+    node: fx.Node, axes: Sequence[int]
+) -> Callable[[torch.Tensor], torch.Tensor]:
     """Picks these axes of the node's tensor. Any others are broadcast."""
 
     def permute(x: torch.Tensor) -> torch.Tensor:
@@ -110,4 +110,4 @@ def _permuter(node: fx.Node, axes: list[int]) -> Callable[[torch.Tensor], torch.
         # Autograd forbids writing to a result that it knows to be a view.
         return x.as_strided(shape, strides).detach()
 
-    return (lambda x: x) if axes == list(range(fake(node).ndim)) else permute
+    return (lambda x: x) if list(axes) == list(range(fake(node).ndim)) else permute
