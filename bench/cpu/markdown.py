@@ -22,7 +22,17 @@ def format_ratio(a: float | None, b: float | None = 1) -> str:
     return f"{a / b:.2f}" if a and b else ""
 
 
+def _unpad(line: str) -> str:
+    if not line.startswith("|"):
+        return line
+    return re.sub(r" -{3,} (?=\|)", "---", re.sub(" +", " ", line))
+
+
 def replace_section(page: Path, section: str, parts: list[str]) -> None:
+    """Tables lose their padding, which only helps in a terminal."""
     marked = rf"(?s)(<!-- {section}: .*? -->\n).*(<!-- end of {section} -->)"
-    text = "\n\n".join(parts)
-    page.write_text(re.sub(marked, lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text()))
+    text = "\n".join(map(_unpad, "\n\n".join(parts).splitlines()))
+    old = page.read_text()
+    if not re.search(marked, old):
+        raise ValueError(f"{page} has no place marked for the {section}")
+    page.write_text(re.sub(marked, lambda m: f"{m[1]}{text}\n{m[2]}", old))

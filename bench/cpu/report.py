@@ -1,17 +1,21 @@
-"""Turns a run into Markdown."""
+"""Turns a run into Markdown: in full for its folder, and in brief for the manual."""
 
 import importlib.util
 import itertools
+import json
 import statistics
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from .markdown import format_ms, format_ratio, replace_section, table
 from .peers import GRAPH_PEERS, OP_PEERS
-from .results import Row, Run, fastest_peer, speedup, time_of, title
+from .results import Row, Run, fastest_peer, speedup, time_of, title, to_compact_json
 from .suites import GRAPH_GROUPS
 
 NOT_WHOLE = "only a whole run can be published: all cases and peers, nothing reused"
+_PAGE_WIDTH = 132
+_PAGE_COLUMNS = "case|tk ms|speed-up|fastest peer|dynamic"
 
 
 def has_tk_failed(run: Run) -> bool:
@@ -31,28 +35,37 @@ def write(run: Run, folder: Path) -> str:
 
 
 def publish(run: Run, page: Path) -> None:
+    """Rewrites the page's sections that `run` has cases for, and their JSON."""
     if not run["is_whole"]:
         raise ValueError(NOT_WHOLE)
     if run["absent"] or has_tk_failed(run):
         raise ValueError("not published, since a library is absent or tk failed")
-    ops, graphs = _split(run)
+    # The page is made from the rounded times, so that its JSON gives the same figures.
+    ops, graphs = _split(json.loads(to_compact_json(run)))
     if ops["rows"]:
-        chart = page.with_suffix(".svg")
-        _draw(ops, chart)
-        parts = [_summary(ops), f"![tk's speed-up in each case]({chart.name})"]
-        parts += [*_tables(ops), *_peers(ops), *_failures(ops)]
+        chart, data = page.with_suffix(".svg"), page.with_suffix(".json")
+        _draw(_keep(ops, lambda suite: suite == "main"), chart)
+        image = f"![tk's speed-up in each case of the main suite]({chart.name})"
+        parts = [*_page_summary(ops, OP_PEERS, data), image, *_page_tables(ops)]
         replace_section(page, "results", parts)
+        data.write_text(to_compact_json(ops))
     if graphs["rows"]:
-        parts = [_summary(graphs), *_graph_tables(graphs), *_failures(graphs)]
+        data = page.with_name(f"{page.stem}-graphs.json")
+        parts = [*_page_summary(graphs, GRAPH_PEERS, data), _page_graph_table(graphs)]
         replace_section(page, "graph results", parts)
+        data.write_text(to_compact_json(graphs))
+
+
+def _keep(run: Run, is_wanted: Callable[[str], bool]) -> Run:
+    part = run.copy()
+    part["rows"] = [row for row in run["rows"] if is_wanted(row["suite"])]
+    return part
 
 
 def _split(run: Run) -> tuple[Run, Run]:
     """The other suites, and the graphs suite."""
-    ops, graphs = run.copy(), run.copy()
-    ops["rows"] = [row for row in run["rows"] if row["suite"] not in GRAPH_GROUPS]
-    graphs["rows"] = [row for row in run["rows"] if row["suite"] in GRAPH_GROUPS]
-    return ops, graphs
+    ops = _keep(run, lambda suite: suite not in GRAPH_GROUPS)
+    return ops, _keep(run, lambda suite: suite in GRAPH_GROUPS)
 
 
 def _draw(run: Run, file: Path) -> None:
@@ -69,6 +82,10 @@ def _suites(run: Run) -> Iterator[tuple[str, list[Row]]]:
 
 def _tk(row: Row, form: str = "static") -> float | None:
     return time_of(row, "tk", form)
+
+
+def _slowdown(row: Row) -> str:
+    return format_ratio(_tk(row, "dynamic"), _tk(row))
 
 
 def _tables(run: Run) -> Iterator[str]:
@@ -88,7 +105,7 @@ def _speed_table(rows: list[Row]) -> str:
             peer,
             format_ms(peer_ms),
             format_ms(time_of(row, "copy")),
-            format_ratio(_tk(row, "dynamic"), _tk(row)),
+            _slowdown(row),
             seconds,
         ]
 
@@ -122,7 +139,7 @@ def _graph_tables(run: Run) -> Iterator[str]:
             format_ratio(speedup(row)),
             cost(row, "tk", _tk(row)),
             *(cost(row, peer, time_of(row, peer)) for peer in peers),
-            format_ratio(_tk(row, "dynamic"), _tk(row)),
+            _slowdown(row),
         ]
 
     if run["rows"]:
@@ -175,6 +192,10 @@ def _summary(run: Run) -> str:
                     *min(ratios)
                 )
             )
+    return "\n".join([*lines, *(f"- {note}" for note in _notes(run))])
+
+
+def _notes(run: Run) -> Iterator[str]:
     slowdowns = [
         (dynamic / static, row["case"])
         for row in run["rows"]
@@ -182,8 +203,8 @@ def _summary(run: Run) -> str:
     ]
     if slowdowns:
         mean = statistics.geometric_mean(ratio for ratio, _ in slowdowns)
-        lines.append(
-            f"- Dynamic shapes take {mean:.2f}x the time of static ones in geometric "
+        yield (
+            f"Dynamic shapes take {mean:.2f}x the time of static ones in geometric "
             "mean; at worst {:.2f}x ({}).".format(*max(slowdowns))
         )
     compiles = [
@@ -192,7 +213,71 @@ def _summary(run: Run) -> str:
         for seconds in row["compile_seconds"].values()
     ]
     if compiles:
-        lines.append(
-            "- The longest compile takes {:.2f} s ({}).".format(*max(compiles))
-        )
-    return "\n".join(lines)
+        yield "The longest compile takes {:.2f} s ({}).".format(*max(compiles))
+
+
+def _page_summary(run: Run, peers: list[str], data: Path) -> Iterator[str]:
+    lines = []
+    for suite, rows in _suites(run):
+        if ratios := [ratio for row in rows if (ratio := speedup(row))]:
+            mean, worst = statistics.geometric_mean(ratios), min(ratios)
+            lines.append([suite, str(len(ratios)), f"**{mean:.2f}x**", f"{worst:.2f}x"])
+    yield table("suite|cases|speed-up, geometric mean|at worst", lines)
+    sentences = [
+        f"{run['processor']}, {run['threads']} threads.",
+        *_notes(run),
+        f"[The JSON]({data.name}) has every peer's times:",
+        _versions(run, [peer for peer in peers if peer in run["versions"]]),
+    ]
+    yield textwrap.fill(" ".join(sentences), _PAGE_WIDTH, break_on_hyphens=False)
+
+
+def _page_cells(row: Row) -> list[str]:
+    _, peer = fastest_peer(row) or (None, "")
+    times = [format_ms(_tk(row)), format_ratio(speedup(row))]
+    return [row["case"], *times, peer, _slowdown(row)]
+
+
+def _page_tables(run: Run) -> Iterator[str]:
+    """A prepared case is a cell in the line of the same case as it comes."""
+    prepared = {
+        row["case"].removeprefix("prepared "): format_ratio(speedup(row))
+        for row in run["rows"]
+        if row["suite"].startswith("prepared")
+    }
+    for suite, rows in _suites(run):
+        if suite.startswith("prepared"):
+            continue
+        yield f"### {suite.capitalize()}"
+        if suite == "scaling":
+            yield _page_scaling_table(rows)
+        elif any(row["case"] in prepared for row in rows):
+            lines = [[*_page_cells(row), prepared.get(row["case"], "")] for row in rows]
+            yield table(f"{_PAGE_COLUMNS}|prepared", lines)
+        else:
+            yield table(_PAGE_COLUMNS, list(map(_page_cells, rows)))
+
+
+def _page_scaling_table(rows: list[Row]) -> str:
+    by_name = {row["case"]: row for row in rows}
+    lines = [
+        [
+            small["case"],
+            format_ms(_tk(small)),
+            format_ratio(_tk(large), _tk(small)),
+            format_ratio(time_of(large, "copy"), time_of(small, "copy")),
+        ]
+        for large in rows
+        if (small := by_name.get(large["tenth"]))
+    ]
+    return table("case|tk ms|with 10x the data, tk grows by|a copy grows by", lines)
+
+
+def _page_graph_table(run: Run) -> str:
+    def line(row: Row) -> list[str]:
+        _, peer = fastest_peer(row) or (None, "")
+        peaks = [row["peak_bytes"].get(library) for library in ("tk", peer)]
+        memory = " / ".join("?" if x is None else f"{x / 1e6:.1f}" for x in peaks)
+        return [*_page_cells(row), memory]
+
+    return table(f"{_PAGE_COLUMNS}|peak MB, tk / peer", list(map(line, run["rows"])))

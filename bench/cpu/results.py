@@ -1,5 +1,6 @@
 """What a run found, as it is kept in JSON. Times are medians, in milliseconds."""
 
+import json
 from typing import TypedDict
 
 from .peers import PEERS
@@ -35,6 +36,13 @@ class Run(TypedDict):
     # The libraries that did not start, and why.
     absent: dict[str, str]
     rows: list[Row]
+
+
+def to_compact_json(run: Run) -> str:
+    """A line for each case, with times of four digits."""
+    short = json.loads(json.dumps(run), parse_float=lambda x: float(f"{float(x):.4g}"))
+    text = json.dumps(short, separators=(",", ":"), ensure_ascii=False)
+    return text.replace('{"suite":', '\n{"suite":') + "\n"
 
 
 def time_of(row: Row, library: str, form: str | None = None) -> float | None:
