@@ -1,7 +1,9 @@
 """Sparse matrices whose pattern is checked and laid out once."""
 
+from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -23,6 +25,10 @@ _WIDE_ROW_BYTES = 256
 _LONG_ROW = 24
 _CACHE_LINE_BYTES = 64
 
+# By the address of the copy that each holds. An operator of PyTorch gets only tensors.
+OWNERS: "WeakValueDictionary[int, Layouts | Prepared]" = WeakValueDictionary()
+_observers: list[Callable[["Prepared"], None]] = []
+
 
 class Layout(NamedTuple):
     """The results of tk.sparse_layout."""
@@ -31,14 +37,9 @@ class Layout(NamedTuple):
     order: Any
 
 
-def _round_row_bytes(columns: int, item_size: int) -> int:
+def _round_row_bytes(row_bytes: int) -> int:
     """So that a few layouts serve a B of any width."""
-    return min(1 << max(columns * item_size - 1, 0).bit_length(), _WIDE_ROW_BYTES)
-
-
-def _is_csr_faster(shape: Shape, nnz: int, row_bytes: int) -> bool:
-    """With short rows and a wide B, memory sets the pace, and suits CSR's order."""
-    return row_bytes > _CACHE_LINE_BYTES and nnz < _LONG_ROW * shape[0]
+    return min(1 << max(row_bytes - 1, 0).bit_length(), _WIDE_ROW_BYTES)
 
 
 @cache
@@ -59,9 +60,7 @@ def _copy(name: str, value: Any) -> Array:
     tensor = read_tensor(name, value)
     if not is_on_host(tensor):
         raise Error(f"{name} must be on the host; a GPU needs no prepared matrix")
-    copy = plain_copy(tensor)
-    copy.flags.writeable = False
-    return copy
+    return plain_copy(tensor)
 
 
 class Layouts:
@@ -73,15 +72,30 @@ class Layouts:
         self.lists, self.shape = (lists[0], form, first, second), shape
         self._pattern = Pattern(form, first, second, names)
         self._made: dict[tuple[bool, int], Layout] = {}
+        OWNERS[first.ctypes.data] = OWNERS[second.ctypes.data] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A layout is for this release and processor, so it is made again."""
         return Layouts, (self.lists, self.shape)
 
     def get(self, transposed: bool, row_bytes: int) -> Layout:
-        if (transposed, row_bytes) not in self._made:
-            self._made[transposed, row_bytes] = self._make(transposed, row_bytes)
-        return self._made[transposed, row_bytes]
+        key = transposed, _round_row_bytes(row_bytes)
+        return self._made.get(key) or self._made.setdefault(key, self._make(*key))
+
+    def choose(
+        self, transposed: bool, row_bytes: int, has_new_values: bool = False
+    ) -> Layout | None:
+        """None where the pattern is faster as it came."""
+        is_wide = row_bytes > _CACHE_LINE_BYTES
+        if self._pattern.form == ("csc" if transposed else "csr"):
+            # With short rows and a wide B, memory sets the pace, and suits CSR's order.
+            if is_wide and len(self.lists[-1]) < _LONG_ROW * self.shape[transposed]:
+                return None
+            is_wide = row_bytes >= _WIDE_ROW_BYTES
+        # Bringing values to their slots takes about as long as a narrow product.
+        if has_new_values and not is_wide:
+            return None
+        return self.get(transposed, row_bytes)
 
     def _make(self, transposed: bool, row_bytes: int) -> Layout:
         form, first, second, _ = self._pattern
@@ -101,8 +115,12 @@ class Layouts:
 class Prepared:
     """All of a prepared matrix that needs no SciPy."""
 
+    # Its lists and values as PyTorch's tensors, once tk_mlir.torch is imported.
+    _tensors: tuple[Any, ...]
+
     def __init__(self, layouts: Layouts, values: Any, is_transposed: bool) -> None:
-        self.values = _copy("values", values)
+        self.values = _copy("values", values).view()
+        self.values.flags.writeable = False
         nnz = len(layouts.lists[-1])
         if self.values.shape != (nnz,):
             raise Error(
@@ -112,10 +130,13 @@ class Prepared:
         self.shape = layouts.shape[::-1] if is_transposed else layouts.shape
         self.nnz = nnz
         self._layouts, self._is_transposed = layouts, is_transposed
-        # A layout's words, and the values in its slots.
+        # By the identity of a layout's words, those and the values in its slots.
         self._by_layout: dict[int, tuple[Array, Array]] = {}
         # By the shape of B, a plan and its operands.
         self._calls: dict[Shape, tuple[Any, tuple[Any, ...]]] = {}
+        OWNERS[self.values.ctypes.data] = self
+        for observe in _observers:
+            observe(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._layouts, self.values, self._is_transposed)
@@ -134,32 +155,37 @@ class Prepared:
     def _choose_call(self, shape: Shape) -> tuple[Any, tuple[Any, ...]]:
         _checks.check_values("values", (self.nnz,), self.nnz, self.shape, shape)
         _checks.check_inner_size(self.shape, shape, False, False)
-        columns = (*shape, 1)[1]
-        (_, form, first, second), values, _ = self.split()
-        row_bytes = columns * self.dtype.itemsize
-        if form == "csr" and _is_csr_faster(self.shape, self.nnz, row_bytes):
-            self._calls[shape] = _plan_rows, (first, second, values, self.shape)
+        if layout := self.choose_layout((*shape, 1)[1] * self.dtype.itemsize):
+            self._calls[shape] = _plan_product, self.fill(layout)
         else:
-            self._calls[shape] = _plan_product, self.lay_out_for(columns)
+            self._calls[shape] = _plan_rows, (*self.lists[2:], self.values, self.shape)
         return self._calls[shape]
 
-    def lay_out_for(self, columns: int) -> tuple[Array, Array]:
-        """The operands of tk.prepared_matmul, for a B of that width."""
-        row_bytes = _round_row_bytes(columns, self.dtype.itemsize)
-        layout = self._layouts.get(self._is_transposed, row_bytes)
-        if id(layout) not in self._by_layout:
-            slots = gather_nd(self.values, layout.order[:, None], out_of_bounds="skip")
-            self._by_layout[id(layout)] = layout.words, slots
-        return self._by_layout[id(layout)]
+    def choose_layout(
+        self, row_bytes: int, has_new_values: bool = False
+    ) -> Layout | None:
+        return self._layouts.choose(self._is_transposed, row_bytes, has_new_values)
 
-    def split(self) -> tuple[Lists, Any, Shape]:
-        """As `split_sparse` does."""
+    def lay_out_for(self, columns: int) -> tuple[Array, Array]:
+        row_bytes = columns * self.dtype.itemsize
+        return self.fill(self._layouts.get(self._is_transposed, row_bytes))
+
+    def fill(self, layout: Layout) -> tuple[Array, Array]:
+        """The operands of tk.prepared_matmul: the words, and the values by slot."""
+        words, order = layout
+        if id(words) not in self._by_layout:
+            slots = gather_nd(self.values, order[:, None], out_of_bounds="skip")
+            self._by_layout[id(words)] = words, slots
+        return self._by_layout[id(words)]
+
+    @property
+    def lists(self) -> Lists:
         owner, form, first, second = self._layouts.lists
         if self._is_transposed and form == "coo":
             first, second = second, first
         elif self._is_transposed:
             form = "csc" if form == "csr" else "csr"
-        return (owner, form, first, second), self.values, self.shape
+        return owner, form, first, second
 
     @cached_property
     def T(self: Self) -> Self:
@@ -174,6 +200,14 @@ class Prepared:
         adjoint = type(self)(self._layouts, self.values.conj(), not self._is_transposed)
         vars(adjoint)["H"] = self
         return adjoint
+
+
+def observe_matrices(observe: Callable[[Prepared], None]) -> None:
+    """Calls it on each matrix that there is, and on each later one."""
+    _observers.append(observe)
+    for reference in OWNERS.valuerefs():
+        if isinstance(owner := reference(), Prepared):
+            observe(owner)
 
 
 def _plan_rows(call: Call, a: tuple[Any, ...], b: Any, target: str) -> None:

@@ -34,7 +34,9 @@ def prepare(a: Any, *, columns: int = 1) -> "PreparedMatrix":
 
 
 def _split(name: str, a: Any, needs_order: bool) -> tuple[Lists, Any, Shape]:
-    return a.split() if isinstance(a, Prepared) else split_sparse(name, a, needs_order)
+    if isinstance(a, Prepared):
+        return a.lists, a.values, a.shape
+    return split_sparse(name, a, needs_order)
 
 
 def sparse_matmul(
@@ -60,7 +62,7 @@ def sparse_matmul(
     if not isinstance(a, Prepared):
         lists, stored, shape = split_sparse("a", a, has_values)
     elif target != "cpu" or adjoint_b or (has_values and np.ndim(values) != 1):
-        lists, stored, shape = a.split()
+        lists, stored, shape = a.lists, a.values, a.shape
     else:
         a = a.with_values(values) if has_values else a
         return (a.H if adjoint_a else a).multiply(b, out)

@@ -129,6 +129,12 @@ def _lower_op(context: mlir.LoweringRuleContext, *operands: mlir.Value, op: Op) 
     def formula(*tensors: _ir.Tensor) -> list[_ir.Tensor]:
         return [op.compute(*tensors)]
 
+    module = context.module_context
+    is_on_cpu = {*(context.platforms or module.platforms)} == {"cpu"}
+    # A later release may refuse a layout, so an export must hold none.
+    may_lay_out = is_on_cpu and not module.lowering_parameters.for_export
+    if stand_in := op.find_stand_in(may_lay_out):
+        return mlir.lower_fun(stand_in, multiple_results=False)(context, *operands)
     dimensions = _name_op(*context.avals_in, op=op)
     return _lower(context, operands, op.name, formula, dimensions, op.is_in_place)
 

@@ -12,8 +12,10 @@ from jax.experimental import sparse
 from .. import _checks
 from .._error import Error
 from .._ir import OutOfBounds
+from .._prepared import Prepared
 from ._operands import promote, read_array, read_indices
 from ._ops import SampledMatmul, SparseMatmul
+from ._prepared import PreparedMatmul, read_pattern
 from ._primitives import outline, run
 
 
@@ -31,6 +33,8 @@ def sparse_matmul(
     `values` stand in for `a.data`. If they are nse x H, then `b` is K x H x N, and
     the result M x H x N.
     """
+    if isinstance(a, Prepared):
+        return _multiply_prepared(a, b, values, adjoint_a, adjoint_b, deterministic)
     form, shape, first, second = _read_sparse("a", a)
     name, values = ("a.data", a.data) if values is None else ("values", values)
     values, b = promote(read_array(name, values), read_array("b", b))
@@ -45,6 +49,31 @@ def sparse_matmul(
     op = SparseMatmul(0, "skip", deterministic, form, adjoint_a)
     c = run(op, values, b, first, second, rows)
     return c.squeeze(0) if is_row else c
+
+
+def _multiply_prepared(
+    a: Prepared,
+    b: Any,
+    values: Any,
+    adjoint_a: bool,
+    adjoint_b: bool,
+    deterministic: bool,
+) -> jax.Array:
+    b = read_array("b", b)
+    if values is None:
+        dtype = jax.dtypes.canonicalize_dtype(a.dtype)
+        b, given = b.astype(jnp.result_type(dtype, b)), []
+    else:
+        b, *given = promote(b, read_array("values", values))
+    shape = given[0].shape if given else (a.nnz,)
+    _checks.check_values("values", shape, a.nnz, a.shape, b.shape)
+    _checks.check_inner_size(a.shape, b.shape, adjoint_a, adjoint_b)
+    if adjoint_b:
+        b = b.swapaxes(0, -1).conj()
+    if adjoint_a:
+        a, given = a.H, [x.conj() for x in given]
+    op = PreparedMatmul(a, values is not None, deterministic)
+    return run(op, b, outline(a.shape[:1]), *given)
 
 
 def sampled_matmul(
@@ -66,6 +95,10 @@ def sampled_matmul(
         _checks.check_pair(pattern)
         form, (first, second) = "coo", map(read_indices, ("rows", "columns"), pattern)
         _checks.check_rows_and_columns(first.shape, second.shape)
+    elif isinstance(pattern, Prepared):
+        _checks.check_pattern(pattern.shape, product)
+        (form, first, second), is_transposed = read_pattern(pattern)
+        a, b = (b, a) if is_transposed else (a, b)
     else:
         form, shape, first, second = _read_sparse("pattern", pattern)
         _checks.check_pattern(shape, product)

@@ -1,7 +1,7 @@
 """The interface of an op."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from ..._gradients import Array, Arrays
@@ -51,6 +51,10 @@ class Op(ABC):
     @abstractmethod
     def place_batch(self, is_batched: Flags, *operands: Shape) -> Placement:
         """At least one operand is batched. The shapes are those of one item."""
+
+    def find_stand_in(self, may_lay_out: bool) -> Callable[..., Array] | None:
+        """A function of the operands, which is lowered in place of `compute`."""
+        return None
 
     @property
     def linear_operands(self) -> Sequence[Collection[int]]:
