@@ -9,6 +9,7 @@ from torch._functorch.pyfunctorch import temporarily_clear_interpreter_stack
 from .. import _checks
 from .._error import Error
 from .._ir import OutOfBounds
+from .._prepared import Prepared
 from . import _operators
 from ._operands import (
     cast,
@@ -43,7 +44,7 @@ class Sparse(NamedTuple):
 
 
 def sparse_matmul(
-    a: Tensor | Sparse,
+    a: Tensor | Sparse | Prepared,
     b: Tensor,
     *,
     values: Tensor | None = None,
@@ -58,12 +59,12 @@ def sparse_matmul(
     nnz x H, then `b` is K x H x N, and the result M x H x N.
     """
     # torch.compile gives up on a function that has a sparse tensor, so no more is here.
-    matrix = a if isinstance(a, Sparse) else _unpack("a", a, values is None)
+    matrix = a if isinstance(a, Sparse | Prepared) else _unpack("a", a, values is None)
     return _multiply(matrix, b, values, adjoint_a, adjoint_b, deterministic, out)
 
 
 def _multiply(
-    a: Sparse,
+    a: Sparse | Prepared,
     b: Tensor,
     values: Tensor | None,
     adjoint_a: bool,
@@ -83,7 +84,12 @@ def _multiply(
         values = values.conj()
     if adjoint_b:
         b = b.transpose(0, -1).conj()
-    c = _operators.sparse_matmul(
+    operator, keywords = _operators.sparse_matmul, {"deterministic": deterministic}
+    # An exported program leaves the matrix behind, and with it the layouts.
+    if isinstance(a, Prepared) and not torch.compiler.is_exporting():
+        operator = _operators.sparse_matmul_by_layout
+        keywords["has_new_values"] = values is not stored
+    c = operator(
         first,
         second,
         values,
@@ -91,13 +97,13 @@ def _multiply(
         form,
         shape,
         adjoint_a,
-        deterministic=deterministic,
+        **keywords,
     )
     return deliver(c.squeeze(1) if b.ndim == 1 else c, out)
 
 
 def sampled_matmul(
-    pattern: Tensor | Sparse | tuple[Any, Any],
+    pattern: Tensor | Sparse | Prepared | tuple[Any, Any],
     a: Tensor,
     b: Tensor,
     *,
@@ -110,13 +116,13 @@ def sampled_matmul(
     `pattern` is a sparse matrix, whose values are ignored, or a tuple of rows and
     columns. If `a` is M x H x D and `b` is K x H x D, the result is nnz x H.
     """
-    if not isinstance(pattern, tuple):
+    if not isinstance(pattern, tuple | Prepared):
         pattern = _unpack("pattern", pattern, False)
     return _sample(pattern, a, b, out_of_bounds, deterministic, out)
 
 
 def _sample(
-    pattern: tuple[Any, ...],
+    pattern: tuple[Any, ...] | Prepared,
     a: Tensor,
     b: Tensor,
     out_of_bounds: str,
@@ -126,7 +132,7 @@ def _sample(
     check_dense("a", a)
     check_dense("b", b)
     product = _checks.check_factors(shape_of(a), shape_of(b))
-    if not isinstance(pattern, Sparse):
+    if not isinstance(pattern, Sparse | Prepared):
         _checks.check_pair(pattern)
         pattern = Sparse("coo", pattern[0], pattern[1], None, (product[0], product[1]))
     form, first, second, _, shape = _read_sparse("pattern", pattern, a)
@@ -153,7 +159,10 @@ def _promote(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     return cast(a, dtype), cast(b, dtype)
 
 
-def _read_sparse(name: str, a: Sparse, like: Tensor) -> Sparse:
+def _read_sparse(name: str, a: Sparse | Prepared, like: Tensor) -> Sparse:
+    if isinstance(a, Prepared):
+        first, second, values = a._tensors
+        return Sparse(a.lists[1], first, second, values, (a.shape[0], a.shape[1]))
     if a.form not in ("csr", "csc", "coo"):
         raise Error(f"{name}.form must be csr, csc or coo, but is {a.form!r}")
     if len(a.shape) != 2:

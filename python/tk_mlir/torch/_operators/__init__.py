@@ -6,6 +6,7 @@ bring their arguments to that form, by views where they can.
 
 from .indexed import GatherNd, ScatterNd
 from .operator import PROGRAMS
+from .prepared import SparseMatmulByLayout
 from .products import SampledMatmul, SparseMatmul
 from .registration import register
 from .scans import LinearRecurrence, Scan
@@ -20,6 +21,7 @@ linear_recurrence = register(LinearRecurrence())
 gather_nd = register(GatherNd())
 scatter_nd = register(ScatterNd())
 sparse_matmul = register(SparseMatmul())
+sparse_matmul_by_layout = register(SparseMatmulByLayout())
 sampled_matmul = register(SampledMatmul())
 scatter = register(Scatter())
 scatter_argument = register(ScatterArgument())

@@ -33,7 +33,8 @@ def _scatter_nd(
     return torch.ops.tk.scatter_nd(*arguments, **keywords)
 
 
-def _sparse_matmul(
+def sparse_matmul_by(
+    operator: Any,
     pattern: Pattern,
     values: Tensor,
     shape: tuple[int, int],
@@ -43,8 +44,11 @@ def _sparse_matmul(
     **keywords: Any,
 ) -> Tensor:
     form, *lists = pattern
-    arguments = *lists, values, b, form, shape, adjoint_a
-    return torch.ops.tk.sparse_matmul(*arguments, **keywords)
+    return operator(*lists, values, b, form, shape, adjoint_a, **keywords)
+
+
+def _sparse_matmul(*arguments: Any, **keywords: Any) -> Tensor:
+    return sparse_matmul_by(torch.ops.tk.sparse_matmul, *arguments, **keywords)
 
 
 def _sampled_matmul(pattern: Pattern, a: Tensor, b: Tensor, **keywords: Any) -> Tensor:

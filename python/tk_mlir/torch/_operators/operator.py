@@ -13,6 +13,7 @@ from ..._gradients import Array
 PROGRAMS: dict[torch._ops.OpOverload, Callable[..., Any]] = {}
 
 Shape = Sequence[Any]
+Run = Callable[..., Any]
 # A way to cut the work: the dimension in which each named tensor is cut. The result
 # is "y", and is a sum of the parts' results if it has none.
 Split = dict[str, int]
@@ -64,6 +65,8 @@ class Operator:
     operands: ClassVar[tuple[str, ...]] = ()
     """The arguments that have gradients. The result has the first one's type."""
     residuals: ClassVar[str]
+    may_be_inlined: ClassVar[bool] = True
+    """Whether it is in PROGRAMS, for the back end to fuse."""
 
     program: Callable[..., Array]
     """Takes the arguments and keywords, as in PROGRAMS."""
@@ -119,6 +122,14 @@ class Operator:
     def is_autocast(self, arguments: dict[str, Any]) -> bool:
         """Whether `autocast` applies to a call."""
         return True
+
+    def wrap_forward(self, run: Run) -> Run:
+        """What runs on real tensors. `run` calls the compiled `program`."""
+        return run
+
+    def wrap_backward(self, run: Run) -> Run:
+        """The same for the backward operator."""
+        return run
 
     def reword(self, message: str, *arguments: Any) -> str:
         """That of a call that failed."""

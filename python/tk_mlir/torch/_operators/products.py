@@ -10,9 +10,10 @@ from ..._error import Error
 from ..._gradients import Array, Arrays
 from ..._gradients.batches import find_rows, join_ids
 from ..._ir import Pattern
+from . import sorts
 from .arrays import TORCH
 from .autocast import to_narrow
-from .operator import Mapped, Operator, Ranks, Shape, Split
+from .operator import Mapped, Operator, Ranks, Run, Shape, Split
 
 
 class _Product(Operator):
@@ -50,6 +51,36 @@ class SparseMatmul(_Product):
         return _meanings.sparse_matmul(
             pattern, values, shape, b, adjoint_a=adjoint_a, **keywords
         )
+
+    def may_reuse(self, *arguments: Any, **keywords: Any) -> bool:
+        """Whether `reuse` takes a call, whatever calls came before."""
+        return sorts.may_keep_sort(*arguments, **keywords)
+
+    def reuse(self, run: Run, *arguments: Any, **keywords: Any) -> Any:
+        """The product, by what is kept of the pattern."""
+        return sorts.multiply(run, *arguments, **keywords)
+
+    def wrap_forward(self, run: Run) -> Run:
+        def multiply(*arguments: Any, **keywords: Any) -> Any:
+            if self.may_reuse(*arguments, **keywords):
+                return self.reuse(run, *arguments, **keywords)
+            return run(*arguments, **keywords)
+
+        self._run_forward = run
+        return multiply
+
+    def wrap_backward(self, run: Run) -> Run:
+        def pull_back(wanted: Any, dy: Tensor, *residuals: Any, **keywords: Any) -> Any:
+            *a, _, form, shape, adjoint_a = residuals
+            adjoint = *a, dy, form, shape, not adjoint_a
+            if wanted[1:] != [True] or not self.may_reuse(*adjoint, **keywords):
+                return run(wanted, dy, *residuals, **keywords)
+            db = self.reuse(self._run_forward, *adjoint, **keywords)
+            if not wanted[0]:
+                return [db]
+            return [*run([True, False], dy, *residuals, **keywords), db]
+
+        return pull_back
 
     def shape(self, *arguments: Any) -> Shape:
         *_, b, _, shape, adjoint_a = arguments

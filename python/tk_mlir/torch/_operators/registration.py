@@ -14,7 +14,7 @@ from ..._gradients import IR, Arrays
 from .arguments import check_residuals, read_arguments
 from .arrays import TORCH
 from .kernel import Kernel, find_device
-from .operator import PROGRAMS, Mapped, Operator
+from .operator import PROGRAMS, Mapped, Operator, Run
 from .sharding import register_splits
 
 _LIBRARY = torch.library.Library("tk", "DEF")
@@ -40,7 +40,7 @@ def _register_forward(operator: Operator) -> None:
     def program(*arguments: Any, **keywords: Any) -> Any:
         return operator.program(*read(*arguments), **keywords)
 
-    descend = _implement(operator, op, program)
+    descend = _implement(operator, op, program, operator.wrap_forward)
     function, single_level = _make_functions(operator, positions, descend)
 
     def fake(*arguments: Any, **keywords: Any) -> torch.Tensor:
@@ -97,7 +97,7 @@ def _register_backward(operator: Operator) -> None:
         gradients = operator.gradients(xp, wanted, *arguments, **keywords)
         return list(compress(gradients, wanted))
 
-    descend = _implement(operator, op, partial(compute, IR))
+    descend = _implement(operator, op, partial(compute, IR), operator.wrap_backward)
     decompose = partial(compute, TORCH)
 
     def fake(wanted: Any, dy: Any, *residuals: Any, **keywords: Any) -> Any:
@@ -132,11 +132,12 @@ def _add_kernel(op: Any, key: str, kernel: Any, with_keyset: bool = False) -> No
 
 
 def _implement(
-    operator: Operator, op: Any, program: Callable[..., Any]
+    operator: Operator, op: Any, program: Callable[..., Any], wrap: Callable[[Run], Run]
 ) -> Callable[..., Any]:
     """Gives a function that goes on with a call, below autograd."""
-    PROGRAMS[op] = program
-    run = Kernel(op, program, operator.reword).run
+    if operator.may_be_inlined:
+        PROGRAMS[op] = program
+    run = wrap(Kernel(op, program, operator.reword).run)
     for key in _DEVICE_KEYS:
         _add_kernel(op, key.name, run)
 
