@@ -19,6 +19,7 @@ static void useAVX512(CpuModel &model) {
   model.sparseUnfetchedBytes = 1 * MiB;
   // Masks make a partial vector of columns cheap.
   model.maxOverhangingColumns = 0;
+  model.softmaxTransposedLine = 24;
   model.scanInterleavedSteps = 2;
 }
 

@@ -19,10 +19,6 @@ using namespace mlir::tk;
 /// A tile of this many lines of the thin factor, by this many vectors of the
 /// wide one, has enough sums to hide the latency of a multiply-add.
 static constexpr int64_t kThinTile = 2, kWideTile = 4;
-/// The most lines of a thin factor, and the fewest terms.
-static constexpr int64_t kMaxThin = 8, kMinTerms = 32;
-/// The outputs of one line that 'streams' sums at a time.
-static constexpr int64_t kStripVectors = 32;
 
 namespace {
 /// A factor, and the axis of the outputs along which it varies.
@@ -47,6 +43,7 @@ private:
   Val findThin(Val matrix, Val line) const {
     return (matrix * numThin + min(line, numThin - 1)) * paddedDepth;
   }
+  int64_t getStripSize() const { return e.getCpu().matmulStripVectors * width; }
   /// Shares out the wide factor's lines, `size` at a time.
   void forEachBlock(int64_t size,
                     function_ref<void(Val matrix, Val first)> body) const;
@@ -146,10 +143,11 @@ void ThinMatmul::emitDots() const {
 }
 
 void ThinMatmul::addStrip(const Buffer &copy, Val matrix, Val first) const {
-  int64_t pitch = kStripVectors * width;
+  int64_t pitch = getStripSize();
   Val size = min(numWide - first, pitch);
   Reader strip = wide.reader.at(batch, matrix).at(wide.lines, first);
-  Buffer sums = Buffer::onStack(e, zero.getElementType(), kMaxThin * pitch);
+  Buffer sums = Buffer::onStack(e, zero.getElementType(),
+                                e.getCpu().matmulThinLines * pitch);
   e.loop(0, roundUp(numThin, kThinTile) * pitch, width,
          [&](Val i) { sums.set(i, zero, width); });
   auto absorb = [&](Val step, int64_t numSteps) {
@@ -191,7 +189,7 @@ void ThinMatmul::addStrip(const Buffer &copy, Val matrix, Val first) const {
 
 void ThinMatmul::emitStreams() const {
   Buffer copy = copyThin();
-  forEachBlock(kStripVectors * width,
+  forEachBlock(getStripSize(),
                [&](Val matrix, Val first) { addStrip(copy, matrix, first); });
   copy.free();
 }
@@ -199,7 +197,9 @@ void ThinMatmul::emitStreams() const {
 /// Whether the product is thin along `few`, and its other factor runs `along`.
 static Val isThin(const Contraction &product, const Axis &few,
                   const Reader &other, const Axis &along) {
-  return (few.getSize() <= kMaxThin) & (product.depth.getSize() >= kMinTerms) &
+  const CpuModel &cpu = getCpu(few.getSize());
+  return (few.getSize() <= cpu.matmulThinLines) &
+         (product.depth.getSize() >= cpu.matmulThinTerms) &
          (countGathers(other, along) == 0);
 }
 
@@ -228,7 +228,8 @@ void tk::emitDots(Nest &nest, const Machine &machine,
 }
 
 Val tk::allowsStreams(const Contraction &product) {
-  return product.rows.getSize() <= kMaxThin;
+  Val numRows = product.rows.getSize();
+  return numRows <= getCpu(numRows).matmulThinLines;
 }
 
 Val tk::suitsStreams(const Contraction &product) {

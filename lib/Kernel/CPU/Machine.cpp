@@ -92,6 +92,19 @@ Vals tk::forEachVector(Emitter &e, Term begin, Term end, int64_t width,
       [&] { return state; });
 }
 
+void tk::forEachUnrolled(Emitter &e, Term begin, Term end, int64_t unroll,
+                         function_ref<void(Val)> prefetch,
+                         function_ref<void(Val)> body) {
+  Val rest = begin + roundDown(e.index(end) - begin, unroll);
+  e.loop(begin, rest, unroll, [&](Val first) {
+    if (prefetch)
+      prefetch(first);
+    for (int64_t step : llvm::seq(unroll))
+      body(first + step);
+  });
+  e.loop(rest, end, 1, body);
+}
+
 /// `most` pieces, for a size that takes at least `fewest`.
 static Pieces cover(Val size, int64_t width, int64_t fewest, int64_t most) {
   Emitter &e = size.getEmitter();

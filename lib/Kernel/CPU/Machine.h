@@ -72,6 +72,12 @@ Vals forEachVector(Emitter &e, Term begin, Term end, int64_t width,
                    const Vals &initial,
                    function_ref<Vals(Val, Lanes, const Vals &)> body);
 
+/// A loop over [begin, end) that takes `unroll` steps at a time, after one call
+/// of `prefetch`, and then the rest.
+void forEachUnrolled(Emitter &e, Term begin, Term end, int64_t unroll,
+                     function_ref<void(Val first)> prefetch,
+                     function_ref<void(Val)> body);
+
 /// Builds `body` for each constant `size` in [low, high], and for any other.
 void withSizeKnown(Val size, int64_t low, int64_t high,
                    function_ref<void(Val)> body);

@@ -215,12 +215,8 @@ void Gather::emitScalars() const {
   forEachStretch(view, 1, [&](const GatherView &strip, Val begin, Val end) {
     for (const Table &table : strip.reader.getTables())
       prefetchChoices(table, end - begin);
-    Val rest = begin + roundDown(end - begin, kUnroll);
-    e.loop(begin, rest, kUnroll, [&](Val first) {
-      for (int64_t i : llvm::seq(kUnroll))
-        strip.copy(first + i, Lanes());
-    });
-    e.loop(rest, end, 1, [&](Val i) { strip.copy(i, Lanes()); });
+    forEachUnrolled(e, begin, end, kUnroll, /*prefetch=*/nullptr,
+                    [&](Val i) { strip.copy(i, Lanes()); });
   });
 }
 

@@ -116,7 +116,8 @@ struct Scan : LineShape {
   }
   Val suitsTransposed() const {
     // To start a chunk of logaddexp costs about as much as two vectors do.
-    Val areFewVectors = (length < 3 * width) & math.combiner.isHeavy();
+    Val areFewVectors = (length < e.getCpu().scanShortHeavyVectors * width) &
+                        math.combiner.isHeavy();
     // If `segments` takes all short lines, this would be dead code.
     return areNarrow() & (areShort() | areFewVectors) &
            !areOneLongRow().is(true);
@@ -204,9 +205,8 @@ static const Schedules<const Scan> kSchedules(
         {"transposed",
          {LineShape::kCanTranspose, &Scan::canTranspose},
          {"lines have at most scan-short-line elements, or for logaddexp under "
-          "three vectors, a row has fewer lines than a vector has lanes, and "
-          "'segments' is not sure to take all "
-          "such lines",
+          "scan-short-heavy-vectors, a row has fewer lines than a vector has "
+          "lanes, and 'segments' is not sure to take all such lines",
           &Scan::suitsTransposed},
          &Scan::emitTransposed},
         {"rows",

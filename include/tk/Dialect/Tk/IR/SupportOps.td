@@ -33,8 +33,8 @@ def Tk_CheckOp : Tk_Op<"check", [MemoryEffects<[MemWrite<Tk_CallStatus>]>]> {
 def Tk_ConcurrencyOp : Tk_Op<"concurrency", [Pure]> {
   let summary = "How many iterations of a parallel loop can run at once";
   let description = [{
-    At least 1, and constant during a call. It may decide how work is divided,
-    but never the order of arithmetic.
+    At least 1, and 1 within a task. It may decide how work is divided, but
+    never the order of arithmetic.
   }];
   let results = (outs Index:$result);
   let assemblyFormat = "attr-dict";
