@@ -6,7 +6,7 @@
 
 // A field moves a threshold, and so does another machine's row.
 // RUN: %{lower}="%{haswell}" 2>&1 | FileCheck %s -DSOFTMAX=transposed -DSCAN=interleaved
-// RUN: %{lower}="%{haswell} tune=softmax-short-line=8" 2>&1 | FileCheck %s -DSOFTMAX=rows -DSCAN=interleaved
+// RUN: %{lower}="%{haswell} tune=softmax-transposed-line=8" 2>&1 | FileCheck %s -DSOFTMAX=rows -DSCAN=interleaved
 // RUN: %{lower}="%{haswell} tune=model=zen4" 2>&1 | FileCheck %s -DSOFTMAX=transposed -DSCAN=columns
 // CHECK: remark: softmax takes '[[SOFTMAX]]'
 // CHECK: remark: scan takes '[[SCAN]]'

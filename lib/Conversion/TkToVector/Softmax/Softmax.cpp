@@ -77,6 +77,9 @@ Normalizer BlockTable::getNormalizer(Val first) const {
 namespace {
 struct Softmax : LineShape {
   Val areShort() const { return length <= e.getCpu().softmaxShortLine; }
+  Val suitsTransposed() const {
+    return areNarrow() & (length <= e.getCpu().softmaxTransposedLine);
+  }
 
   void emitTransposed() const {
     forEachTransposed(view, *plane, width, [&](const LineVector &lines) {
@@ -98,9 +101,9 @@ static const Schedules<const Softmax> kSchedules(
     {
         {"transposed",
          {LineShape::kCanTranspose, &Softmax::canTranspose},
-         {"lines have at most softmax-short-line elements, and a row has fewer "
-          "lines than a vector has lanes",
-          [](const Softmax &op) { return op.areNarrow() & op.areShort(); }},
+         {"lines have at most softmax-transposed-line elements, and a row has "
+          "fewer lines than a vector has lanes",
+          &Softmax::suitsTransposed},
          &Softmax::emitTransposed},
         {"rows",
          {LineShape::kAreRows, &Softmax::areRows},

@@ -180,7 +180,11 @@ public:
         table(math, rows.getCount() * numBlocks * slots, slots) {
     const Writer &writer = rows.getView().writer;
     ElementType result = writer.getDestination().getElement();
-    keeps = e.boolean(!math.isLog() && writer.isPlain() && !result.isNarrow()) &
+    // A load would wait for the masked store that it overlaps.
+    bool stalls = rows.isInterleaved() && e.masksStores() &&
+                  !rows.getStep().is(rows.getWidth());
+    keeps = e.boolean(!math.isLog() && writer.isPlain() && !result.isNarrow() &&
+                      !stalls) &
             (e.boolean(rows.isInterleaved()) |
              (size < cpu.streamingBytes / result.getBytes()));
   }
@@ -296,8 +300,7 @@ static Val canOverlap(const SoftmaxRows &op) {
 /// Shorter rows gain more from a batch, which hides the ends of their passes.
 static Val suitsOverlap(const SoftmaxRows &op) {
   Val size = op.rows.getSize();
-  return (op.rows.getCount() > 1) &
-         (size > getCpu(size).softmaxBatchElements / 5);
+  return (op.rows.getCount() > 1) & (size >= getCpu(size).softmaxOverlappedRow);
 }
 
 static const Schedules<const SoftmaxRows> kSchedules(
@@ -307,8 +310,7 @@ static const Schedules<const SoftmaxRows> kSchedules(
          {"a row is one line, of at least a vector and at most "
           "half of softmax-whole-row elements",
           canOverlap},
-         {"there are several rows, of which fewer than five fit in "
-          "softmax-batch-elements",
+         {"there are several rows, of at least softmax-overlapped-row elements",
           suitsOverlap},
          [](const SoftmaxRows &op) {
            emitOverlappedSoftmaxRows(op.math, op.rows);
