@@ -117,6 +117,18 @@ void Scatter::combineInto(const Access &sums, const Axis &along,
     sums.store(parts, along, piece.column, piece.lanes);
 }
 
+void Scatter::prefetchStreams(const ScatterView &all,
+                              const ScatterView &stretch, Val update) {
+  if (all.depth == 0 || !all.list.isLinear())
+    return;
+  int64_t bytes = all.indices.getElement().getBytes();
+  Val ahead = update + getCpu(update).scatterPrefetchBytes / bytes;
+  bytes *= all.depth;
+  for (int64_t i = 0; i < kUnroll * bytes; i += kCacheLineBytes)
+    stretch.indices.at(stretch.indexList, ahead + i / bytes).prefetch();
+  all.updates.at(all.list, ahead).prefetch();
+}
+
 void Scatter::prefetchIndices(const ScatterView &stretch, Val update,
                               Lanes lanes) const {
   if (!cpu.hasSlowSharedCache || lanes.getWidth() == 1 || view.depth == 0)

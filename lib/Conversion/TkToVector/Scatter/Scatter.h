@@ -27,6 +27,8 @@ private:
   static constexpr int64_t kNoRow = -1;
   /// What an update costs beyond its slice, in elements.
   static constexpr int64_t kIndexWork = 4;
+  /// Single elements are taken this many at a time: a cache line of indices.
+  static constexpr int64_t kUnroll = kCacheLineBytes / sizeof(int64_t);
 
   /// For Fibonacci hashing in 32 bits, which vectors can multiply.
   static constexpr int64_t kGoldenRatio = 0x9E3779B9;
@@ -57,6 +59,9 @@ private:
   /// Builds `body` for each way to cover a slice of `size`. It gets the pieces
   /// of a short slice, which may overlap, and none for a long one.
   void withShortPieces(Val size, function_ref<void(const Pieces &)> body) const;
+  static bool isSingleElement(const Pieces &pieces) {
+    return pieces.size() == 1 && pieces.front().lanes.getWidth() == 1;
+  }
   /// Combines `pieces` of `update` into `sums`, whose columns are `along`.
   void combineInto(const Access &sums, const Axis &along, const Reader &update,
                    ArrayRef<Piece> pieces) const;
@@ -64,6 +69,10 @@ private:
   void prefetchLookups(const Reader &update) const {
     update.prefetchLookups(cpu.lookupPrefetchBytes, cpu.cachedBytes);
   }
+  /// Fetches `kUnroll` indices of `stretch` and elements of `all`, far ahead of
+  /// `update`. Amid random accesses, the processor loses track of both.
+  static void prefetchStreams(const ScatterView &all,
+                              const ScatterView &stretch, Val update);
   /// Fetches the indices some way ahead of a vector of them.
   void prefetchIndices(const ScatterView &stretch, Val update,
                        Lanes lanes) const;

@@ -119,26 +119,29 @@ void Scatter::Copies::fill() const {
   Val prefetchDistance = scatter.getPrefetchDistance(numColumns);
   auto applyShare = [&](Val copy, Val first, Val last, const Pieces &pieces,
                         Val distance) {
-    view.forEachStretch(
-        first, last, [&](const ScatterView &stretch, Val begin, Val end) {
-          e.loop(begin, end, 1, [&](Val update) {
-            auto place = stretch.getPlace(update);
-            auto applyStrip = [&](Val strip) {
-              Val rowAhead =
-                  distance.isNull()
-                      ? Val()
-                      : stretch.getPlace(min(update + distance, end - 1)).row;
-              apply(copy, update, place.row, strip, pieces, rowAhead);
-            };
-            e.when(
-                likely(place.exists),
-                [&] { e.loop(0, numStrips, 1, applyStrip); },
-                [&] {
-                  if (view.checksIndices())
-                    failure.record(update);
-                });
-          });
-        });
+    auto walk = [&](const ScatterView &stretch, Val begin, Val end) {
+      auto visit = [&](Val update) {
+        auto place = stretch.getPlace(update);
+        auto applyStrip = [&](Val strip) {
+          Val rowAhead =
+              distance.isNull()
+                  ? Val()
+                  : stretch.getPlace(min(update + distance, end - 1)).row;
+          apply(copy, update, place.row, strip, pieces, rowAhead);
+        };
+        e.when(
+            likely(place.exists), [&] { e.loop(0, numStrips, 1, applyStrip); },
+            [&] {
+              if (view.checksIndices())
+                failure.record(update);
+            });
+      };
+      auto prefetch = [&](Val i) { prefetchStreams(view, stretch, i); };
+      if (isSingleElement(pieces))
+        return forEachUnrolled(e, begin, end, kUnroll, prefetch, visit);
+      e.loop(begin, end, 1, visit);
+    };
+    view.forEachStretch(first, last, walk);
   };
   copies.fillEach(view.combiner.identity(e), [&](Val copy) {
     Val first, last;

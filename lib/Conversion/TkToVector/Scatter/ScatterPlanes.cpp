@@ -102,11 +102,7 @@ private:
   using Visitor = function_ref<void(Val update, Val row)>;
   /// Leaves out the updates that are skipped.
   void forEachUpdate(Visitor body, bool unrolls) const;
-  void prefetchStreams(const ScatterView &stretch, Val update) const;
   void forEachPart(function_ref<void(ArrayRef<Piece>)> body) const;
-  bool hasSingleElements() const {
-    return pieces.size() == 1 && pieces.front().lanes.getWidth() == 1;
-  }
 
   const Scatter &scatter;
   Emitter &e;
@@ -116,37 +112,23 @@ private:
   const Pieces &pieces;
 };
 
-/// Fetches indices and updates ahead, and a part of the next plane.
-void Scatter::Plane::prefetchStreams(const ScatterView &stretch,
-                                     Val update) const {
-  if (!view.list.isLinear() || !view.rows.isLinear())
-    return;
-  Val ahead = update + scatter.cpu.scatterPrefetchBytes / 2 /
-                           view.indices.getElement().getBytes();
-  stretch.indices.at(stretch.indexList, ahead).prefetch();
-  view.updates.at(view.list, ahead).prefetch();
-  view.dest.at(view.rows, view.rows.getSize() + update)
-      .prefetch(/*forWriting=*/true);
-}
-
 void Scatter::Plane::forEachUpdate(Visitor body, bool unrolls) const {
-  // As many indices as a cache line has, at the least.
-  constexpr int64_t kUnroll = kCacheLineBytes / sizeof(int64_t);
   auto walk = [&](const ScatterView &stretch, Val first, Val last) {
     auto visit = [&](Val update) {
       ScatterView::Place place = stretch.getPlace(update);
       e.when(likely(place.exists | view.checksIndices()),
              [&] { body(update, place.row); });
     };
-    Val rest = unrolls ? first + roundDown(last - first, kUnroll) : first;
+    auto prefetch = [&](Val update) {
+      prefetchStreams(view, stretch, update);
+      // A part of the next plane.
+      if (view.rows.isLinear())
+        view.dest.at(view.rows, view.rows.getSize() + update)
+            .prefetch(/*forWriting=*/true);
+    };
     if (unrolls)
-      e.loop(first, rest, kUnroll, [&](Val update) {
-        if (view.depth != 0)
-          prefetchStreams(stretch, update);
-        for (int64_t step : llvm::seq(kUnroll))
-          visit(update + step);
-      });
-    e.loop(rest, last, 1, visit);
+      return forEachUnrolled(e, first, last, kUnroll, prefetch, visit);
+    e.loop(first, last, 1, visit);
   };
   view.forEachStretch(begin, end, walk);
 }
@@ -169,7 +151,7 @@ void Scatter::Plane::applyInPlace() const {
       Reader from = updates.at(view.list, update).along(columns);
       Access to = dest.at(view.rows, row);
       // The processor has many single elements in flight by itself.
-      if (hasSingleElements())
+      if (isSingleElement(pieces))
         return scatter.combineInto(to, columns, from, pieces);
       Val ahead = min(update + distance, end - 1);
       scatter.prefetchLookups(updates.at(view.list, ahead));
@@ -181,7 +163,7 @@ void Scatter::Plane::applyInPlace() const {
         scatter.combineInto(to, columns, from, part);
       });
     };
-    forEachUpdate(apply, /*unrolls=*/hasSingleElements());
+    forEachUpdate(apply, /*unrolls=*/isSingleElement(pieces));
   });
 }
 
@@ -231,7 +213,7 @@ void Scatter::Plane::applyThrough(const Access &sums, const Axis &flat) const {
       });
     };
     moveRows(view.dest.at(strips, strip), widen);
-    forEachUpdate(apply, /*unrolls=*/hasSingleElements());
+    forEachUpdate(apply, /*unrolls=*/isSingleElement(pieces));
     moveRows(view.dest.at(strips, strip), round);
   });
 }

@@ -45,7 +45,6 @@ private:
   Val getSlot(Val row) const;
   void applyBatch(const Access &copy, const ScatterView &stretch, Val first,
                   Val last, const FirstFailure &failure) const;
-  void prefetchStreams(const ScatterView &stretch, Val update) const;
   void applyUpdates(const Access &copy, const ScatterView &stretch,
                     const Buffer &slots, Val first, Val last) const;
   void moveSpares(const Access &copy, Val slot) const;
@@ -66,19 +65,6 @@ Val Scatter::Slots::getSlot(Val row) const {
   return row ^ (unsignedShiftRight(mixed, 32 - llvm::Log2_64(page)) & -line);
 }
 
-/// Fetches `kStrands` indices and updates, lanes way after `update`.
-void Scatter::Slots::prefetchStreams(const ScatterView &stretch,
-                                     Val update) const {
-  if (view.depth == 0 || !view.list.isLinear())
-    return;
-  int64_t bytes = view.depth * view.indices.getElement().getBytes();
-  Val ahead =
-      update + std::max(scatter.cpu.scatterPrefetchBytes / bytes, 2 * kBatch);
-  for (int64_t i = 0; i < kStrands * bytes; i += kCacheLineBytes)
-    stretch.indices.at(stretch.indexList, ahead + i / bytes).prefetch();
-  view.updates.at(view.list, ahead).prefetch();
-}
-
 void Scatter::Slots::applyUpdates(const Access &copy,
                                   const ScatterView &stretch,
                                   const Buffer &slots, Val first,
@@ -94,7 +80,7 @@ void Scatter::Slots::applyUpdates(const Access &copy,
   };
   auto applyStrands = [&] {
     e.loop(0, kStrandLength, 1, [&](Val i) {
-      prefetchStreams(stretch, first + i * kStrands);
+      prefetchStreams(view, stretch, first + i * kStrands);
       for (int64_t strand : llvm::seq(kStrands))
         apply(i + strand * kStrandLength);
     });
@@ -174,7 +160,7 @@ Val Scatter::fitsSlots() const {
 
 /// Two updates clash if they name one row, or two rows in one set of the cache.
 Val Scatter::samplesClash(Val matters) const {
-  constexpr int64_t kSamples = 64, kClashes = kSamples / 6;
+  constexpr int64_t kSamples = 64;
   auto countClash = [&](Val i, Val clashes) {
     Val update = findSample(i, kSamples, count - 1);
     Val row = view.getPlace(update).row, next = view.getPlace(update + 1).row;
@@ -183,7 +169,8 @@ Val Scatter::samplesClash(Val matters) const {
     return clashes + select(clash, 1, 0);
   };
   auto sample = [&]() -> Vals {
-    return {iterate(e, 0, kSamples, 1, e.index(0), countClash) > kClashes};
+    return {iterate(e, 0, kSamples, 1, e.index(0), countClash) >
+            kSamples * cpu.scatterClashPercent / 100};
   };
   return e.choose(matters & fitsSlots() & (count >= kSamples * kBatch), sample,
                   [&]() -> Vals { return {e.boolean(false)}; })[0];
