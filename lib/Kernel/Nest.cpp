@@ -177,7 +177,7 @@ bool Nest::supports(LinalgOp op) {
 }
 
 /// The size of each loop, from an operand that has it static if there is one.
-static Vals getShape(Emitter &e, LinalgOp op) {
+static Vals getLoopSizes(Emitter &e, LinalgOp op) {
   Vals shape(op.getNumLoops());
   for (OpOperand &operand : op->getOpOperands()) {
     if (op.isScalar(&operand))
@@ -192,7 +192,10 @@ static Vals getShape(Emitter &e, LinalgOp op) {
   return shape;
 }
 
-Nest::Nest(Emitter &e, LinalgOp op) : e(e), op(op), shape(getShape(e, op)) {
+Nest::Nest(Emitter &e, LinalgOp op) : Nest(e, op, getLoopSizes(e, op)) {}
+
+Nest::Nest(Emitter &e, LinalgOp op, ArrayRef<Val> shape)
+    : e(e), op(op), shape(shape) {
   SmallVector<AffineMap> maps = getOutputMaps(op);
   for (auto [output, map] : llvm::zip_equal(op.getDpsInits(), maps))
     outputs.emplace_back(e, output, map, shape);

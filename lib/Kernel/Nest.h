@@ -59,9 +59,12 @@ class Nest {
 public:
   static bool supports(linalg::LinalgOp op);
   Nest(Emitter &e, linalg::LinalgOp op);
+  /// For code that knows more about the sizes of the loops than their types do.
+  Nest(Emitter &e, linalg::LinalgOp op, ArrayRef<Val> shape);
 
   Emitter &getEmitter() const { return e; }
   linalg::LinalgOp getOp() const { return op; }
+  ArrayRef<Val> getShape() const { return shape; }
   ArrayRef<Access> getOutputs() const { return outputs; }
   /// In the order of the first output in memory.
   ArrayRef<unsigned> getParallelDims() const { return parallelDims; }

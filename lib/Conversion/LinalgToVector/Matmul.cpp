@@ -60,7 +60,9 @@ private:
                   Val firstPanel, Val endPanel) const;
   void packB(const Reader &b, const PackedBlock &block) const;
   void packA(const Reader &a, Val rows, const PackedBlock &block) const;
-  Vals multiplyTile(const PackedBlock &block, Val column) const;
+  Vals multiplyTile(const PackedBlock &block, Val column,
+                    int64_t numVectors) const;
+  Val fillsVectors(Val columns, int64_t count) const;
   void addTile(const Vals &sums, const Access &c, Val rows, Val columns,
                const PackedBlock &block) const;
 
@@ -74,18 +76,6 @@ private:
 
 } // namespace
 
-/// The last tile of a row takes as long as a whole one. A tile with a vector
-/// less is a little slower, and pays if that saves enough: 4 vectors are 2 + 2.
-static int64_t fitTile(int64_t rowVectors, int64_t tileVectors) {
-  constexpr int64_t kMinVectors = 2, kPercentSlower = 5;
-  if (rowVectors <= tileVectors || tileVectors <= kMinVectors)
-    return std::min(rowVectors, tileVectors);
-  bool pays =
-      llvm::alignTo(rowVectors, tileVectors - 1) * (100 + kPercentSlower) <
-      llvm::alignTo(rowVectors, tileVectors) * 100;
-  return pays ? tileVectors - 1 : tileVectors;
-}
-
 Matmul::Matmul(const Machine &machine, ElementType element, const Axis &batch,
                const Space &space)
     : e(batch.getSize().getEmitter()), element(element), batch(batch),
@@ -94,7 +84,8 @@ Matmul::Matmul(const Machine &machine, ElementType element, const Axis &batch,
       tileRows(e.getCpu().matmulTileRows),
       tileVectors(e.getCpu().matmulTileVectors) {
   if (std::optional<int64_t> columns = n.getSize().getConstant())
-    tileVectors = fitTile(llvm::divideCeilSigned(*columns, width), tileVectors);
+    tileVectors =
+        std::min(llvm::divideCeilSigned(*columns, width), tileVectors);
   if (std::optional<int64_t> rows = m.getSize().getConstant())
     tileRows = std::min(tileRows, *rows);
   tileColumns = tileVectors * width;
@@ -174,14 +165,15 @@ void Matmul::packA(const Reader &a, Val rows, const PackedBlock &block) const {
   });
 }
 
-Vals Matmul::multiplyTile(const PackedBlock &block, Val column) const {
+Vals Matmul::multiplyTile(const PackedBlock &block, Val column,
+                          int64_t numVectors) const {
   Type type = getLaneType(element.getComputeType(), width);
   Val panel = block.b + column * block.depth;
   return e.loop(0, block.depth, 1,
-                Vals(tileRows * tileVectors, e.constant(type, 0)),
+                Vals(tileRows * numVectors, e.constant(type, 0)),
                 [&](Val step, const Vals &sums) {
                   Vals b, next;
-                  for (int64_t vector : llvm::seq(tileVectors))
+                  for (int64_t vector : llvm::seq(numVectors))
                     b.push_back(packed->get(
                         panel + step * tileColumns + vector * width, width));
                   for (int64_t row : llvm::seq(tileRows)) {
@@ -197,13 +189,15 @@ Vals Matmul::multiplyTile(const PackedBlock &block, Val column) const {
 
 void Matmul::addTile(const Vals &sums, const Access &c, Val rows, Val columns,
                      const PackedBlock &block) const {
+  int64_t numVectors = static_cast<int64_t>(sums.size()) / tileRows;
+  int64_t pitch = numVectors * width;
   auto addTo = [&](Term row, Term column, Val sum, Lanes lanes) {
     Access place = c.at(m, row);
     place.store(place.load(n, column, lanes).front() + sum, n, column, lanes);
   };
   auto addWhole = [&] {
     for (int64_t i : llvm::seq<int64_t>(sums.size()))
-      addTo(i / tileVectors, i % tileVectors * width, sums[i], width);
+      addTo(i / numVectors, i % numVectors * width, sums[i], width);
   };
   auto addEdge = [&] {
     for (int64_t i : llvm::seq<int64_t>(sums.size()))
@@ -211,15 +205,21 @@ void Matmul::addTile(const Vals &sums, const Access &c, Val rows, Val columns,
     e.loop(0, rows, 1, [&](Val row) {
       forEachVector(e, 0, columns, width, [&](Val column, Lanes lanes) {
         addTo(row, column,
-              scratch->get(block.tile + row * tileColumns + column, width),
-              lanes);
+              scratch->get(block.tile + row * pitch + column, width), lanes);
       });
     });
   };
   // A strided tile takes too much code to unroll.
   if (!c.getStride(n).is(1))
     return addEdge();
-  e.when((rows == tileRows) & (columns == tileColumns), addWhole, addEdge);
+  e.when((rows == tileRows) & (columns == pitch), addWhole, addEdge);
+}
+
+/// Whether a tile of `columns` reaches into the last of `count` vectors.
+Val Matmul::fillsVectors(Val columns, int64_t count) const {
+  Val lastVectors = ceilDiv(n.getSize() % tileColumns, width);
+  return ((lastVectors == count) | (count == tileVectors)) &
+         (ceilDiv(columns, width) == count);
 }
 
 void Matmul::emitPanels(const Operands &operands, const PackedBlock &block,
@@ -232,7 +232,12 @@ void Matmul::emitPanels(const Operands &operands, const PackedBlock &block,
       Access c = here.c.at(n, begin);
       for (int64_t row : llvm::seq(tileRows))
         c.at(m, row).at(n, tileColumns - 1).prefetch(/*forWriting=*/true);
-      addTile(multiplyTile(block, begin), c, rows, end - begin, block);
+      // The last tile of a row takes only as many vectors as it fills.
+      for (int64_t count : llvm::seq<int64_t>(1, tileVectors + 1))
+        e.when(fillsVectors(end - begin, count), [&] {
+          addTile(multiplyTile(block, begin, count), c, rows, end - begin,
+                  block);
+        });
     });
   });
 }

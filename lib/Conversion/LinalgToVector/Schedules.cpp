@@ -50,8 +50,9 @@ static const Schedules<const VectorOp> kMatmul(
     {
         {"dots",
          {},
-         {"there are 2 to 8 rows or up to 8 columns, the other factor runs "
-          "along at least 32 terms, and no packed B is kept",
+         {"there are several rows, at most matmul-thin-lines rows or columns, "
+          "the other factor runs along at least matmul-thin-terms, and no "
+          "packed B is kept",
           [](const VectorOp &op) {
             return suitsDots(*op.contraction) & !op.kept;
           }},
@@ -59,10 +60,10 @@ static const Schedules<const VectorOp> kMatmul(
            emitDots(op.nest, op.machine, *op.contraction);
          }},
         {"streams",
-         {"A has at most 8 rows",
+         {"A has at most matmul-thin-lines rows",
           [](const VectorOp &op) { return allowsStreams(*op.contraction); }},
-         {"A has several rows of at least 32 terms, B runs along its columns, "
-          "and no packed B is kept",
+         {"A has several rows of at least matmul-thin-terms, B runs along its "
+          "columns, and no packed B is kept",
           [](const VectorOp &op) {
             return suitsStreams(*op.contraction) & !op.kept;
           }},
@@ -114,11 +115,8 @@ static const Schedules<const ScalarOp>
                emitScalarLoops(op.e, op.op);
              }}});
 
-void tk::emitLinalgSchedule(Emitter &e, linalg::LinalgOp op,
-                            const KeptB *kept) {
-  if (!Nest::supports(op))
-    return kOther.emit(e, {e, op});
-  Nest nest(e, op);
+static void emitNest(Nest &nest, const KeptB *kept) {
+  Emitter &e = nest.getEmitter();
   Machine machine(e.getCpu());
   if (std::optional<Contraction> contraction = Contraction::match(nest))
     return kMatmul.emit(e, {nest, machine, contraction, std::nullopt, kept});
@@ -126,4 +124,62 @@ void tk::emitLinalgSchedule(Emitter &e, linalg::LinalgOp op,
     return kTranspose.emit(e, {nest, machine, std::nullopt, transposition});
   bool reduces = !nest.getReducedDims().empty();
   (reduces ? kReduction : kElementwise).emit(e, {nest, machine});
+}
+
+/// The dynamic dimensions that lanes may run along: the last of the first
+/// output, and that of the first input.
+static SmallVector<unsigned> findLaneDims(linalg::LinalgOp op,
+                                          ArrayRef<Val> shape) {
+  SmallVector<unsigned> dims;
+  for (OpOperand *operand : {op.getDpsInitOperand(0), &op->getOpOperand(0)}) {
+    ArrayRef<AffineExpr> indices =
+        op.getMatchingIndexingMap(operand).getResults();
+    auto last =
+        indices.empty() ? nullptr : dyn_cast<AffineDimExpr>(indices.back());
+    if (last && !shape[last.getPosition()].getConstant() &&
+        !llvm::is_contained(dims, last.getPosition()))
+      dims.push_back(last.getPosition());
+  }
+  return dims;
+}
+
+/// Lanes along a size of 1 would all idle but one. If the size is known to be
+/// 1, they run along another.
+static void emitWithUnitsKnown(Emitter &e, linalg::LinalgOp op,
+                               ArrayRef<Val> shape, ArrayRef<unsigned> dims,
+                               const KeptB *kept) {
+  auto emit = [&](ArrayRef<Val> sizes) {
+    Nest nest(e, op, sizes);
+    emitNest(nest, kept);
+  };
+  if (dims.empty())
+    return emit(shape);
+  Vals known(shape);
+  known[dims.front()] = e.index(1);
+  e.when(
+      shape[dims.front()] == 1, [&] { emit(known); },
+      [&] { emitWithUnitsKnown(e, op, shape, dims.drop_front(), kept); });
+}
+
+/// Whether the op is one vector, or a matrix that lies in memory as one.
+static bool isFlat(Nest &nest) {
+  Reader updates = nest.readUpdates();
+  size_t numAxes = 0;
+  for (ArrayRef<unsigned> dims :
+       {nest.getParallelDims(), nest.getReducedDims()})
+    numAxes += nest.getAxis(dims, updates).getRuns().size();
+  return numAxes <= 1;
+}
+
+void tk::emitLinalgSchedule(Emitter &e, linalg::LinalgOp op,
+                            const KeptB *kept) {
+  if (!Nest::supports(op))
+    return kOther.emit(e, {e, op});
+  Nest nest(e, op);
+  // The code is built up to three times, so the body must be short.
+  if (estimateCost(op) > e.getCpu().unitSizeCost || isFlat(nest) ||
+      Contraction::match(nest))
+    return emitNest(nest, kept);
+  emitWithUnitsKnown(e, op, nest.getShape(), findLaneDims(op, nest.getShape()),
+                     kept);
 }
