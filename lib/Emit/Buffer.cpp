@@ -97,10 +97,18 @@ Buffer Buffer::streaming(int64_t bytes) const {
   return result;
 }
 
-Val Buffer::isAligned(Term offset, int64_t bytes) const {
+Val Buffer::getAddress(Term offset) const {
   Emitter &e = getEmitter();
   Val base = e.emit<memref::ExtractAlignedPointerAsIndexOp>(memory.getValue());
-  return ((base + e.index(offset) * element.getBytes()) & (bytes - 1)) == 0;
+  return base + e.index(offset) * element.getBytes();
+}
+
+Val Buffer::isAligned(Term offset, int64_t bytes) const {
+  return (getAddress(offset) & (bytes - 1)) == 0;
+}
+
+Val Buffer::countBeforeAligned(Term offset, int64_t bytes) const {
+  return ((0 - getAddress(offset)) & (bytes - 1)) / element.getBytes();
 }
 
 void Buffer::prefetch(Term offset, bool forWriting) const {

@@ -69,6 +69,8 @@ public:
   void prefetch(Term offset, bool forWriting = false) const;
   /// Whether the element at `offset` starts on a multiple of `bytes`.
   Val isAligned(Term offset, int64_t bytes) const;
+  /// How many elements from `offset` on lie wholly before such a multiple.
+  Val countBeforeAligned(Term offset, int64_t bytes) const;
   /// The same memory, with the promise that whole contiguous vectors are
   /// aligned to their size.
   Buffer aligned() const;
@@ -79,6 +81,7 @@ public:
 private:
   Buffer(ElementType element, Val memory) : element(element), memory(memory) {}
 
+  Val getAddress(Term offset) const;
   Val widen(Val loaded) const;
   Val loadParts(Val position, int64_t width) const;
   void storeParts(Val parts, Val position) const;

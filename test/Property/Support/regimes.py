@@ -182,6 +182,13 @@ SPARSE = {
     ),
     "blocks of B": ((20, 70), (300, 500), (7000, 8000), (33, 140)),
     "few entries": ((2200, 9000), (1, 9000), (1000, 4000), (1, 16)),
+    "few entries on threads": (span(TWO_TASKS, 9000), (1, 90000), (1, 9000), (1, 2)),
+    "few entries past the cache": (
+        (4200, 9000),
+        past(CACHED_COPY // 16, 90),
+        (1000, 4000),
+        (16, 16),
+    ),
     "large narrow panel": (
         (10, 100),
         past(FIELDS["shared-cache-bytes"] // 64, 96),
@@ -193,6 +200,12 @@ SPARSE = {
         (1, 50),
         (30000, 31000),
         (128, 136),
+    ),
+    "large staged rows": (
+        span(STREAMED // 513 + 1, 0),
+        (900, 1000),
+        (9000, 9900),
+        (513, 527),
     ),
 }
 
@@ -211,6 +224,7 @@ LAYOUTS = {
         "prefetched",
         "blocks of B",
         "large result",
+        "large staged rows",
     )
 } | {"many bands in blocks": ((1100, 2100), (100, 200), (40000, 50000), (1, 70))}
 

@@ -9,7 +9,7 @@ using namespace mlir::tk;
 
 Val tk::countGatherThreads(const Reader &dense, Val cost) {
   // The work of each part of an entry: a gather is slow.
-  constexpr int64_t kWork = 3;
+  constexpr int64_t kWork = 6;
   return countThreadsFor(kWork * dense.getElement().getNumParts() * cost);
 }
 

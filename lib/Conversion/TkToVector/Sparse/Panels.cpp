@@ -40,6 +40,27 @@ void tk::withContiguousRows(const Machine &machine, const ProductView &view,
   copy.getBuffer().free();
 }
 
+void tk::forEachPanelTask(Val numPanels, Val numShares, Val numBands,
+                          function_ref<void(Val, Val)> body) {
+  Emitter &e = numPanels.getEmitter();
+  e.parallel(numPanels * numShares, [&](Val task) {
+    Val perBand = numShares / numBands;
+    Vals at = e.delinearize(task, {numBands, numPanels, perBand});
+    Val band = at[0], panel = at[1], shareInBand = at[2];
+    body(panel, band * perBand + shareInBand);
+  });
+}
+
+Val tk::wantsStreaming(const ProductView &view, int64_t width) {
+  const Access &result = view.writer.getDestination();
+  int64_t bytes = result.getElement().getBytes();
+  constexpr int64_t kMinStoreBytes = 16;
+  Val size = view.rows.getSize() * view.columns.getSize();
+  return (size >= getCpu(size).streamingBytes / bytes) &
+         (result.getStride(view.columns).is(1) &&
+          width * bytes >= kMinStoreBytes);
+}
+
 //===----------------------------------------------------------------------===//
 // All panels
 //===----------------------------------------------------------------------===//
@@ -82,6 +103,10 @@ Val Panels::suitsWholeRows(Val numRows) const {
          (numRows > cpu.cachedBytes / getRowBytes(getNumColumns()));
 }
 
+Val Panels::hasLittleReuse(Val numEntries) const {
+  return numEntries < view.inner.getSize() * cpu.sparsePanelReuse;
+}
+
 Val Panels::getPrefetchDistance(Val numPanels) const {
   return max(cpu.sparsePrefetchEntries / numPanels,
              llvm::divideCeil(cpu.sparsePrefetchEntries, 4));
@@ -89,6 +114,11 @@ Val Panels::getPrefetchDistance(Val numPanels) const {
 
 Val Panels::countThreads(Val cost) const {
   return countThreadsFor(cost * (view.columns.getSize() / 2 + kIndexWork));
+}
+
+Val Panels::countBands(Val threads) const {
+  Val rowBytes = view.columns.getSize() * element.getBytes();
+  return select(rowBytes <= cpu.sparseBandedRowBytes, threads, 1);
 }
 
 // Many shares balance the threads. But each packs its panel anew, so n shares
@@ -248,11 +278,7 @@ void Panel::write(const Vals &sums, const Writer &row) const {
 /// Whether a row of a panel had better bypass the cache, and it can.
 Val Panel::shouldStream(const Access &row) const {
   int64_t bytes = row.getElement().getBytes(), width = panels.width;
-  constexpr int64_t kMinStoreBytes = 16;
-  if (!row.getStride(view.columns).is(1) || width * bytes < kMinStoreBytes)
-    return e.boolean(false);
-  Val size = view.rows.getSize() * view.columns.getSize();
-  return (size >= panels.cpu.streamingBytes / bytes) &
+  return wantsStreaming(view, width) &
          row.getBuffer().isAligned(row.getOffset(),
                                    std::max(kCacheLineBytes, width * bytes));
 }

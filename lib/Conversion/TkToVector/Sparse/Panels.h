@@ -15,6 +15,16 @@ constexpr int64_t kIndexWork = 4;
 void withContiguousRows(const Machine &machine, const ProductView &view,
                         function_ref<void(const Reader &dense)> use);
 
+/// Whether the result is so large that it had better bypass the caches, and
+/// vectors of `width` can do so where they are aligned.
+Val wantsStreaming(const ProductView &view, int64_t width);
+
+/// Runs `body` in parallel for each panel and each share of the rows.
+/// Neighbouring tasks have one panel, within one of `numBands` equal bands of
+/// shares.
+void forEachPanelTask(Val numPanels, Val numShares, Val numBands,
+                      function_ref<void(Val panel, Val share)> body);
+
 /// A panel is at most half as wide as all registers, so that a row of the
 /// result stays in those while the entries of that row of A go by.
 class Panels {
@@ -39,11 +49,16 @@ public:
   /// Whether a few rows should go through all panels before the next ones. If
   /// no panel stays in a cache, whole rows of B come from memory more quickly.
   Val suitsWholeRows(Val numRows) const;
+  /// So they do from the last cache, unless a panel's rows are read often.
+  Val hasLittleReuse(Val numEntries) const;
   /// How many entries ahead to prefetch, if each goes through `numPanels`.
   Val getPrefetchDistance(Val numPanels) const;
 
   /// How many threads `cost` entries keep busy.
   Val countThreads(Val cost) const;
+  /// Threads that wrote the panels of one short row would fetch one another's
+  /// cache lines. Each then gets a *band* of rows, in all panels.
+  Val countBands(Val threads) const;
   /// Into how many shares to cut the rows, a multiple of `multiple`. If one
   /// task took them all, it would read a packed row `reuse` times.
   Val countShares(Val threads, Val numPanels, Val mayPack, Val reuse,

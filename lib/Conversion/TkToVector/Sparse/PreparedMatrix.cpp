@@ -8,6 +8,7 @@
 
 #include "Panels.h"
 #include "Prepared.h"
+#include "StagedRows.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -28,9 +29,11 @@ public:
             llvm::bit_floor(e.getCpu().layoutSums / zeros.size()), 1, kLanes)) {
   }
 
-  /// Until its last lane, a row's sums wait in `scratch`.
+  /// Until its last lane, a row's sums wait in `scratch`. They then go to that
+  /// lane's slot of `staged`, if that is given and in use.
   void multiply(const layout::Tile &tile, Val slice, Val step,
-                const Access &scratch) const;
+                const Access &scratch,
+                const StagedRows *staged = nullptr) const;
 
 private:
   /// For a prefetch, which may name any word.
@@ -55,9 +58,10 @@ class LayoutMultiplier {
 public:
   LayoutMultiplier(const Machine &machine, const PreparedView &view,
                    const Tiles &tiles)
-      : e(view.rows.getSize().getEmitter()), cpu(e.getCpu()), view(view),
-        tiles(tiles), words(tiles.getWords()), a(tiles.getGeometry()),
-        panels(machine, view), isOneBlock(a.countBlocks() == 1),
+      : e(view.rows.getSize().getEmitter()), cpu(e.getCpu()), machine(machine),
+        view(view), tiles(tiles), words(tiles.getWords()),
+        a(tiles.getGeometry()), panels(machine, view),
+        isOneBlock(a.countBlocks() == 1),
         scratchRows(select(isOneBlock, 1, cpu.layoutTaskBands) * a.bandRows) {}
 
   void emit() const;
@@ -78,6 +82,7 @@ private:
 
   Emitter &e;
   const CpuModel &cpu;
+  const Machine &machine;
   const PreparedView &view;
   const Tiles &tiles;
   const layout::Words &words;
@@ -138,22 +143,24 @@ SmallVector<Vals> SliceMultiplier::sumLanes(ArrayRef<Lane> lanes, Val firstSlot,
 }
 
 void SliceMultiplier::multiply(const layout::Tile &tile, Val slice, Val step,
-                               const Access &scratch) const {
+                               const Access &scratch,
+                               const StagedRows *staged) const {
   auto finish = [&](Val number, Vals sums) {
     Lane lane = words.getLane(slice, number);
     Val row = lane.getRow();
     sums = e.choose(
         lane.isFirst(), [&] { return sums; },
         [&] { return add(panel.loadSums(scratch, row), sums); });
+    auto stage = [&] { panel.write(sums, staged->at(number)); };
+    auto write = [&] {
+      // Rows come in no order that the processor could foresee.
+      Lane next{peek(words.getGeometry().findSlice(slice + 1) + number)};
+      panel.writeResult(sums, view.writer.at(view.rows, tile.firstRow + row),
+                        /*prefetches=*/distance != 0, next.getRow() - row);
+    };
     e.when(
         lane.isLast(),
-        [&] {
-          // Rows come in no order that the processor could foresee.
-          Lane next{peek(words.getGeometry().findSlice(slice + 1) + number)};
-          panel.writeResult(sums,
-                            view.writer.at(view.rows, tile.firstRow + row),
-                            /*prefetches=*/distance != 0, next.getRow() - row);
-        },
+        [&] { staged ? e.when(staged->areUsed(), stage, write) : write(); },
         [&] { panel.storeSums(sums, scratch, row); });
   };
   e.loop(0, kLanes, lanesAtOnce, [&](Val first) {
@@ -219,8 +226,19 @@ void LayoutMultiplier::multiplyInPlace(Tiles::Bands share, Val firstPanel,
   // Loops that end as foreseen run far enough ahead to cover a nearby cache.
   Val distance = select(panels.suitsWholeRows(a.blockColumns),
                         panels.getPrefetchDistance(numPanels), 0);
+  StagedRows staged(machine, view, /*takesWholeRows=*/numPanels > 1, kLanes);
   auto multiplyTile = [&](const layout::Tile &tile, Val row) {
     words.forEachSlice(tile, [&](Val slice, Val step) {
+      auto forEachStaged = [&](function_ref<void(Val, const Writer &)> body) {
+        e.loop(0, select(staged.areUsed(), kLanes, 0), 1, [&](Val number) {
+          Lane lane = words.getLane(slice, number);
+          e.when(lane.isLast(), [&] {
+            body(number,
+                 view.writer.at(view.rows, tile.firstRow + lane.getRow()));
+          });
+        });
+      };
+      forEachStaged([&](Val, const Writer &to) { staged.prefetch(to); });
       e.loop(0, numPanels, 1, [&](Val i) {
         withPanel(firstPanel + i, [&](const Panel &panel) {
           PanelRows b = panel.getRows(tile.firstColumn);
@@ -228,23 +246,28 @@ void LayoutMultiplier::multiplyInPlace(Tiles::Bands share, Val firstPanel,
           SliceMultiplier(
               view, words, panel, b,
               select(panel.shouldPrefetch(a.blockColumns), distance, 0))
-              .multiply(tile, slice, step, sums.at(view.rows, row));
+              .multiply(tile, slice, step, sums.at(view.rows, row), &staged);
         });
       });
+      forEachStaged(
+          [&](Val slot, const Writer &to) { staged.flush(slot, to); });
     });
   };
   forEachBlock(share,
                [&](Val, auto forEachTile) { forEachTile(multiplyTile); });
+  staged.free();
 }
 
 void LayoutMultiplier::emit() const {
   Val numColumns = view.columns.getSize(), numBands = a.countBands();
   Val numPanels = ceilDiv(numColumns, panels.getNumColumns());
+  Val hasLittleReuse = isOneBlock & (numPanels > 1) &
+                       panels.hasLittleReuse(view.slots.getSize());
   Val mayPack =
       panels.isCached(a.blockColumns, min(numColumns, panels.getNumColumns())) &
-      !panels.isPackedAlready();
-  Val takesWholeRows =
-      isOneBlock & !mayPack & panels.suitsWholeRows(a.blockColumns);
+      !panels.isPackedAlready() & !hasLittleReuse;
+  Val takesWholeRows = hasLittleReuse | (isOneBlock & !mayPack &
+                                         panels.suitsWholeRows(a.blockColumns));
   Val panelsPerTask = select(takesWholeRows, numPanels, 1);
   Val numGroups = numPanels / panelsPerTask;
 

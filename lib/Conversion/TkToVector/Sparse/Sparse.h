@@ -66,7 +66,7 @@ void multiplyUnsortedByMatrix(const Machine &machine, const SparseView &view,
                               const BadEntries &bad);
 /// Whether sorting the entries first is faster than those.
 Val isSortWorthwhile(const Machine &machine, const SparseView &view);
-/// The same on one thread and with no copy, if the result can hold the sums.
+/// The same with no copy, if the result can hold the sums.
 void multiplyInPlace(const Machine &machine, const SparseView &view,
                      const BadEntries &bad);
 bool canAddInPlace(const SparseView &view);

@@ -157,13 +157,14 @@ void BlockMultiplier::multiply(Val begin, Val end, const Panel &panel) const {
 void BlockMultiplier::emit() const {
   int64_t step = panels.getNumColumns();
   Val numPanels = ceilDiv(view.columns.getSize(), step);
-  Val numShares = panels.countShares(panels.countThreads(a.numEntries),
-                                     numPanels, e.boolean(true), getReuse());
-  e.parallel(numPanels * numShares, [&](Val task) {
-    Val column = task / numShares * step;
-    auto share =
-        getShareByCost(numRows, a.numEntries, task % numShares, numShares,
-                       [&](Val row) { return a.getRange(row).first; });
+  Val threads = panels.countThreads(a.numEntries);
+  Val bands = panels.countBands(threads);
+  Val numShares = panels.countShares(threads, numPanels, e.boolean(true),
+                                     getReuse(), bands);
+  forEachPanelTask(numPanels, numShares, bands, [&](Val panel, Val number) {
+    Val column = panel * step;
+    auto share = getShareByCost(numRows, a.numEntries, number, numShares,
+                                [&](Val row) { return a.getRange(row).first; });
     panels.withPieces(column, step, [&](const Pieces &pieces) {
       multiply(share.first, share.second, Panel(panels, column, pieces));
     });

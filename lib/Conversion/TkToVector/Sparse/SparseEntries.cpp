@@ -2,6 +2,8 @@
 
 #include "Sparse.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 using namespace mlir;
 using namespace mlir::tk;
 
@@ -78,15 +80,30 @@ static void multiplyInWindow(const SparseView &view, Val from, Val to,
     Vals b = window.load(i, width);
     window.store(multiply(view.getValue(first + i, lanes), b), i, width);
   });
-  auto take = [&](Val i) { visit(view.getColumn(first + i), window.load(i)); };
-  Val rest = roundDown(count, unroll);
-  e.loop(0, rest, unroll, [&](Val i) {
+  auto prefetch = [&](Val i) {
     for (const Reader &list : {view.entryColumns, view.values})
       list.at(view.entries, first + count + i).prefetch();
-    for (int64_t step : llvm::seq(unroll))
-      take(i + step);
+  };
+  forEachUnrolled(e, 0, count, unroll, prefetch, [&](Val i) {
+    visit(view.getColumn(first + i), window.load(i));
   });
-  e.loop(rest, count, 1, take);
+}
+
+/// Where most of the rows [from, to) are empty, each entry finds its own
+/// instead: it counts the rows that end before it. The entries must be good.
+static void multiplyBySearch(const SparseView &view, Val from, Val to,
+                             int64_t width, ProductVisitor visit) {
+  Emitter &e = from.getEmitter();
+  e.loop(view.getOffset(from), view.getOffset(to), 1, [&](Val entry) {
+    auto countEnded = [&](Val row, Lanes lanes, const Vals &count) -> Vals {
+      Val haveEnded = lanes.fill(view.getOffset(row + 1, lanes) <= entry, 0);
+      return {count[0] +
+              e.emit<math::CtPopOp>(getLaneBits(haveEnded).getValue())};
+    };
+    Val row = forEachVector(e, from, to, width, {from}, countEnded)[0];
+    Vals b = view.dense.at(view.inner, row).read();
+    visit(view.getColumn(entry), multiply(view.getValue(entry), b));
+  });
 }
 
 /// Guesses whether the COO entries [begin, end) are grouped by row: whether
@@ -168,9 +185,13 @@ void tk::forEachProduct(const SparseView &view, const BadEntries &bad,
           last - first <= cpu.sparseBatchEntries,
           [&]() -> Vals { return {areAllInBounds(view, first, last, width)}; },
           [&]() -> Vals { return {e.boolean(false)}; })[0];
-      e.when(
-          suitsWindow, [&] { multiplyInWindow(view, from, to, width, visit); },
-          [&] { multiplyOneByOne(from, to); });
+      Val areFew = (last - first) * cpu.sparseSearchedRows <= to - from;
+      e.firstOf({
+          {!suitsWindow, [&] { multiplyOneByOne(from, to); }},
+          {areFew, [&] { multiplyBySearch(view, from, to, width, visit); }},
+          {e.boolean(true),
+           [&] { multiplyInWindow(view, from, to, width, visit); }},
+      });
     });
   });
 }

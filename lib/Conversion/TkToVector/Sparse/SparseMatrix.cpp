@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SparseShares.h"
+#include "StagedRows.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -15,11 +16,13 @@ class MatrixMultiplier {
 public:
   MatrixMultiplier(const Machine &machine, const SparseView &view,
                    const SparseRows &a)
-      : e(a.numEntries.getEmitter()), cpu(e.getCpu()), view(view), a(a),
-        shares(view, a), panels(machine, view), panelStep(choosePanelStep()),
+      : e(a.numEntries.getEmitter()), cpu(e.getCpu()), machine(machine),
+        view(view), a(a), shares(view, a), panels(machine, view),
+        panelStep(choosePanelStep()),
         numPanels(ceilDiv(view.columns.getSize(), panelStep)),
         takesWholeRows((numPanels > 1) &
-                       panels.suitsWholeRows(view.inner.getSize())),
+                       (panels.suitsWholeRows(view.inner.getSize()) |
+                        panels.hasLittleReuse(view.entries.getSize()))),
         prefetchDistance(
             panels.getPrefetchDistance(select(takesWholeRows, numPanels, 1))) {}
 
@@ -32,17 +35,19 @@ private:
 
   Vals sumSpan(const RowShares::Span &span, const Panel &panel,
                const PanelRows &b, Val prefetches) const;
-  void multiply(const RowShares::Share &share, const Panel &panel,
-                Val packs) const;
-  void forEachStretch(const RowShares::Share &share,
+  void multiply(const RowShares::Share &share, const Panel &panel, Val packs,
+                const StagedRows &staged) const;
+  void forEachStretch(const RowShares::Share &share, Val takesOne,
                       function_ref<void(const RowShares::Share &)> body) const;
+  void runTask(const RowShares::Share &share, Val firstPanel, Val endPanel,
+               Val packs) const;
 
   Val choosePanelStep() const;
   Val estimateReuse(Val numColumns) const;
-  Val countBands(Val threads) const;
 
   Emitter &e;
   const CpuModel &cpu;
+  const Machine &machine;
   const SparseView &view;
   const SparseRows &a;
   RowShares shares;
@@ -99,14 +104,20 @@ Vals MatrixMultiplier::sumSpan(const RowShares::Span &span, const Panel &panel,
 }
 
 void MatrixMultiplier::multiply(const RowShares::Share &share,
-                                const Panel &panel, Val packs) const {
-  auto accumulate = [&](const PanelRows &b, Val prefetches) {
+                                const Panel &panel, Val packs,
+                                const StagedRows &staged) const {
+  auto accumulate = [&](const PanelRows &b, Val prefetches, Val stages) {
     shares.forEachSpan(share, [&](const RowShares::Span &span) {
       Vals sums = sumSpan(span, panel, b, prefetches);
       shares.write(
           span,
           [&](const Writer &row) {
-            panel.writeResult(sums, row, prefetches, cpu.sparsePrefetchRows);
+            e.when(
+                stages, [&] { panel.write(sums, staged.at(0)); },
+                [&] {
+                  panel.writeResult(sums, row, prefetches,
+                                    cpu.sparsePrefetchRows);
+                });
           },
           [&](const Writer &row) { panel.write(sums, row); });
     });
@@ -116,10 +127,15 @@ void MatrixMultiplier::multiply(const RowShares::Share &share,
       packs & isCached(panel.getNumColumns()),
       [&] {
         Access copy = panel.makeCopy(numRows);
-        accumulate(panel.pack(copy, 0, numRows), e.boolean(false));
+        accumulate(panel.pack(copy, 0, numRows),
+                   /*prefetches=*/e.boolean(false),
+                   /*stages=*/e.boolean(false));
         copy.getBuffer().free();
       },
-      [&] { accumulate(panel.getRows(), panel.shouldPrefetch(numRows)); });
+      [&] {
+        accumulate(panel.getRows(), panel.shouldPrefetch(numRows),
+                   staged.areUsed());
+      });
 }
 
 /// Half a panel may fit the cache where a whole one does not. That pays if it
@@ -144,25 +160,18 @@ Val MatrixMultiplier::estimateReuse(Val numColumns) const {
   return a.numEntries / max(numRows, 1) / max(oversize, 1);
 }
 
-/// Where panels meet within cache lines of a narrow result, threads would pass
-/// those back and forth. Each then gets a *band* of rows, in all panels.
-Val MatrixMultiplier::countBands(Val threads) const {
-  Val rowBytes = view.columns.getSize() * view.dense.getElement().getBytes();
-  return select((rowBytes % kCacheLineBytes != 0) &
-                    (rowBytes <= cpu.sparseBandedRowBytes),
-                threads, 1);
-}
-
 /// The spans of `share` that go through a task's panels together: all, or for
-/// whole rows about as many as are prefetched.
+/// whole rows about as many as are prefetched, unless it `takesOne`.
 void MatrixMultiplier::forEachStretch(
-    const RowShares::Share &share,
+    const RowShares::Share &share, Val takesOne,
     function_ref<void(const RowShares::Share &)> body) const {
   if (takesWholeRows.is(false))
     return body(share);
   Val numRows = share.endSegment - share.firstSegment;
   Val count = numRows + (share.endFragment - share.firstFragment);
-  Val few = prefetchDistance * view.rows.getSize() / max(a.numEntries, 1);
+  Val few =
+      select(takesOne, 1,
+             prefetchDistance * view.rows.getSize() / max(a.numEntries, 1));
   forEachRange(e, 0, count, max(select(takesWholeRows, few, count), 1),
                [&](Val from, Val to) {
                  body({share.firstSegment + min(from, numRows),
@@ -172,37 +181,46 @@ void MatrixMultiplier::forEachStretch(
                });
 }
 
-/// Tasks are panels by shares of the rows. Neighbouring tasks have one panel,
-/// within a band of shares. A single thread takes all panels in one task, as
-/// does any that takes whole rows.
+void MatrixMultiplier::runTask(const RowShares::Share &share, Val firstPanel,
+                               Val endPanel, Val packs) const {
+  StagedRows staged(machine, view, takesWholeRows, /*numRows=*/1);
+  auto flush = [&](const RowShares::Span &span) {
+    auto toResult = [&](const Writer &row) {
+      staged.flush(0, row);
+      staged.prefetch(row.at(view.rows, cpu.sparsePrefetchRows));
+    };
+    shares.write(span, toResult, /*toScratch=*/[](const Writer &) {});
+  };
+  forEachStretch(share, staged.areUsed(), [&](const RowShares::Share &stretch) {
+    e.loop(firstPanel, endPanel, 1, [&](Val panel) {
+      Val column = panel * panelStep;
+      panels.withPieces(column, panelStep, [&](const Pieces &pieces) {
+        multiply(stretch, Panel(panels, column, pieces), packs, staged);
+      });
+    });
+    e.when(staged.areUsed(), [&] { shares.forEachSpan(stretch, flush); });
+  });
+  staged.free();
+}
+
+/// A single thread takes all panels in one task, as does any that takes whole
+/// rows.
 void MatrixMultiplier::emit() const {
   Val numColumns = view.columns.getSize();
   Val threads = panels.countThreads(shares.getCost());
   Val packedColumns = min(roundUp(numColumns, panels.getWidth()), panelStep);
   Val mayPack = isCached(packedColumns) & !panels.isPackedAlready();
   Val reuse = estimateReuse(packedColumns);
-  Val bands = countBands(threads);
+  Val bands = panels.countBands(threads);
   Val panelsPerTask = select((threads == 1) | takesWholeRows, numPanels, 1);
   Val numGroups = numPanels / panelsPerTask;
   Val numShares = panels.countShares(threads, numGroups, mayPack, reuse, bands);
 
-  e.parallel(numGroups * numShares, [&](Val task) {
-    Val packs =
-        !panels.isPackedAlready() & (reuse >= cpu.sparseMinReuse * numShares);
-    Val perBand = numShares / bands;
-    Vals at = e.delinearize(task, {bands, numGroups, perBand});
-    Val band = at[0], firstPanel = at[1], shareInBand = at[2];
-    RowShares::Share share =
-        shares.getShare(band * perBand + shareInBand, numShares);
-    forEachStretch(share, [&](const RowShares::Share &stretch) {
-      e.loop(firstPanel, firstPanel + panelsPerTask, 1, [&](Val panel) {
-        Val column = panel * panelStep;
-        panels.withPieces(column, panelStep, [&](const Pieces &pieces) {
-          multiply(stretch, Panel(panels, column, pieces),
-                   packs & !takesWholeRows);
-        });
-      });
-    });
+  Val packs = !panels.isPackedAlready() & !takesWholeRows &
+              (reuse >= cpu.sparseMinReuse * numShares);
+  forEachPanelTask(numGroups, numShares, bands, [&](Val panel, Val share) {
+    runTask(shares.getShare(share, numShares), panel, panel + panelsPerTask,
+            packs);
   });
   shares.finish(panels.getWidth());
 }

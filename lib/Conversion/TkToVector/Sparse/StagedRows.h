@@ -1,0 +1,35 @@
+//===- StagedRows.h - Whole rows on their way past the caches ---*- C++ -*-===//
+
+#ifndef TK_LIB_CONVERSION_TKTOVECTOR_SPARSE_STAGEDROWS_H
+#define TK_LIB_CONVERSION_TKTOVECTOR_SPARSE_STAGEDROWS_H
+
+#include "Kernel/CPU/Machine.h"
+#include "Kernel/ProductView.h"
+
+namespace mlir::tk {
+
+/// A panel can store past the caches only in whole cache lines. If the rows of
+/// a large result start anywhere, their sums wait here until all panels are in.
+class StagedRows {
+public:
+  /// Room for `numRows`, in a task that `takesWholeRows`.
+  StagedRows(const Machine &machine, const ProductView &view,
+             Val takesWholeRows, Term numRows);
+  void free() const { sums.getBuffer().free(); }
+
+  Val areUsed() const { return isUsed; }
+  Writer at(Term slot) const { return Writer(sums.at(view.rows, slot)); }
+  void flush(Term slot, const Writer &row) const;
+  /// Fetches the two lines that `flush` will store the usual way.
+  void prefetch(const Writer &row) const;
+
+private:
+  const ProductView &view;
+  int64_t width;
+  Val isUsed;
+  Access sums;
+};
+
+} // namespace mlir::tk
+
+#endif // TK_LIB_CONVERSION_TKTOVECTOR_SPARSE_STAGEDROWS_H
