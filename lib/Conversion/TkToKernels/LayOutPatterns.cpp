@@ -198,6 +198,8 @@ static void layOutConstant(SparseMatmulOp op, const Tuning &tuning) {
     return;
 
   ImplicitLocOpBuilder b(op.getLoc(), op);
+  // A dynamic B of the wrong size is reported as the op that the user wrote.
+  op.checkShapes(b);
   auto makeWords = [&](ArrayRef<int32_t> list, ArrayRef<int64_t> sizes) {
     auto type = RankedTensorType::get(sizes, b.getI32Type());
     return arith::ConstantOp::create(b, DenseElementsAttr::get(type, list));

@@ -28,6 +28,17 @@ func.func @new_values(%values: tensor<3xf32>, %wide: tensor<3x64xf32>, %narrow: 
   return %c, %d : tensor<2x64xf32>, tensor<2x4xf32>
 }
 
+// CHECK-LABEL: func @dynamic_b
+// CHECK: tk.check {{.*}}"sparse_matmul: cannot multiply
+// CHECK: tk.prepared_matmul
+func.func @dynamic_b(%b: tensor<?x2xi32>) -> tensor<2x2xi32> {
+  %offsets = arith.constant dense<[0, 1, 3]> : tensor<3xi32>
+  %columns = arith.constant dense<[1, 0, 2]> : tensor<3xi32>
+  %c = tk.sparse_matmul csr(%offsets, %columns, %columns) shape[2, 3], %b
+    : (tensor<3xi32>, tensor<3xi32>, tensor<3xi32>, tensor<?x2xi32>) -> tensor<2x2xi32>
+  return %c : tensor<2x2xi32>
+}
+
 // The op is left to report what is wrong.
 // CHECK-LABEL: func @bad
 // CHECK-COUNT-2: tk.sparse_matmul
