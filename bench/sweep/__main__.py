@@ -13,7 +13,7 @@ import numpy as np
 from ..cpu.cases import Array
 from ..cpu.command import positive
 from ..cpu.markdown import format_ms, format_ratio, table
-from ..cpu.timing import sample
+from ..cpu.timing import sample, wait_until_idle
 from .named import NAMED
 from .series import Series, list_series
 from .trials import MakeTrial, Trial
@@ -41,6 +41,8 @@ class Timing:
         [first_ms] = sample(lambda: results.append(trial.rival()), 0, 1)
         _compare(trial, results[0], name)
         self.elements = trial.elements
+        if trial.rival_spins:
+            wait_until_idle()
         self.ms = min(self.ms, *sample(trial.tk, seconds, 3))
         self.rival_ms = min(self.rival_ms, first_ms)
         # One call is enough of a rival that is far behind.

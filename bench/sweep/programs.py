@@ -80,7 +80,7 @@ def matmul(m: int, k: int, n: int, transposed: bool = False) -> Trial:
     # Reading or writing an element takes as long as some eight multiply-adds.
     elements = m * k * n // 8 + m * k + k * n + m * n
     rival = partial(np.matmul, x, w.T if transposed else w)
-    return Trial(partial(function, x, w), rival, elements)
+    return Trial(partial(function, x, w), rival, elements, rival_spins=True)
 
 
 def assign_columns_by_transposes(shape: Shape, count: int) -> Trial:

@@ -22,6 +22,8 @@ class Trial:
     rival: Call
     # What the time is divided by.
     elements: int
+    # Whether threads of the rival stay busy after its call.
+    rival_spins: bool = False
 
 
 MakeTrial = Callable[[], Trial]
