@@ -175,7 +175,9 @@ def FuseLinalgPass : Pass<"tk-fuse-linalg", "func::FuncOp"> {
     a copy, or if either op transposes or is a contraction.
 
     A contraction reads the source of a transpose or a broadcast in place, unless
-    another op needs the result. Other transposes of constants become constants.
+    another op needs the result. A scatter or a gather of a transposed tensor may
+    take another axis of that tensor instead. Other transposes of constants
+    become constants.
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect"
