@@ -78,8 +78,8 @@ static Split splitLn2(const Format &format) {
                          : Split{0x1.62e42feep-1, 1.9082149292705877e-10};
 }
 
-static Val polynomial(Val x, ArrayRef<double> inSingle,
-                      ArrayRef<double> inDouble) {
+Val tk::polynomial(Val x, ArrayRef<double> inSingle,
+                   ArrayRef<double> inDouble) {
   ArrayRef<double> coefficients = Format(x).isSingle ? inSingle : inDouble;
   Val sum = x.getEmitter().constant(x.getType(), coefficients.back());
   for (double coefficient : llvm::reverse(coefficients.drop_back()))

@@ -14,6 +14,9 @@
 namespace mlir::tk {
 
 Val abs(Val x);
+/// By Horner's rule, with the coefficients for f32 or for f64, the lowest
+/// first.
+Val polynomial(Val x, ArrayRef<double> inSingle, ArrayRef<double> inDouble);
 
 /// These are within 4 units in the last place over the whole range, and treat
 /// NaN, infinities, zeros and subnormal numbers as C does.

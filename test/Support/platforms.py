@@ -95,26 +95,34 @@ def sanitized(name, sanitizers, *flags, passes=""):
     return Platform(name, cc, edit=partial(re.sub, '"target-cpu"', asks), passes=passes)
 
 
-# vscalefps, with all lanes in use: x * 2^floor(y). The product is exact in f64.
-# Its cases for an infinite y are left out, and NaN stands for them.
+# vscalef, with all lanes in use: x * 2^floor(y), for a power that f64 holds. Its cases
+# for an infinite y are left out, and NaN stands for them.
 SCALE = """
-define private F32 @scale(
-    F32 %x, F32 %y, F32 %unused, i16 %mask, i32 %rounding) {
-  %floor = call F32 @llvm.floor(F32 %y)
-  %above = call F32 @llvm.maxnum(F32 %floor, F32 splat (float -512.0))
-  %within = call F32 @llvm.minnum(F32 %above, F32 splat (float 512.0))
-  %n = fptosi F32 %within to <16 x i64>
-  %field = add <16 x i64> %n, splat (i64 1023)
-  %bits = shl <16 x i64> %field, splat (i64 52)
-  %power = bitcast <16 x i64> %bits to <16 x double>
-  %wide = fpext F32 %x to <16 x double>
-  %exact = fmul <16 x double> %wide, %power
-  %rounded = fptrunc <16 x double> %exact to F32
-  %zero = fsub F32 %y, %y
-  %result = fadd F32 %rounded, %zero
-  ret F32 %result
-}
-""".replace("F32", "<16 x float>")
+define private {0} @scale.{kind}.512(
+    {0} %x, {0} %y, {0} %unused, i{lanes} %mask, i32 %rounding) {{
+  %floor = call {0} @llvm.floor({0} %y)
+  %above = call {0} @llvm.maxnum({0} %floor, {0} splat ({element} -1022.0))
+  %within = call {0} @llvm.minnum({0} %above, {0} splat ({element} 1023.0))
+  %n = fptosi {0} %within to <{lanes} x i64>
+  %field = add <{lanes} x i64> %n, splat (i64 1023)
+  %bits = shl <{lanes} x i64> %field, splat (i64 52)
+  %power = bitcast <{lanes} x i64> %bits to <{lanes} x double>
+  %wide = {widen} {0} %x to <{lanes} x double>
+  %exact = fmul <{lanes} x double> %wide, %power
+  %rounded = {narrow} <{lanes} x double> %exact to {0}
+  %zero = fsub {0} %y, %y
+  %result = fadd {0} %rounded, %zero
+  ret {0} %result
+}}
+"""
+
+
+def define_scale(declaration):
+    type, lanes, element, kind = declaration.groups()
+    widen, narrow = ("fpext", "fptrunc") if element == "float" else ["bitcast"] * 2
+    return SCALE.format(
+        type, lanes=lanes, element=element, kind=kind, widen=widen, narrow=narrow
+    )
 
 
 def without_avx512(ir):
@@ -134,8 +142,8 @@ def without_avx512(ir):
 
     ir = ir.replace('"target-cpu"="sapphirerapids"', "")
     ir = ir.replace("@llvm.x86.avx512.permvar", "@permute")
-    ir = ir.replace("@llvm.x86.avx512.mask.scalef.ps.512", "@scale")
-    ir = re.sub(r"declare .* @scale\(.*", SCALE, ir)
+    ir = ir.replace("@llvm.x86.avx512.mask.scalef", "@scale")
+    ir = re.sub(r"declare (<(\d+) x (\w+)>) @scale\.(\w+)\.512\(.*", define_scale, ir)
     return re.sub(r"declare (<(\d+) x (\w+)>) (@permute\S*?)\(.*", define, ir)
 
 

@@ -42,7 +42,7 @@ public:
     return processor.convertsHalf && element.getType().isF16();
   }
 
-  /// Picks the lanes of `vector` that the i32 vector `lanes` names.
+  /// Picks the lanes of `vector` that the integer vector `lanes` names.
   Val permute(Val vector, Val lanes) const;
 
   /// Covers [0, size) without a loop; it takes at most `maxVectors`, a power of
