@@ -63,12 +63,19 @@ def _copy(name: str, value: Any) -> Array:
     return plain_copy(tensor)
 
 
+def _copy_indices(name: str, value: Any) -> Array:
+    """In int32 or int64, which are all that PyTorch's operators take."""
+    copy = _copy(name, value)
+    dtype = np.int32 if np.can_cast(copy.dtype, np.int32) else np.int64
+    return copy.astype(dtype, copy=False)
+
+
 class Layouts:
     """A copy of a pattern, and each layout of it that has been needed."""
 
     def __init__(self, lists: Lists, shape: Shape) -> None:
         form, first, second, names = Pattern.read("a", lists)
-        first, second = _copy(names[0], first), _copy(names[1], second)
+        first, second = _copy_indices(names[0], first), _copy_indices(names[1], second)
         self.lists, self.shape = (lists[0], form, first, second), shape
         self._pattern = Pattern(form, first, second, names)
         self._made: dict[tuple[bool, int], Layout] = {}

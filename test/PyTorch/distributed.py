@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+import tk_mlir
 import tk_mlir.torch as tk
 import torch
 import torch.distributed as dist
@@ -80,10 +81,12 @@ def check_plain_operands(mesh):
     """A sparse matrix and indices, beside a tensor whose columns are split."""
     whole, ids = MAIN["sparse_matmul"].operands[1], torch.tensor([1, 1, 0])
     a, b = (whole @ whole.T).to_sparse_csr(), distribute_tensor(whole, mesh, [Shard(1)])
-    with CommDebugMode() as mode:
-        y = tk.scatter(tk.sparse_matmul(a, b), ids, 0)
-    assert mode.get_total_counts() == 0
-    assert_close(y.full_tensor(), whole.new_zeros(2, 2).index_add(0, ids, a @ whole))
+    expected = whole.new_zeros(2, 2).index_add(0, ids, a @ whole)
+    for matrix in a, tk_mlir.prepare(a):
+        with CommDebugMode() as mode:
+            y = tk.scatter(tk.sparse_matmul(matrix, b), ids, 0)
+        assert mode.get_total_counts() == 0
+        assert_close(y.full_tensor(), expected)
 
 
 class Model(torch.nn.Module):

@@ -6,6 +6,7 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import scipy.sparse
 import tk_mlir
 import tk_mlir.torch as tk
 import torch
@@ -120,6 +121,16 @@ def test_bfloat16(by_layout):
     assert len(by_layout) == 2
 
 
+def test_indices_of_another_type(by_layout):
+    dense, b = draw_matrix().to_dense(), torch.randn(K, N)
+    a = scipy.sparse.coo_array(dense.numpy())
+    a.coords = tuple(x.astype("u2") for x in a.coords)
+    m = tk_mlir.prepare(a)
+    assert_close(tk.sparse_matmul(m, b), dense @ b)
+    assert_close(tk.sampled_matmul(m, b[:M], b), (b[:M] @ b.T)[dense != 0])
+    assert len(by_layout) == 1
+
+
 def test_a_backward_pass_may_outlive_the_matrix():
     a, b = draw_matrix(), torch.randn(K, N)
     m = tk_mlir.prepare(a)
@@ -202,6 +213,14 @@ def test_a_kept_sort_hides_no_error(at_once):
         multiply(*a[1:4], b, "coo", a.shape, False, out_of_bounds="clip")
     with pytest.raises(tk_mlir.Error, match="699"):
         multiply(*a[1:4], b[1:], "coo", a.shape, False)
+
+
+def test_a_kept_sort_leaves_the_indices_resizable(at_once):
+    a, b = draw_graph()
+    tk.sparse_matmul(a, b)
+    assert find_sorts(a)
+    for indices in a.first, a.second:
+        indices.resize_(2 * len(indices))
 
 
 def test_threads_share_a_sort_that_ends_with_its_indices(at_once):

@@ -161,7 +161,7 @@ def _promote(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
 
 def _read_sparse(name: str, a: Sparse | Prepared, like: Tensor) -> Sparse:
     if isinstance(a, Prepared):
-        first, second, values = a._tensors
+        first, second, values = (beside(like, x) for x in a._tensors)
         return Sparse(a.lists[1], first, second, values, (a.shape[0], a.shape[1]))
     if a.form not in ("csr", "csc", "coo"):
         raise Error(f"{name}.form must be csr, csc or coo, but is {a.form!r}")

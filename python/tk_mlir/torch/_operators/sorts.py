@@ -16,6 +16,7 @@ from torch import Tensor
 from ... import _ir as ir
 from ... import _meanings
 from ..._function import Function
+from ..._tensors import as_array, as_tensor
 from .._call import call, numpy_dtype
 from .operator import Run
 
@@ -85,7 +86,8 @@ def _multiply_sorted(run: Run, sort: _Sort, values: Tensor, b: Tensor) -> Any:
 def _make_sort(run: Run, *arguments: Any, **keywords: Any) -> _Sort | None:
     """For a call that has passed its checks. PyTorch's modes do not reach NumPy."""
     *lists, values, b, form, shape, adjoint_a = arguments
-    rows, columns = copies = [x.numpy().astype(np.int32) for x in lists]
+    # After Tensor.numpy, the caller could never resize them.
+    rows, columns = copies = [as_array(as_tensor(x)).astype(np.int32) for x in lists]
     if form == "csr":
         rows = np.repeat(np.arange(shape[0], dtype=np.int32), np.diff(rows))
     if adjoint_a:
