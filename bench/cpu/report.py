@@ -44,11 +44,11 @@ def publish(run: Run, page: Path) -> None:
     ops, graphs = _split(json.loads(to_compact_json(run)))
     if ops["rows"]:
         chart, data = page.with_suffix(".svg"), page.with_suffix(".json")
-        _draw(_keep(ops, lambda suite: suite == "main"), chart)
         image = f"![tk's speed-up in each case of the main suite]({chart.name})"
         parts = [*_page_summary(ops, OP_PEERS, data), image, *_page_tables(ops)]
         replace_section(page, "results", parts)
         data.write_text(to_compact_json(ops))
+        _draw(_keep(ops, lambda suite: suite == "main"), chart)
     if graphs["rows"]:
         data = page.with_name(f"{page.stem}-graphs.json")
         parts = [*_page_summary(graphs, GRAPH_PEERS, data), _page_graph_table(graphs)]

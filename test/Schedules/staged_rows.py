@@ -35,9 +35,10 @@ func.func @main(%offsets: !list, %columns: !list, %values: !values, %b: !matrix,
   %m = tensor.dim %addend, %c0 : !matrix
   %k = tensor.dim %b, %c0 : !matrix
   {product}
-  %z = linalg.add ins(%y, %addend : !matrix, !matrix) outs(%y : !matrix) -> !matrix
+  %z = {consumer}
   return %z : !matrix
 }}"""
+ADD = "linalg.add ins(%y, %addend : !matrix, !matrix) outs(%y : !matrix) -> !matrix"
 TYPES = {"f32": np.float32, "f16": np.float16, "complex<f32>": np.complex64}
 
 
@@ -45,7 +46,7 @@ TYPES = {"f32": np.float32, "f16": np.float16, "complex<f32>": np.complex64}
 @pytest.mark.parametrize("type", TYPES)
 def test_any_address(product, type, tmp_path, monkeypatch):
     monkeypatch.setenv("TK_CACHE_DIR", str(tmp_path))
-    text = PROGRAM.format(type=type, product=PRODUCTS[product])
+    text = PROGRAM.format(type=type, product=PRODUCTS[product], consumer=ADD)
     main = tk_mlir.compile(text, tune=TUNE).main
     rng, dtype = np.random.default_rng(0), TYPES[type]
 
@@ -67,3 +68,25 @@ def test_any_address(product, type, tmp_path, monkeypatch):
             main(offsets, columns, values, b, addend, out=out)
             np.testing.assert_array_equal(out, a @ b + addend)
             assert (np.delete(memory, slice(start, start + out.size)) == 77).all()
+
+
+@pytest.mark.parametrize("product", PRODUCTS)
+def test_fast_math_gives_the_same_bits_at_any_address(product, tmp_path, monkeypatch):
+    """It rounds differently in vectors and in scalars."""
+    monkeypatch.setenv("TK_CACHE_DIR", str(tmp_path))
+    consumer = """linalg.map ins(%y : !matrix) outs(%y : !matrix) (%x: f32, %_: f32) {
+      %root = math.rsqrt %x fastmath<fast> : f32
+      linalg.yield %root : f32
+    }"""
+    text = PROGRAM.format(type="f32", product=PRODUCTS[product], consumer=consumer)
+    main = tk_mlir.compile(text, tune=TUNE).main
+    b = np.random.default_rng(0).random((40, 131), np.float32) + 1
+    offsets = np.arange(41, dtype=np.int32)
+    operands = offsets, offsets[:-1], np.ones(40, np.float32), b, b
+    memory = np.empty(b.size + 8, np.float32)
+    results = [
+        main(*operands, out=memory[start:][: b.size].reshape(b.shape)).copy()
+        for start in (0, 4, 8)
+    ]
+    np.testing.assert_allclose(results[0], b**-0.5, 1e-5)
+    np.testing.assert_array_equal(results[1:], results[:2])

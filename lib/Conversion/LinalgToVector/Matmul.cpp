@@ -91,7 +91,8 @@ Matmul::Matmul(const Machine &machine, ElementType element, const Axis &batch,
   tileColumns = tileVectors * width;
 }
 
-/// B becomes [tile, depth, tileColumns], with zeros past its last column.
+/// B becomes [tile, depth, tileColumns], with zeros in the rest of its last
+/// vector.
 void Matmul::packB(const Reader &b, const PackedBlock &block) const {
   auto put = [&](Val step, Val column, Val values) {
     Val within = column % tileColumns;
@@ -103,14 +104,6 @@ void Matmul::packB(const Reader &b, const PackedBlock &block) const {
     put(step, column,
         lanes.fill(b.at(k, step).read(n, column, lanes).front(), 0));
   };
-  e.loop(roundUp(block.columns, width), roundUp(block.columns, tileColumns),
-         width, [&](Val column) {
-           Val within = column % tileColumns;
-           Val start = block.b + (column - within) * block.depth + within;
-           e.loop(0, block.depth, 1, [&](Val step) {
-             packed->set(start + step * tileColumns, 0, width);
-           });
-         });
   // A transposed B is turned in registers, in squares of `width` columns.
   auto packSquare = [&](Val step, Val column) {
     Vals square;
@@ -217,6 +210,7 @@ void Matmul::addTile(const Vals &sums, const Access &c, Val rows, Val columns,
 
 /// Whether a tile of `columns` reaches into the last of `count` vectors.
 Val Matmul::fillsVectors(Val columns, int64_t count) const {
+  // With a static size, this folds away the counts that no tile has.
   Val lastVectors = ceilDiv(n.getSize() % tileColumns, width);
   return ((lastVectors == count) | (count == tileVectors)) &
          (ceilDiv(columns, width) == count);

@@ -3,6 +3,7 @@
 #include "Machine.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "tk/Dialect/Tk/IR/SupportOps.h"
@@ -182,6 +183,16 @@ Val tk::countThreadsFor(Val work) {
   Val useful = max(work / e.getCpu().taskWork, 1);
   return useful.is(1) ? useful
                       : min(useful, e.emit<ConcurrencyOp>(e.getIndexType()));
+}
+
+bool tk::holdsMath(Operation *op) {
+  return op
+      ->walk([](Operation *nested) {
+        return isa_and_present<math::MathDialect>(nested->getDialect())
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
 }
 
 Val tk::likely(Val condition) {

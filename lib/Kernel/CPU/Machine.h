@@ -104,6 +104,9 @@ std::pair<Val, Val> getEvenShare(Val total, Val share, Val numShares,
 /// How many threads `work` can keep busy. It must not affect any rounding.
 Val countThreadsFor(Val work);
 
+/// Whether a `math` function, which is long code, has fused into `op`.
+bool holdsMath(Operation *op);
+
 /// `condition`, with the hint that it is true. Registers then go to that path.
 Val likely(Val condition);
 

@@ -95,7 +95,9 @@ class PreparedMatmul(Op):
     def find_unread(self, wanted: Flags) -> Collection[int]:
         if not self.has_new_values:
             return [0, len(wanted)]
-        return [*(2 - i for i in (0, 2) if not wanted[i]), len(wanted)]
+        # Each of b and the values is read only for the other's gradient.
+        unread = [one for one, other in ((2, 0), (0, 2)) if not wanted[other]]
+        return [*unread, len(wanted)]
 
     def place_batch(self, is_batched: Flags, *operands: Shape) -> Placement:
         if any(is_batched[2:]):

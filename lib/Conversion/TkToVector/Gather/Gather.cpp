@@ -12,7 +12,6 @@
 #include "Kernel/FlatView.h"
 #include "Kernel/Nest.h"
 #include "Kernel/Schedule.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::tk;
@@ -55,16 +54,6 @@ static int64_t chooseWidth(const Machine &machine, GatherKernelOp op,
       !KernelBody(op, 0).getYielded().front().getDefiningOp<KernelLookupOp>())
     return width;
   return std::max(width, kCacheLineBytes / element.getBytes());
-}
-
-static bool holdsMath(Operation *op) {
-  return op
-      ->walk([](Operation *nested) {
-        return isa_and_present<math::MathDialect>(nested->getDialect())
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
 }
 
 Gather::Gather(Emitter &e, const Machine &machine, GatherKernelOp op)

@@ -121,11 +121,11 @@ void Scatter::prefetchStreams(const ScatterView &all,
                               const ScatterView &stretch, Val update) {
   if (all.depth == 0 || !all.list.isLinear())
     return;
-  int64_t bytes = all.indices.getElement().getBytes();
-  Val ahead = update + getCpu(update).scatterPrefetchBytes / bytes;
-  bytes *= all.depth;
-  for (int64_t i = 0; i < kUnroll * bytes; i += kCacheLineBytes)
-    stretch.indices.at(stretch.indexList, ahead + i / bytes).prefetch();
+  int64_t numberBytes = all.indices.getElement().getBytes();
+  int64_t indexBytes = all.depth * numberBytes;
+  Val ahead = update + getCpu(update).scatterPrefetchBytes / numberBytes;
+  for (int64_t i = 0; i < kUnroll * indexBytes; i += kCacheLineBytes)
+    stretch.indices.at(stretch.indexList, ahead + i / indexBytes).prefetch();
   all.updates.at(all.list, ahead).prefetch();
 }
 

@@ -62,6 +62,9 @@ private:
   static bool isSingleElement(const Pieces &pieces) {
     return pieces.size() == 1 && pieces.front().lanes.getWidth() == 1;
   }
+  bool unrolls(const Pieces &pieces) const {
+    return isSingleElement(pieces) && !holdsMath(view.op);
+  }
   /// Combines `pieces` of `update` into `sums`, whose columns are `along`.
   void combineInto(const Access &sums, const Axis &along, const Reader &update,
                    ArrayRef<Piece> pieces) const;

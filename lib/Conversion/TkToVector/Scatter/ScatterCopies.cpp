@@ -137,7 +137,7 @@ void Scatter::Copies::fill() const {
             });
       };
       auto prefetch = [&](Val i) { prefetchStreams(view, stretch, i); };
-      if (isSingleElement(pieces))
+      if (scatter.unrolls(pieces))
         return forEachUnrolled(e, begin, end, kUnroll, prefetch, visit);
       e.loop(begin, end, 1, visit);
     };

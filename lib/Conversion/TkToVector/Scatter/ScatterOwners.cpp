@@ -92,8 +92,7 @@ Scatter::Ownership Scatter::divideDestination() const {
                       : ceilDiv(numColumns, pieceSize);
   Val numOwners =
       min(ceilDiv(threads, numPieces),
-          min(cpu.scatterFewOwners + slice / cpu.scatterElementsPerOwner,
-              kMaxOwners));
+          min(cpu.fewOwners + slice / cpu.scatterElementsPerOwner, kMaxOwners));
   return {pieceSize, numPieces, numOwners,
           ceilLog2(ceilDiv(cpu.scatterOwnedBytes,
                            view.inner.getSize() * element.getBytes()))};

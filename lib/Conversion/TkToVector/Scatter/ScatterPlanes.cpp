@@ -163,7 +163,7 @@ void Scatter::Plane::applyInPlace() const {
         scatter.combineInto(to, columns, from, part);
       });
     };
-    forEachUpdate(apply, /*unrolls=*/isSingleElement(pieces));
+    forEachUpdate(apply, scatter.unrolls(pieces));
   });
 }
 
@@ -213,7 +213,7 @@ void Scatter::Plane::applyThrough(const Access &sums, const Axis &flat) const {
       });
     };
     moveRows(view.dest.at(strips, strip), widen);
-    forEachUpdate(apply, /*unrolls=*/isSingleElement(pieces));
+    forEachUpdate(apply, scatter.unrolls(pieces));
     moveRows(view.dest.at(strips, strip), round);
   });
 }

@@ -79,6 +79,7 @@ void Scatter::Slots::applyUpdates(const Access &copy,
                         {{e.index(0), 1}});
   };
   auto applyStrands = [&] {
+    static_assert(kStrands == kUnroll, "each step fetches as much as it takes");
     e.loop(0, kStrandLength, 1, [&](Val i) {
       prefetchStreams(view, stretch, first + i * kStrands);
       for (int64_t strand : llvm::seq(kStrands))

@@ -151,11 +151,16 @@ void SliceMultiplier::multiply(const layout::Tile &tile, Val slice, Val step,
     sums = e.choose(
         lane.isFirst(), [&] { return sums; },
         [&] { return add(panel.loadSums(scratch, row), sums); });
-    auto stage = [&] { panel.write(sums, staged->at(number)); };
+    auto getResult = [&] {
+      return view.writer.at(view.rows, tile.firstRow + row);
+    };
+    auto stage = [&] {
+      panel.write(sums, staged->redirect(getResult(), number));
+    };
     auto write = [&] {
       // Rows come in no order that the processor could foresee.
       Lane next{peek(words.getGeometry().findSlice(slice + 1) + number)};
-      panel.writeResult(sums, view.writer.at(view.rows, tile.firstRow + row),
+      panel.writeResult(sums, getResult(),
                         /*prefetches=*/distance != 0, next.getRow() - row);
     };
     e.when(

@@ -139,7 +139,7 @@ static void multiplyCoo(const SparseView &view, const BadEntries &bad,
   Emitter &e = numRows.getEmitter();
   Val work =
       numRows * view.columns.getSize() + kIndexWork * view.entries.getSize();
-  Val numOwners = min(countThreadsFor(work), e.getCpu().scatterFewOwners);
+  Val numOwners = min(countThreadsFor(work), e.getCpu().fewOwners);
   e.parallel(numOwners, [&](Val owner) {
     Val begin, end;
     std::tie(begin, end) = getEvenShare(numRows, owner, numOwners, width);

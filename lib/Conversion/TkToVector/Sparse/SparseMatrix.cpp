@@ -37,7 +37,7 @@ private:
                const PanelRows &b, Val prefetches) const;
   void multiply(const RowShares::Share &share, const Panel &panel, Val packs,
                 const StagedRows &staged) const;
-  void forEachStretch(const RowShares::Share &share, Val takesOne,
+  void forEachStretch(const RowShares::Share &share, const StagedRows &staged,
                       function_ref<void(const RowShares::Share &)> body) const;
   void runTask(const RowShares::Share &share, Val firstPanel, Val endPanel,
                Val packs) const;
@@ -113,7 +113,7 @@ void MatrixMultiplier::multiply(const RowShares::Share &share,
           span,
           [&](const Writer &row) {
             e.when(
-                stages, [&] { panel.write(sums, staged.at(0)); },
+                stages, [&] { panel.write(sums, staged.redirect(row, 0)); },
                 [&] {
                   panel.writeResult(sums, row, prefetches,
                                     cpu.sparsePrefetchRows);
@@ -161,16 +161,16 @@ Val MatrixMultiplier::estimateReuse(Val numColumns) const {
 }
 
 /// The spans of `share` that go through a task's panels together: all, or for
-/// whole rows about as many as are prefetched, unless it `takesOne`.
+/// whole rows about as many as are prefetched, or one if rows are staged.
 void MatrixMultiplier::forEachStretch(
-    const RowShares::Share &share, Val takesOne,
+    const RowShares::Share &share, const StagedRows &staged,
     function_ref<void(const RowShares::Share &)> body) const {
   if (takesWholeRows.is(false))
     return body(share);
   Val numRows = share.endSegment - share.firstSegment;
   Val count = numRows + (share.endFragment - share.firstFragment);
   Val few =
-      select(takesOne, 1,
+      select(staged.areUsed(), 1,
              prefetchDistance * view.rows.getSize() / max(a.numEntries, 1));
   forEachRange(e, 0, count, max(select(takesWholeRows, few, count), 1),
                [&](Val from, Val to) {
@@ -191,7 +191,7 @@ void MatrixMultiplier::runTask(const RowShares::Share &share, Val firstPanel,
     };
     shares.write(span, toResult, /*toScratch=*/[](const Writer &) {});
   };
-  forEachStretch(share, staged.areUsed(), [&](const RowShares::Share &stretch) {
+  forEachStretch(share, staged, [&](const RowShares::Share &stretch) {
     e.loop(firstPanel, endPanel, 1, [&](Val panel) {
       Val column = panel * panelStep;
       panels.withPieces(column, panelStep, [&](const Pieces &pieces) {

@@ -20,9 +20,9 @@ static Val needsStaging(const ProductView &view, int64_t width) {
          buffer.isAligned(result.getOffset(), bytes);
 }
 
-static Access makeSums(const ProductView &view, Val numRows, int64_t width) {
+static Access makeRows(const ProductView &view, Val numRows, int64_t width) {
   Vals shape = {numRows, roundUp(view.columns.getSize(), width)};
-  return {Buffer::onHeap(view.dense.getElement().getWideType(),
+  return {Buffer::onHeap(view.writer.getDestination().getElement().getType(),
                          numRows.getEmitter().product(shape)),
           shape};
 }
@@ -31,13 +31,13 @@ StagedRows::StagedRows(const Machine &machine, const ProductView &view,
                        Val takesWholeRows, Term numRows)
     : view(view), width(machine.getWidth(view.dense.getElement())),
       isUsed(takesWholeRows & needsStaging(view, width)),
-      sums(makeSums(view, select(isUsed, numRows, 0), width)) {}
+      rows(makeRows(view, select(isUsed, numRows, 0), width)) {}
 
 void StagedRows::flush(Term slot, const Writer &row) const {
   Emitter &e = isUsed.getEmitter();
-  Access from = sums.at(view.rows, slot);
-  auto copy = [&](const Writer &to, Val column, Lanes lanes) {
-    to.write(from.load(view.columns, column, lanes), view.columns, column,
+  Access from = rows.at(view.rows, slot);
+  auto copy = [&](const Access &to, Val column, Lanes lanes) {
+    to.store(from.load(view.columns, column, lanes), view.columns, column,
              lanes);
   };
   const Access &start = row.getDestination();
@@ -48,12 +48,12 @@ void StagedRows::flush(Term slot, const Writer &row) const {
       start.getBuffer().countBeforeAligned(start.getOffset(), kCacheLineBytes),
       size);
   Val last = first + roundDown(size - first, line);
-  Writer streaming = row.streaming(std::min(width * bytes, kCacheLineBytes));
+  Access streaming = start.streaming(std::min(width * bytes, kCacheLineBytes));
   e.loop(first, last, width, [&](Val i) { copy(streaming, i, width); });
   // The lines at both ends are shared with other rows. Even under a mask, a
   // vector that reached into a streamed line would fetch it.
   e.loop(0, first + size - last, 1, [&](Val i) {
-    copy(row, select(i < first, i, i - first + last), Lanes());
+    copy(start, select(i < first, i, i - first + last), Lanes());
   });
 }
 

@@ -9,16 +9,20 @@
 namespace mlir::tk {
 
 /// A panel can store past the caches only in whole cache lines. If the rows of
-/// a large result start anywhere, their sums wait here until all panels are in.
+/// a large result start anywhere, they wait here until all panels are in.
 class StagedRows {
 public:
   /// Room for `numRows`, in a task that `takesWholeRows`.
   StagedRows(const Machine &machine, const ProductView &view,
              Val takesWholeRows, Term numRows);
-  void free() const { sums.getBuffer().free(); }
+  void free() const { rows.getBuffer().free(); }
 
   Val areUsed() const { return isUsed; }
-  Writer at(Term slot) const { return Writer(sums.at(view.rows, slot)); }
+  /// `row` with `slot` as its destination. Fused work thus runs at the same
+  /// columns wherever the result lies, and gives the same bits.
+  Writer redirect(const Writer &row, Term slot) const {
+    return {rows.at(view.rows, slot), row.getEpilogue()};
+  }
   void flush(Term slot, const Writer &row) const;
   /// Fetches the two lines that `flush` will store the usual way.
   void prefetch(const Writer &row) const;
@@ -27,7 +31,7 @@ private:
   const ProductView &view;
   int64_t width;
   Val isUsed;
-  Access sums;
+  Access rows;
 };
 
 } // namespace mlir::tk

@@ -1,7 +1,7 @@
 """tk::sparse_matmul_by_layout, for tensors in the memory of a prepared matrix.
 
-Their addresses lead to its layouts. Any other pattern, or one that has outlived its
-matrix, is laid out anew, and so gives the same bits.
+Their addresses lead to its layouts, so no rule may split or slice them. Any other
+pattern, or one that has outlived its matrix, is laid out anew, and gives the same bits.
 """
 
 from collections.abc import Iterator
